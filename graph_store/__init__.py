@@ -1,0 +1,3 @@
+from graph_store._errors import TourgraphError
+
+__all__ = ["TourgraphError"]

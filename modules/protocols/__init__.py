@@ -1,0 +1,1 @@
+"""The interfaces between the manager, the modules and the services."""

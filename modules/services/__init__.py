@@ -1,0 +1,1 @@
+"""Services that several modules share. Import each from its own sub-package."""

@@ -1,3 +1,54 @@
-from graph_store._errors import TourgraphError
+"""The knowledge graph: nodes and edges, their durable store, and views of them."""
 
-__all__ = ["TourgraphError"]
+from graph_store._check import check_store
+from graph_store._errors import InvalidChangeError, StoreBusyError, StoreError, TourgraphError
+from graph_store._export import EXPORT_FORMATS, export, to_networkx
+from graph_store._memory import (
+    Memory,
+    MemoryCache,
+    Move,
+    Place,
+    Sighting,
+    Tour,
+    Turn,
+    Visit,
+    read_memory,
+)
+from graph_store._model import Change, Edge, Node, node_id
+from graph_store._rdf import sparql, to_rdf
+from graph_store._store import Store
+from graph_store._view import GraphView
+from graph_store._vocabulary import NodeType, Relation
+from graph_store._writer import Receipt, Submission
+
+__all__ = [
+    "EXPORT_FORMATS",
+    "Change",
+    "Edge",
+    "GraphView",
+    "InvalidChangeError",
+    "Memory",
+    "MemoryCache",
+    "Move",
+    "Node",
+    "NodeType",
+    "Place",
+    "Receipt",
+    "Relation",
+    "Sighting",
+    "Store",
+    "StoreBusyError",
+    "StoreError",
+    "Submission",
+    "Tour",
+    "TourgraphError",
+    "Turn",
+    "Visit",
+    "check_store",
+    "export",
+    "node_id",
+    "read_memory",
+    "sparql",
+    "to_networkx",
+    "to_rdf",
+]

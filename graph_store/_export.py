@@ -1,0 +1,106 @@
+"""The graph as NetworkX, GraphML and JSON Lines."""
+
+import json
+import re
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any, BinaryIO
+
+from graph_store._errors import TourgraphError
+from graph_store._model import Edge, Node
+from graph_store._view import GraphView
+
+if TYPE_CHECKING:
+    import networkx
+
+EXPORT_FORMATS = ("turtle", "jsonl", "graphml")
+_NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+
+
+def select(graph: GraphView, nodes: Iterable[Node] | None) -> tuple[list[Node], list[Edge]]:
+    """These nodes, or all, and the edges among them."""
+    if nodes is None:
+        return graph.nodes(), graph.edges()
+    chosen = {node.id: node for node in nodes}
+    edges = [edge for id in chosen for edge in graph.edges(id) if edge.target in chosen]
+    return list(chosen.values()), edges
+
+
+def node_fields(node: Node) -> dict[str, Any]:
+    return {
+        "type": node.type,
+        "content": node.content,
+        "probability": node.probability,
+        "observed_at": node.observed_at,
+        "inserted_at": node.stamp.inserted_at,
+        "tour": node.tour,
+        "conversation": node.conversation,
+        "attributes": dict(node.attributes),
+        "blobs": dict(node.blobs),
+        "derived_from": list(node.derived_from),
+        "by_person": node.by_person,
+        "author": node.stamp.author,
+        "seq": node.stamp.seq,
+        "revision": node.stamp.revision,
+    }
+
+
+def _edge_fields(edge: Edge) -> dict[str, Any]:
+    return {"relation": edge.relation, "probability": edge.probability, "by_person": edge.by_person}
+
+
+def to_networkx(graph: GraphView, nodes: Iterable[Node] | None = None) -> "networkx.MultiDiGraph":
+    """A copy of the selected nodes, or of all. An edge's key is its relation."""
+    import networkx
+
+    chosen, edges = select(graph, nodes)
+    result = networkx.MultiDiGraph()
+    result.add_nodes_from((node.id, node_fields(node)) for node in chosen)
+    result.add_edges_from((e.source, e.target, e.relation, _edge_fields(e)) for e in edges)
+    return result
+
+
+def export(graph: GraphView, format: str, output: BinaryIO) -> None:
+    """Write the whole graph in one of `EXPORT_FORMATS`, as UTF-8."""
+    if format == "turtle":
+        from graph_store._rdf import to_rdf
+
+        to_rdf(graph).serialize(output, format="turtle")
+    elif format == "jsonl":
+        _write_jsonl(graph, output)
+    elif format == "graphml":
+        _write_graphml(graph, output)
+    else:
+        raise TourgraphError(f"unknown format {format!r}; use {', '.join(EXPORT_FORMATS)}")
+
+
+def _write_jsonl(graph: GraphView, output: BinaryIO) -> None:
+    def write(line: dict[str, Any]) -> None:
+        output.write(json.dumps(line).encode() + b"\n")
+
+    for node in graph.nodes():
+        write({"kind": "node", "id": node.id, **node_fields(node)})
+    for edge in graph.edges():
+        write({"kind": "edge", "source": edge.source, "target": edge.target, **_edge_fields(edge)})
+
+
+def _write_graphml(graph: GraphView, output: BinaryIO) -> None:
+    import networkx
+
+    def flat(fields: dict[str, Any]) -> dict[str, Any]:
+        """GraphML has only scalars, and XML has no way to write most control characters."""
+        scalars = {
+            name: json.dumps(value) if isinstance(value, dict | list) else value
+            for name, value in fields.items()
+            if value is not None
+        }
+        return {
+            n: _NOT_IN_XML.sub("\ufffd", v) if type(v) is str else v for n, v in scalars.items()
+        }
+
+    result = networkx.MultiDiGraph()
+    result.add_nodes_from((node.id, flat(node_fields(node))) for node in graph.nodes())
+    result.add_edges_from(
+        (edge.source, edge.target, f"e{number}", flat(_edge_fields(edge)))
+        for number, edge in enumerate(graph.edges())
+    )
+    networkx.write_graphml(result, output)

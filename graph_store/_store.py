@@ -1,0 +1,90 @@
+"""A store folder, open for reading or for writing."""
+
+import sqlite3
+import threading
+from collections.abc import Sequence
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Any, Self
+
+from graph_store import _database, _writer
+from graph_store._blobs import Blobs
+from graph_store._errors import InvalidChangeError, StoreBusyError, StoreError
+from graph_store._model import Change
+from graph_store._view import GraphView
+from graph_store._writer import Receipt, Submission
+
+
+class Store:
+    """One process at a time may open a store with `write=True`. Readers need no lock."""
+
+    def __init__(self, folder: Path | str, *, write: bool = False, create: bool = True) -> None:
+        self.folder = Path(folder)
+        self._blobs = Blobs(self.folder)
+        self._writer: sqlite3.Connection | None = None
+        self._read_lock = threading.Lock()
+        self._write_lock = threading.Lock()
+        with ExitStack() as stack:
+            if write:
+                self._open_for_writing(stack, create)
+            self._reader = _database.connect(self.folder, writing=False)
+            stack.callback(self._reader.close)
+            self._resources = stack.pop_all()
+
+    def _open_for_writing(self, stack: ExitStack, create: bool) -> None:
+        from filelock import FileLock, Timeout
+
+        database = self.folder / _database.DATABASE
+        if not create:
+            _database.connect(self.folder, writing=False).close()
+        with _database.as_store_error(self.folder, "open"):
+            self.folder.mkdir(parents=True, exist_ok=True)
+            lock = FileLock(self.folder / "writer.lock", timeout=0, thread_local=False)
+            try:
+                stack.enter_context(lock)
+            except Timeout:
+                raise StoreBusyError(
+                    f"another tourgraph process is writing to the store in {self.folder};"
+                    " wait for it to finish, or stop it"
+                ) from None
+            if not database.exists():
+                _database.create(self.folder)
+        self._writer = _database.connect(self.folder, writing=True)
+        stack.callback(self._writer.close)
+
+    def view(self) -> GraphView:
+        """The graph as it is now."""
+        with self._read_lock, _database.as_store_error(self.folder, "read"):
+            return GraphView(self._fetch, self._blobs, _writer.last_seq(self._reader))
+
+    def cursors(self) -> dict[str, int]:
+        """For each module, the serial up to which it has finished."""
+        return dict(self._fetch("SELECT module, serial FROM cursors", ()))
+
+    def add(self, change: Change, *, author: str = "user") -> int:
+        """Commit one change without waking any module. Returns its sequence number."""
+        (result,) = self.commit([Submission(change, author)])
+        if isinstance(result, InvalidChangeError):
+            raise result
+        return result.seq
+
+    def commit(self, submissions: Sequence[Submission]) -> list[Receipt | InvalidChangeError]:
+        """Commit several changes with one sync to disk. An invalid one is refused alone."""
+        if self._writer is None:
+            raise StoreError(f"the store in {self.folder} is open for reading only")
+        with self._write_lock, _database.as_store_error(self.folder, "write to"):
+            return _writer.commit(self._writer, self._blobs, submissions)
+
+    def _fetch(self, query: str, values: Sequence[Any]) -> list[Any]:
+        with self._read_lock, _database.as_store_error(self.folder, "read"):
+            return self._reader.execute(query, values).fetchall()
+
+    def close(self) -> None:
+        with self._write_lock, self._read_lock:
+            self._resources.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()

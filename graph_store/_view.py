@@ -1,0 +1,142 @@
+"""Reading the graph as of one sequence number."""
+
+from collections.abc import Callable, Collection, Sequence
+from typing import Any
+
+from graph_store._blobs import Blobs
+from graph_store._model import Edge, Node
+from graph_store._rows import NODE_COLUMNS, node_from
+
+Fetch = Callable[[str, Sequence[Any]], list[Any]]
+
+
+class GraphView:
+    """A read-only graph that never changes. It may be used from any thread."""
+
+    def __init__(self, fetch: Fetch, blobs: Blobs, seq: int) -> None:
+        self._fetch = fetch
+        self._blobs = blobs
+        self.seq = seq
+
+    def at(self, seq: int) -> "GraphView":
+        """The graph as it was after an earlier change."""
+        return GraphView(self._fetch, self._blobs, min(seq, self.seq))
+
+    def node(self, id: str) -> Node | None:
+        rows = self._fetch(
+            f"SELECT {NODE_COLUMNS} FROM nodes WHERE id = ? AND seq <= ?"
+            " ORDER BY revision DESC LIMIT 1",
+            (id, self.seq),
+        )
+        node = node_from(rows[0]) if rows else None
+        return None if node is None or node.stamp.retracted else node
+
+    def nodes(
+        self,
+        type: str | None = None,
+        *,
+        tour: str | None = None,
+        conversation: str | None = None,
+        since: float | None = None,
+        before: float | None = None,
+        newest_first: bool = False,
+        limit: int | None = None,
+    ) -> list[Node]:
+        """Nodes in the order observed, from `since` up to but not including `before`."""
+        where, values = _where(
+            {
+                "type = ?": type,
+                "tour = ?": tour,
+                "conversation = ?": conversation,
+                "observed_at >= ?": since,
+                "observed_at < ?": before,
+                "seq <= ? AND NOT retracted": self.seq,
+            }
+        )
+        index = ""
+        if conversation is not None or type is not None:
+            index = f"INDEXED BY nodes_by_{'time' if conversation is None else 'conversation'}"
+        order = "observed_at DESC, id DESC" if newest_first else "observed_at, id"
+        # Two halves, so that replaced revisions cost nothing when reading the present.
+        rows = self._fetch(
+            f"SELECT {NODE_COLUMNS} FROM nodes {index} WHERE until IS NULL AND {where} UNION ALL"
+            f" SELECT {NODE_COLUMNS} FROM nodes INDEXED BY nodes_replaced"
+            f" WHERE until > ? AND {where} ORDER BY {order} LIMIT ?",
+            (*values, self.seq, *values, -1 if limit is None else limit),
+        )
+        return [node_from(row) for row in rows]
+
+    def edges(
+        self, source: str | None = None, relation: str | None = None, target: str | None = None
+    ) -> list[Edge]:
+        where, values = _where(
+            {
+                "source = ?": source,
+                "relation = ?": relation,
+                "target = ?": target,
+                "seq <= ? AND NOT retracted": self.seq,
+                "(until IS NULL OR until > ?)": self.seq,
+            }
+        )
+        rows = self._fetch(
+            f"SELECT source, relation, target, probability, by_person FROM edges WHERE {where}"
+            " ORDER BY source, relation, target",
+            values,
+        )
+        return [Edge(s, r, t, probability, bool(person)) for s, r, t, probability, person in rows]
+
+    def targets(self, source: str, relation: str) -> list[Node]:
+        return self._existing([edge.target for edge in self.edges(source, relation)])
+
+    def sources(self, relation: str, target: str) -> list[Node]:
+        return self._existing([edge.source for edge in self.edges(None, relation, target)])
+
+    def derived(self, source: str) -> list[Node]:
+        """The nodes of which some revision was derived from this one."""
+        rows = self._fetch("SELECT node FROM derivations WHERE source = ?", (source,))
+        return self._existing([row[0] for row in rows])
+
+    def history(self, id: str) -> list[Node]:
+        """Every revision of a node, oldest first, retractions too."""
+        rows = self._fetch(
+            f"SELECT {NODE_COLUMNS} FROM nodes WHERE id = ? AND seq <= ? ORDER BY revision",
+            (id, self.seq),
+        )
+        return [node_from(row) for row in rows]
+
+    def written(self, types: Collection[str], *, after: int, limit: int) -> list[Node]:
+        """Revisions of nodes of these types in the order written, from serial `after` on."""
+        select = (
+            f"SELECT {NODE_COLUMNS} FROM nodes INDEXED BY nodes_by_type"
+            " WHERE serial > ?1 AND seq <= ?2 AND type = ?"
+        )
+        selects = " UNION ALL ".join(f"{select}{n + 4}" for n in range(len(types)))
+        rows = self._fetch(f"{selects} ORDER BY serial LIMIT ?3", (after, self.seq, limit, *types))
+        return [node_from(row) for row in rows]
+
+    def count_written(self, types: Collection[str], *, after: int) -> int:
+        return int(
+            self._fetch(
+                "SELECT count(*) FROM nodes INDEXED BY nodes_by_type"
+                f" WHERE serial > ? AND type IN ({','.join('?' * len(types))})",
+                (after, *types),
+            )[0][0]
+        )
+
+    def version(self, types: Collection[str]) -> int:
+        """The newest serial among these types: it moves exactly when one of them changes."""
+        query = "SELECT serial FROM nodes WHERE type = ? AND seq <= ? ORDER BY serial DESC LIMIT 1"
+        serials = (row[0] for type in types for row in self._fetch(query, (type, self.seq)))
+        return int(max(serials, default=0))
+
+    def blob(self, name: str) -> bytes:
+        return self._blobs.read(name)
+
+    def _existing(self, ids: list[str]) -> list[Node]:
+        nodes = [node for id in ids if (node := self.node(id))]
+        return sorted(nodes, key=lambda node: (node.observed_at, node.id))
+
+
+def _where(conditions: dict[str, Any]) -> tuple[str, list[Any]]:
+    given = {sql: value for sql, value in conditions.items() if value is not None}
+    return " AND ".join(given), list(given.values())

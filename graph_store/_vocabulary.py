@@ -1,0 +1,29 @@
+"""The built-in node types and relations. Any other string is as valid."""
+
+from enum import StrEnum
+
+
+class NodeType(StrEnum):
+    TOUR = "tour"
+    POSITION = "position"
+    IMAGE = "image"
+    ENTITY = "entity"
+    PLACE_NAME = "place_name"
+    LOCATION = "location"
+    VISIT = "visit"
+    SIGHTING = "sighting"
+    MOVEMENT = "movement"
+    GAP = "gap"
+    UTTERANCE = "utterance"
+    INTENT = "intent"
+    FACT = "fact"
+    FAULT = "fault"
+
+
+class Relation(StrEnum):
+    IN = "in"
+    IN_LOCATION = "in_location"
+    FOLLOWS = "follows"
+    RESPONDS_TO = "responds_to"
+    SUPPORTED_BY = "supported_by"
+    SAME_AS = "same_as"

@@ -1,0 +1,195 @@
+"""Applying changes to the tables."""
+
+import sqlite3
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from graph_store._blobs import Blobs
+from graph_store._errors import InvalidChangeError
+from graph_store._model import Change, Edge, Node
+from graph_store._rows import VALUE_COLUMNS, check_probability, node_values
+
+
+@dataclass(frozen=True, slots=True)
+class Submission:
+    """A change with its origin."""
+
+    change: Change
+    author: str
+    depth: int = 0
+    cursor: int | None = None
+    """Moves the author's cursor to this serial in the same commit."""
+
+
+@dataclass(frozen=True, slots=True)
+class Receipt:
+    seq: int
+    """The graph as of this number includes the change."""
+    types: frozenset[str]
+    """The types of the nodes that it really wrote."""
+
+
+def commit(
+    connection: sqlite3.Connection, blobs: Blobs, submissions: Sequence[Submission]
+) -> list[Receipt | InvalidChangeError]:
+    """One transaction and one sync for all. An invalid change is refused alone."""
+    results: list[Receipt | InvalidChangeError] = []
+    connection.execute("BEGIN IMMEDIATE")
+    try:
+        seq = last_seq(connection)
+        for submission in submissions:
+            connection.execute("SAVEPOINT change")
+            try:
+                receipt = _Application(connection, blobs, submission, seq + 1).run()
+                seq = receipt.seq
+                results.append(receipt)
+            except InvalidChangeError as error:
+                connection.execute("ROLLBACK TO change")
+                results.append(error)
+            connection.execute("RELEASE change")
+        connection.execute("COMMIT")
+    except BaseException:
+        if connection.in_transaction:
+            connection.execute("ROLLBACK")
+        raise
+    return results
+
+
+def last_seq(connection: sqlite3.Connection) -> int:
+    row = connection.execute("SELECT seq FROM sqlite_sequence WHERE name = 'changes'").fetchone()
+    return int(row[0]) if row else 0
+
+
+class _Application:
+    """One change on its way into an open transaction."""
+
+    def __init__(
+        self, connection: sqlite3.Connection, blobs: Blobs, submission: Submission, seq: int
+    ) -> None:
+        self._execute = connection.execute
+        self._blobs = blobs
+        self._submission = submission
+        self._seq = seq
+        self._now = time.time()
+        self._types: set[str] = set()
+        self._live: set[str] = set()
+        self._wrote = False
+
+    def run(self) -> Receipt:
+        submission = self._submission
+        try:
+            self._apply(submission.change)
+        except (AttributeError, TypeError, UnicodeError, sqlite3.ProgrammingError) as error:
+            raise InvalidChangeError(f"a malformed change: {error}") from error
+        if submission.cursor is not None:
+            self._execute(
+                "INSERT OR REPLACE INTO cursors VALUES (?, ?)",
+                (submission.author, submission.cursor),
+            )
+        if not self._wrote:
+            return Receipt(self._seq - 1, frozenset())
+        self._execute(
+            "INSERT INTO changes VALUES (?, ?, ?)", (self._seq, submission.author, self._now)
+        )
+        return Receipt(self._seq, frozenset(self._types))
+
+    def _apply(self, change: Change) -> None:
+        for node in change.nodes:
+            self._put_node(node, revise=False)
+        for node in change.revisions:
+            self._put_node(node, revise=True)
+        for edge in change.retracted_edges:
+            self._put_edge(edge, retracted=True)
+        for edge in change.edges:
+            self._check_ends(edge)
+            self._put_edge(edge, retracted=False)
+        for node in change.retracted_nodes:
+            if self._put_node(node, revise=True, retracted=True):
+                self._retract_edges_of(node)
+
+    def _put_node(self, node: Node, *, revise: bool, retracted: bool = False) -> bool:
+        values = node_values(node, retracted=retracted)
+        current = self._execute(
+            f"SELECT {VALUE_COLUMNS}, serial, revision FROM nodes WHERE id = ?"
+            " ORDER BY revision DESC LIMIT 1",
+            (node.id,),
+        ).fetchone()
+        revision = 1
+        if current:
+            *old, by_person, _, serial, revision = current
+            if old[1] != node.type:
+                raise InvalidChangeError(f"node {node.id} is a {old[1]}, not a {node.type}")
+            if not revise or current[:-2] == values or by_person > node.by_person:
+                return False
+            self._execute("UPDATE nodes SET until = ? WHERE serial = ?", (self._seq, serial))
+            revision += 1
+        elif retracted:
+            return False
+        self._store_blobs(node)
+        submission = self._submission
+        self._execute(
+            f"INSERT INTO nodes ({VALUE_COLUMNS}, author, inserted_at, seq, revision, depth)"
+            f" VALUES ({'?,' * 16}?)",
+            (*values, submission.author, self._now, self._seq, revision, submission.depth),
+        )
+        for source in node.derived_from:
+            self._execute("INSERT OR IGNORE INTO derivations VALUES (?, ?)", (source, node.id))
+        if not retracted:
+            self._live.add(node.id)
+        self._types.add(node.type)
+        self._wrote = True
+        return True
+
+    def _store_blobs(self, node: Node) -> None:
+        for name in node.blobs.values():
+            if (data := self._submission.change.blobs.get(name)) is not None:
+                self._blobs.write(data)
+            if name not in self._blobs:
+                raise InvalidChangeError(f"node {node.id} names a blob that was not attached")
+
+    def _check_ends(self, edge: Edge) -> None:
+        if not edge.relation or not isinstance(edge.relation, str):
+            raise InvalidChangeError(f"the edge from {edge.source} needs a relation")
+        for end in {edge.source, edge.target} - self._live:
+            if not self._execute("SELECT 1 FROM nodes WHERE id = ?", (end,)).fetchone():
+                raise InvalidChangeError(f"an edge `{edge.relation}` ends at no node: {end}")
+
+    def _is_retracted(self, id: str) -> bool:
+        return id not in self._live and bool(
+            self._execute(
+                "SELECT retracted FROM nodes WHERE id = ? ORDER BY revision DESC LIMIT 1", (id,)
+            ).fetchone()[0]
+        )
+
+    def _put_edge(self, edge: Edge, *, retracted: bool) -> None:
+        check_probability(edge.probability, f"the edge `{edge.relation}` from {edge.source}")
+        # A lagging module may link a node that has been taken back since it looked.
+        if not retracted and (self._is_retracted(edge.source) or self._is_retracted(edge.target)):
+            return
+        key = (edge.source, str(edge.relation), edge.target)
+        values = (float(edge.probability), int(edge.by_person), int(retracted))
+        where = "source = ? AND relation = ? AND target = ? AND until IS NULL"
+        current = self._execute(
+            f"SELECT probability, by_person, retracted FROM edges WHERE {where}", key
+        ).fetchone()
+        if current:
+            if current == values or current[1] > edge.by_person:
+                return
+            self._execute(f"UPDATE edges SET until = ? WHERE {where}", (self._seq, *key))
+        elif retracted:
+            return
+        self._execute(
+            "INSERT OR REPLACE INTO edges VALUES (?, ?, ?, ?, NULL, ?, ?, ?)",
+            (*key, self._seq, *values),
+        )
+        self._wrote = True
+
+    def _retract_edges_of(self, node: Node) -> None:
+        rows = self._execute(
+            "SELECT source, relation, target, probability, by_person FROM edges"
+            " WHERE (source = ?1 OR target = ?1) AND until IS NULL AND NOT retracted",
+            (node.id,),
+        ).fetchall()
+        for row in rows:
+            self._put_edge(Edge(*row), retracted=True)

@@ -1,0 +1,79 @@
+"""How utterances and replies are written in the graph."""
+
+import time
+from collections.abc import Iterable
+from typing import Any, Literal
+
+from graph_store import Change, Edge, GraphView, Node, NodeType, Relation, node_id
+
+Kind = Literal["answer", "clarify", "command", "howto", "chat"]
+MODES = ("grounded", "verbal", "triples")
+
+
+def is_from_person(utterance: Node) -> bool:
+    return utterance.attributes.get("speaker") != "robot"
+
+
+def reply_id(utterance_id: str) -> str:
+    """One id for each utterance, so that it can never get two replies."""
+    return node_id(NodeType.UTTERANCE, "reply", utterance_id)
+
+
+def pieces_topic(utterance_id: str) -> str:
+    """The channel topic on which a reply's text comes while it is being made."""
+    return f"pieces/{utterance_id}"
+
+
+def reply_to(
+    utterance: Node,
+    text: str,
+    kind: Kind = "answer",
+    *,
+    evidence: Iterable[str] = (),
+    prompt: str | None = None,
+    **attributes: Any,
+) -> Change:
+    change = Change()
+    supporting = list(dict.fromkeys(evidence))
+    reply = Node(
+        reply_id(utterance.id),
+        NodeType.UTTERANCE,
+        text,
+        observed_at=max(time.time(), utterance.observed_at + 1e-4),
+        tour=utterance.tour,
+        conversation=utterance.conversation,
+        attributes={"speaker": "robot", "kind": kind, "evidence": supporting, **attributes},
+        blobs={} if prompt is None else {"prompt": change.attach(prompt.encode())},
+        derived_from=(utterance.id, *supporting),
+    )
+    change.nodes.append(reply)
+    change.edges.append(Edge(reply.id, Relation.RESPONDS_TO, utterance.id))
+    change.edges.append(Edge(reply.id, Relation.FOLLOWS, utterance.id))
+    change.edges += [Edge(reply.id, Relation.SUPPORTED_BY, id) for id in supporting]
+    return change
+
+
+def apology(utterance: Node, error: Exception) -> Change:
+    """The one final reply to an utterance on which a module has failed."""
+    text = "Sorry, something went wrong, and I cannot answer that."
+    return reply_to(utterance, text, "chat", error=str(error))
+
+
+def earlier_turns(graph: GraphView, utterance: Node, limit: int) -> list[tuple[Node, Node]]:
+    """The latest questions of the conversation before this one, with replies, oldest first."""
+    if utterance.conversation is None:
+        return []
+    recent = graph.nodes(
+        NodeType.UTTERANCE,
+        conversation=utterance.conversation,
+        before=utterance.observed_at,
+        newest_first=True,
+        limit=2 * limit,
+    )
+    by_id = {node.id: node for node in recent}
+    return [
+        (question, reply)
+        for question in reversed(recent)
+        if is_from_person(question)
+        and (reply := by_id.get(reply_id(question.id)) or graph.node(reply_id(question.id)))
+    ]

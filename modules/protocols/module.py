@@ -1,0 +1,45 @@
+"""What the manager needs from a module."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Awaitable, Sequence
+
+from graph_store import Change, GraphView, Node
+
+
+class Module(ABC):
+    """Woken by new nodes; what it returns is the next change.
+
+    The output and the module's place in the stream commit together, so each node takes effect
+    exactly once, however often the program stops.
+    """
+
+    name: str
+    """Unique and stable: the store keeps the module's progress under it."""
+    types: tuple[str, ...] = ()
+    """The node types that wake it."""
+    revisions: bool = False
+    """Also wake it when such a node is revised or retracted (see `Node.stamp`)."""
+    tour_ends: bool = False
+    """Also hand it the `tour` node when a tour ends."""
+    after: tuple[str, ...] = ()
+    """Modules that must have seen all earlier nodes before this one gets a node."""
+    batch_size: int = 1
+    timeout: float = 60.0
+    """Seconds for one batch, after which it counts as hung."""
+    background: bool = False
+    """Waits while a person is waiting for a reply."""
+    from_history: bool = True
+    """When first added to a store, start from its oldest node rather than from now."""
+
+    @abstractmethod
+    def process(
+        self, nodes: Sequence[Node], graph: GraphView
+    ) -> Change | None | Awaitable[Change | None]:
+        """Write it as `async def`, or as a plain `def`, which runs in a thread.
+
+        Raise `ServiceUnavailableError` to get the same nodes again later.
+        """
+
+    def on_fault(self, node: Node, error: Exception) -> Change | None:
+        """What to commit, beside the fault, when `process` has failed on this node."""
+        return None

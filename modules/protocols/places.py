@@ -1,0 +1,41 @@
+"""How places are identified in the graph."""
+
+import re
+import unicodedata
+
+from graph_store import GraphView, Node, NodeType, node_id
+
+
+def place_key(name: str) -> str:
+    """The same for every way of writing one name: "The Kitchen." is "kitchen"."""
+    text = re.sub(r"['’]", "", unicodedata.normalize("NFKC", name).casefold())
+    words = re.findall(r"[^\s.,;:!?\"_-]+", text)
+    return " ".join(words[1:] if words[:1] == ["the"] and len(words) > 1 else words)
+
+
+def location_id(graph: GraphView, name: str) -> str:
+    """The location with this name, or else with this former name, or else a new id."""
+    key = place_key(name)
+    plain = node_id(NodeType.LOCATION, key)
+    known = graph.node(plain)
+    if known and place_key(known.content) == key:
+        return plain
+    renamed = [n for n in graph.nodes(NodeType.LOCATION) if "former_names" in n.attributes]
+    return next((node.id for node in renamed if place_key(node.content) == key), plain)
+
+
+def place_name(tour: str, name: str, time: float, *, source: str | None = None) -> Node:
+    """Says that from this time on, the tour is in this place."""
+    return Node(
+        node_id(NodeType.PLACE_NAME, tour, round(time, 3)),
+        NodeType.PLACE_NAME,
+        " ".join(name.split()),
+        observed_at=time,
+        tour=tour,
+        derived_from=(source,) if source else (),
+        by_person=True,
+    )
+
+
+def sighting_id(visit: str, label: str) -> str:
+    return node_id(NodeType.SIGHTING, visit, label.casefold())

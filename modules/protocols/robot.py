@@ -1,0 +1,72 @@
+"""What the daemon needs from a robot."""
+
+from collections.abc import AsyncGenerator
+from dataclasses import dataclass
+from typing import Literal, Protocol
+
+from graph_store import TourgraphError
+
+Ability = Literal["camera", "depth", "odometry", "microphone", "speech", "touch", "eyes"]
+Expression = Literal["idle", "listening", "thinking"]
+
+
+class RobotError(TourgraphError):
+    """The robot could not do it. The message names the cause, and the cure where one is known."""
+
+
+@dataclass(frozen=True)
+class Capture:
+    """What the robot senses at one moment. What it cannot sense is None."""
+
+    odometry: tuple[float, float, float] | None = None
+    """The base's x, y and yaw, in metres and radians."""
+    head: tuple[float, float, float] | None = None
+    """The camera's yaw relative to the base, its pitch (positive is down), and its height."""
+    image: bytes | None = None
+    """A JPEG."""
+    depth: bytes | None = None
+    """A 16-bit PNG in millimetres, with the picture's field of view."""
+    camera: dict[str, float] | None = None
+    """The picture's `width`, `height`, `fx`, `fy`, `cx` and `cy`."""
+
+
+class Robot(Protocol):
+    """Calls never block the event loop or wait for ever, and raise `RobotError` on failure.
+
+    A call that needs an ability that the robot lacks raises, except `show`, which does nothing.
+    """
+
+    @property
+    def abilities(self) -> frozenset[Ability]:
+        """Empty until connected."""
+
+    async def connect(self) -> None:
+        """Also used to connect again after `lost` and `close`."""
+
+    async def lost(self) -> str:
+        """Wait until the link breaks or freezes, and return the cause."""
+
+    async def close(self) -> None:
+        """Stop speech, motion and listening, and leave the robot as it was found. Never raises."""
+
+    async def capture(self) -> Capture: ...
+
+    async def set_touring(self, touring: bool) -> None:
+        """Get ready to be pushed with the camera facing forward, or go back to normal."""
+
+    async def obstacle_to_pushing(self) -> str | None:
+        """A sentence that asks for what must be done before it can be pushed, if anything."""
+
+    async def say(self, text: str) -> None:
+        """Speak plain text and return when done. Cancelling the call cuts the speech off."""
+
+    async def show(self, expression: Expression) -> None: ...
+
+    def taps(self) -> AsyncGenerator[None, None]:
+        """Yields once for each tap on the head."""
+
+    def microphone(self) -> AsyncGenerator[bytes, None]:
+        """16 kHz mono little-endian int16, in order, with lost chunks as silence.
+
+        The microphone is open only until the generator is closed.
+        """

@@ -4,7 +4,7 @@ import hashlib
 import json
 import logging
 import os
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from fnmatch import fnmatchcase
 from pathlib import Path
 
@@ -44,6 +44,9 @@ def fetch_model(name_or_folder: str, patterns: Sequence[str]) -> Path:
         return _download(name_or_folder, patterns)
     except Exception as error:  # The hub client's errors have no common base.
         cause = " ".join(str(error).split()) or type(error).__name__
+        if (folder := _foreign_snapshot(name_or_folder, patterns)) is not None:
+            _log.info("Using the cached files of %s unchecked: %s", name_or_folder, cause)
+            return folder
         raise ServiceUnavailableError(
             f"Cannot download the model {name_or_folder}: {cause}"
         ) from error
@@ -60,24 +63,39 @@ def _is_hub_name(name: str) -> bool:
 
 
 def _local_folder(name: str, patterns: Sequence[str]) -> Path | None:
-    if name and (folder := Path(os.path.expanduser(name))).is_dir():  # noqa: PTH111 (never raises)
-        return folder
+    # Unlike their counterparts in pathlib, these two never raise.
+    if os.path.isdir(folder := os.path.expanduser(name)):  # noqa: PTH111, PTH112
+        return Path(folder)
     if not _is_hub_name(name):
         return None
-    repository = _repository(name)
+    snapshot, present = _snapshot(name)
     try:
-        snapshot = repository / "snapshots" / (repository / "refs" / "main").read_text().strip()
-    except OSError:
-        return None
-    present = {p.relative_to(snapshot).as_posix() for p in snapshot.rglob("*") if p.is_file()}
-    try:
-        if present.issuperset(json.loads(_manifest(name, patterns).read_text())):
-            return snapshot
+        whole = present.issuperset(json.loads(_manifest(name, patterns).read_text()))
     except (OSError, ValueError):
         # Another program filled the cache, so the patterns are all there is to go by.
-        if all(any(fnmatchcase(file, pattern) for file in present) for pattern in patterns):
-            return snapshot
-    return None
+        whole = all(_matching(present, [pattern]) for pattern in patterns)
+    return snapshot if whole else None
+
+
+def _foreign_snapshot(name: str, patterns: Sequence[str]) -> Path | None:
+    """What another program cached. Without the hub, nothing tells which files are optional."""
+    snapshot, present = _snapshot(name)
+    ours = any(_repository(name).glob("tourgraph-*.json"))
+    return snapshot if not ours and _matching(present, patterns) else None
+
+
+def _snapshot(name: str) -> tuple[Path | None, set[str]]:
+    """The model's folder in the cache, and the files in it."""
+    repository = _repository(name)
+    try:
+        folder = repository / "snapshots" / (repository / "refs" / "main").read_text().strip()
+    except OSError:
+        return None, set()
+    return folder, {p.relative_to(folder).as_posix() for p in folder.rglob("*") if p.is_file()}
+
+
+def _matching(files: Iterable[str], patterns: Sequence[str]) -> list[str]:
+    return [file for file in files if any(fnmatchcase(file, pattern) for pattern in patterns)]
 
 
 def _repository(name: str) -> Path:
@@ -96,7 +114,7 @@ def _download(name: str, patterns: Sequence[str]) -> Path:
     import huggingface_hub
 
     listed = huggingface_hub.model_info(name, timeout=30).siblings or []
-    files = [f.rfilename for f in listed if any(fnmatchcase(f.rfilename, p) for p in patterns)]
+    files = _matching((file.rfilename for file in listed), patterns)
     if not files:
         raise FileNotFoundError(f"it has no file that matches {', '.join(patterns)}")
     manifest = _manifest(name, patterns)

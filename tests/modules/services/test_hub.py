@@ -1,0 +1,106 @@
+from types import SimpleNamespace
+
+import huggingface_hub
+import pytest
+
+from modules.protocols.errors import ServiceUnavailableError
+from modules.services import hub
+
+NAME = "owner/model"
+PATTERNS = ["*.json", "*.safetensors", "optional.txt"]
+
+
+class FakeHub:
+    """Stands in for the two calls that use the network, and fills the cache as they do."""
+
+    def __init__(self, cache):
+        self.repository = cache / "models--owner--model"
+        self.snapshot = self.repository / "snapshots" / "abc"
+        self.files = ["1_Pooling/config.json", "config.json", "model.safetensors", "model.onnx"]
+        self.online = True
+        self.breaks_at = None
+
+    def model_info(self, name, timeout):
+        if not self.online:
+            raise ConnectionError("no\nroute")
+        return SimpleNamespace(siblings=[SimpleNamespace(rfilename=f) for f in self.files])
+
+    def hf_hub_download(self, name, file):
+        if file == self.breaks_at:
+            raise ConnectionError("reset")
+        for path, text in (self.snapshot / file, ""), (self.repository / "refs" / "main", "abc"):
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_text(text)
+        return str(self.snapshot / file)
+
+
+@pytest.fixture(autouse=True)
+def remote(tmp_path, monkeypatch):
+    remote = FakeHub(tmp_path)
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(tmp_path))
+    # Through the dictionary: reading the real functions would import the whole client.
+    monkeypatch.setitem(vars(huggingface_hub), "model_info", remote.model_info)
+    monkeypatch.setitem(vars(huggingface_hub), "hf_hub_download", remote.hf_hub_download)
+    return remote
+
+
+def test_a_folder_is_used_as_it_is(tmp_path):
+    assert hub.is_cached(str(tmp_path), PATTERNS)
+    assert hub.fetch_model(str(tmp_path), PATTERNS) == tmp_path
+
+
+def test_only_matching_files_are_downloaded_and_only_once(remote):
+    assert not hub.is_cached(NAME, PATTERNS)
+    assert hub.fetch_model(NAME, PATTERNS) == remote.snapshot
+    assert not (remote.snapshot / "model.onnx").exists()
+    remote.online = False
+    assert hub.is_cached(NAME, PATTERNS)
+    assert hub.fetch_model(NAME, PATTERNS) == remote.snapshot
+
+
+def test_half_a_download_is_not_taken_as_whole(remote):
+    remote.breaks_at = "model.safetensors"
+    with pytest.raises(ServiceUnavailableError, match="reset"):
+        hub.fetch_model(NAME, PATTERNS)
+    assert not hub.is_cached(NAME, PATTERNS)
+    remote.online = False
+    with pytest.raises(ServiceUnavailableError, match="owner/model: no route"):
+        hub.fetch_model(NAME, PATTERNS)
+    remote.online, remote.breaks_at = True, None
+    assert (hub.fetch_model(NAME, PATTERNS) / "model.safetensors").exists()
+
+
+def test_a_cache_that_another_program_filled_works_offline(remote):
+    for file in remote.files:
+        remote.hf_hub_download(NAME, file)
+    remote.online = False
+    assert hub.is_cached(NAME, ["*.json", "*.safetensors"])
+    assert hub.fetch_model(NAME, PATTERNS) == remote.snapshot
+    with pytest.raises(ServiceUnavailableError, match="no route"):
+        hub.fetch_model(NAME, ["*.gguf"])
+
+
+def test_files_fetched_for_another_purpose_do_not_pass_offline(remote):
+    hub.fetch_model(NAME, ["*.json"])
+    remote.online = False
+    with pytest.raises(ServiceUnavailableError, match="no route"):
+        hub.fetch_model(NAME, PATTERNS)
+
+
+def test_a_model_without_any_wanted_file_is_refused():
+    with pytest.raises(ServiceUnavailableError, match=r"no file that matches \*\.gguf"):
+        hub.fetch_model(NAME, ["*.gguf"])
+
+
+@pytest.mark.parametrize("name", ["", "./missing", "/no/such/folder", "two words", "x" * 300])
+def test_what_is_neither_folder_nor_name_is_refused(name):
+    assert not hub.is_cached(name, PATTERNS)
+    with pytest.raises(ServiceUnavailableError, match="neither a folder nor a name"):
+        hub.fetch_model(name, PATTERNS)
+
+
+def test_the_cache_folder_can_be_moved(monkeypatch, tmp_path):
+    monkeypatch.delenv("TOURGRAPH_CACHE", raising=False)
+    assert "tourgraph" in hub.cache_dir().parts
+    monkeypatch.setenv("TOURGRAPH_CACHE", str(tmp_path))
+    assert hub.cache_dir() == tmp_path

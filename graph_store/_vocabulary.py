@@ -23,6 +23,7 @@ class NodeType(StrEnum):
 class Relation(StrEnum):
     IN = "in"
     IN_LOCATION = "in_location"
+    TAKEN_AT = "taken_at"
     FOLLOWS = "follows"
     RESPONDS_TO = "responds_to"
     SUPPORTED_BY = "supported_by"

@@ -5,13 +5,20 @@ from collections.abc import Iterable
 from typing import Any, Literal
 
 from graph_store import Change, Edge, GraphView, Node, NodeType, Relation, node_id
+from verbalizer import Parameters
 
 Kind = Literal["answer", "clarify", "command", "howto", "chat"]
-MODES = ("grounded", "verbal", "triples")
+LONGEST_UTTERANCE = 20_000
+"""Characters kept. Of a longer one the attribute `length` is set, and it is not answered."""
 
 
 def is_from_person(utterance: Node) -> bool:
     return utterance.attributes.get("speaker") != "robot"
+
+
+def parameters_of(utterance: Node) -> Parameters:
+    """The verbalizer's parameters under which it is to be answered."""
+    return Parameters().with_values(utterance.attributes.get("parameters", {}))
 
 
 def reply_id(utterance_id: str) -> str:
@@ -57,6 +64,11 @@ def apology(utterance: Node, error: Exception) -> Change:
     """The one final reply to an utterance on which a module has failed."""
     text = "Sorry, something went wrong, and I cannot answer that."
     return reply_to(utterance, text, "chat", error=str(error))
+
+
+def interrupted(utterance: Node) -> Change:
+    """The reply to what was said before a restart. Nobody is waiting for an answer any more."""
+    return reply_to(utterance, "Sorry, I was interrupted.", "chat", interrupted=True)
 
 
 def earlier_turns(graph: GraphView, utterance: Node, limit: int) -> list[tuple[Node, Node]]:

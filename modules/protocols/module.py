@@ -34,7 +34,7 @@ class Module(ABC):
     @abstractmethod
     def process(
         self, nodes: Sequence[Node], graph: GraphView
-    ) -> Change | None | Awaitable[Change | None]:
+    ) -> Change | Awaitable[Change | None] | None:
         """Write it as `async def`, or as a plain `def`, which runs in a thread.
 
         Raise `ServiceUnavailableError` to get the same nodes again later.

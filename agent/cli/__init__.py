@@ -1,0 +1,5 @@
+"""The `tourgraph` command."""
+
+from agent.cli._app import main
+
+__all__ = ["main"]

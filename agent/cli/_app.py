@@ -1,0 +1,49 @@
+"""The list of commands, and how they end."""
+
+import logging
+import os
+import sys
+from contextlib import suppress
+
+import typer
+
+from agent.cli import _graph, _talk, _tours
+from agent.cli._terminal import LogHandler, complain
+from graph_store import TourgraphError
+
+app = typer.Typer(
+    help="A robot that remembers a tour in one knowledge graph, and answers questions about it.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+app.command("demo")(_talk.demo)
+app.command("import")(_tours.import_tour)
+app.command("tours")(_tours.list_tours)
+app.command("name")(_tours.name_place)
+app.command("ask")(_talk.ask)
+app.command("chat")(_talk.chat)
+app.command("verbalize")(_graph.verbalize_graph)
+app.command("query")(_graph.query)
+app.command("export")(_graph.export_graph)
+app.command("check")(_graph.check)
+
+
+def main() -> None:
+    logging.basicConfig(level=logging.WARNING, handlers=[LogHandler()], format="%(message)s")
+    for package in ("agent", "modules"):
+        logging.getLogger(package).setLevel(os.environ.get("TOURGRAPH_LOG", "INFO").upper())
+    code = 0
+    try:
+        app(prog_name="tourgraph")
+    except SystemExit as stop:
+        code = stop.code if isinstance(stop.code, int) else int(stop.code is not None)
+    except TourgraphError as error:
+        complain(f"error: {error}")
+        code = 1
+    for stream in (sys.stdout, sys.stderr):
+        with suppress(OSError):
+            stream.flush()
+    # All is on disk. A model's thread may still be in native code, where teardown would crash.
+    os._exit(code)

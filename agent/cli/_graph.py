@@ -1,0 +1,62 @@
+"""Commands that only read the graph."""
+
+import json
+import sys
+from typing import Annotated, Literal
+
+from typer import Argument, Exit, Option
+
+from agent.cli import _options as options
+from agent.cli._terminal import complain, show
+from graph_store import Store, check_store, export, sparql
+from verbalizer import Parameters, triples, verbalize
+
+
+def verbalize_graph(
+    store: options.StoreFolder,
+    parameters: options.ParametersFile = None,
+    assignments: options.Assignments = None,
+    as_triples: Annotated[bool, Option("--triples", help="The baseline form.")] = False,
+    settings: options.SettingsFile = None,
+) -> None:
+    """Print the graph as text."""
+    values = options.settings_from(settings, parameters, assignments).parameters
+    with Store(store) as opened:
+        describe = triples if as_triples else verbalize
+        text = describe(opened.view(), Parameters().with_values(values))
+    if text:
+        show(text)
+    else:
+        complain("The store holds no tour yet.")
+
+
+def query(
+    text: Annotated[str, Argument(metavar="SPARQL", help="The query, or - for standard input.")],
+    store: options.StoreFolder,
+    as_json: Annotated[bool, Option("--json", help="One JSON object for each row.")] = False,
+) -> None:
+    """Run a SPARQL query."""
+    with Store(store) as opened:
+        table = sparql(opened.view(), sys.stdin.read() if text == "-" else text)
+    if as_json:
+        for row in table.rows:
+            print(json.dumps(dict(zip(table.columns, row, strict=True)), default=str))
+        return
+    for row in (table.columns, *table.rows):
+        show("\t".join("" if cell is None else " ".join(str(cell).split()) for cell in row))
+
+
+def export_graph(
+    store: options.StoreFolder,
+    format: Annotated[Literal["turtle", "jsonl", "graphml"], Option("--format")] = "jsonl",
+) -> None:
+    """Write the graph to standard output."""
+    with Store(store) as opened:
+        export(opened.view(), format, sys.stdout.buffer)
+
+
+def check(store: options.StoreFolder) -> None:
+    """Verify a store."""
+    problems = check_store(store)
+    show("\n".join(problems) or f"The store in {store} is whole.")
+    raise Exit(1 if problems else 0)

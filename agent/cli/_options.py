@@ -1,0 +1,53 @@
+"""Options that several commands share."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Option
+
+from agent.settings import Mode, Settings, load_settings
+from verbalizer import read_parameter_values
+
+StoreFolder = Annotated[
+    Path, Option("--store", metavar="DIR", envvar="TOURGRAPH_STORE", help="The store's folder.")
+]
+SettingsFile = Annotated[
+    Path | None, Option("--settings", metavar="FILE", help="A TOML file of settings.")
+]
+ModeChoice = Annotated[
+    Mode | None, Option("--mode", help="How answers are made.  [default: grounded]")
+]
+Llm = Annotated[
+    str | None,
+    Option(
+        "--llm",
+        metavar="SPEC",
+        help="none, transformers:NAME, llama-cpp:FILE_OR_NAME or openai:MODEL.",
+    ),
+]
+ParametersFile = Annotated[
+    Path | None, Option("--parameters", metavar="FILE", help="The verbalizer's parameters (TOML).")
+]
+Assignments = Annotated[
+    list[str] | None, Option("--set", metavar="NAME=VALUE", help="Set one verbalizer parameter.")
+]
+SiteFile = Annotated[
+    Path | None,
+    Option("--site", metavar="FILE", help="The robot's name, and facts about the site."),
+]
+Reword = Annotated[
+    bool | None,
+    Option("--reword/--no-reword", help="Let the language model reword grounded answers."),
+]
+
+
+def settings_from(
+    file: Path | None,
+    parameters: Path | None = None,
+    assignments: list[str] | None = None,
+    **flags: Any,
+) -> Settings:
+    """A flag `detector__labels` sets `detector.labels`."""
+    values = read_parameter_values(parameters, assignments or ())
+    chosen = {name.replace("__", "."): value for name, value in flags.items()}
+    return load_settings(file, chosen | {f"parameters.{n}": value for n, value in values.items()})

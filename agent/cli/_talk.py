@@ -1,0 +1,164 @@
+"""Commands that hold a conversation."""
+
+import asyncio
+import json
+import sys
+import tempfile
+import uuid
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Argument, Option
+
+from agent.cli import _options as options
+from agent.cli._terminal import complain, errors, printable, show
+from agent.cli._tours import import_into
+from agent.questions import read_question
+from agent.recordings import open_recording, write_simulated_tour
+from agent.runtime import Runtime
+from agent.settings import Settings
+from graph_store import TourgraphError
+from modules.services.threads import in_thread
+
+_SUGGESTIONS = (
+    "Where did we go?",
+    "What did you see in the kitchen?",
+    "Did you see a piano?",
+    "Where did we spend the most time?",
+)
+
+
+def ask(
+    store: options.StoreFolder,
+    question: Annotated[str | None, Argument(help="What to say to the robot.")] = None,
+    batch: Annotated[bool, Option("--batch", help="JSON lines in, JSON lines out.")] = False,
+    conversation: Annotated[
+        str | None, Option(metavar="NAME", help="Turns with the same name follow each other.")
+    ] = None,
+    mode: options.ModeChoice = None,
+    llm: options.Llm = None,
+    parameters: options.ParametersFile = None,
+    assignments: options.Assignments = None,
+    site: options.SiteFile = None,
+    reword: options.Reword = None,
+    settings: options.SettingsFile = None,
+) -> None:
+    """Ask one question, or a batch."""
+    if batch == (question is not None):
+        raise TourgraphError("give either a question or --batch")
+    chosen = options.settings_from(
+        settings, parameters, assignments, mode=mode, llm=llm, site=site, reword=reword
+    )
+
+    async def run() -> None:
+        async with _talker(store, chosen) as talker:
+            if question is None:
+                while line := await in_thread(sys.stdin.buffer.readline):
+                    print(json.dumps(await _answer_line(talker, line, conversation)), flush=True)
+                return
+            reply = await talker.ask(question, conversation)
+            show(reply.text)
+            if reply.error:
+                raise TourgraphError(reply.error)
+
+    asyncio.run(run())
+
+
+def chat(
+    store: options.StoreFolder,
+    mode: options.ModeChoice = None,
+    llm: options.Llm = None,
+    parameters: options.ParametersFile = None,
+    assignments: options.Assignments = None,
+    site: options.SiteFile = None,
+    reword: options.Reword = None,
+    settings: options.SettingsFile = None,
+) -> None:
+    """Talk with the robot in the terminal."""
+    chosen = options.settings_from(
+        settings, parameters, assignments, mode=mode, llm=llm, site=site, reword=reword
+    )
+    asyncio.run(_chat(store, chosen))
+
+
+def demo(
+    store: Annotated[
+        Path | None, Option(metavar="DIR", help="Keep the store here.  [default: a temporary one]")
+    ] = None,
+    seed: Annotated[int, Option(help="Another number gives another tour.")] = 0,
+    minutes: Annotated[float, Option(help="The length of the tour.")] = 5.0,
+    mode: options.ModeChoice = None,
+    llm: options.Llm = None,
+    settings: options.SettingsFile = None,
+) -> None:
+    """Take a simulated tour, and ask about it. Needs no robot, key or data."""
+    chosen = options.settings_from(settings, mode=mode, llm=llm)
+    show("This tour is simulated: the building and all that the robot sees in it are invented.")
+    with tempfile.TemporaryDirectory(prefix="tourgraph-demo-") as scratch:
+        tour, folder = Path(scratch, "demo"), store or Path(scratch, "store")
+        write_simulated_tour(tour, seed=seed, minutes=minutes)
+        asyncio.run(import_into(folder, open_recording(tour), chosen))
+        asyncio.run(_chat(folder, chosen, _SUGGESTIONS))
+
+
+@asynccontextmanager
+async def _talker(store: Path, settings: Settings) -> AsyncIterator[Runtime]:
+    async with Runtime(store, settings, sees=False, create=False) as runtime:
+        await runtime.manager.settle()
+        if errors.is_terminal:
+            with errors.status("Getting ready"):
+                await runtime.prepare()
+        else:
+            await runtime.prepare()
+        yield runtime
+        await runtime.manager.settle()
+
+
+async def _answer_line(talker: Runtime, line: bytes, conversation: str | None) -> dict[str, Any]:
+    try:
+        question = read_question(line)
+        reply = await talker.ask(
+            question.text,
+            question.conversation_name or conversation,
+            mode=question.mode,
+            parameters=question.parameters,
+        )
+    except TourgraphError as error:
+        return {"error": str(error)}
+    return {name: value for name, value in asdict(reply).items() if value is not None}
+
+
+async def _chat(store: Path, settings: Settings, suggestions: tuple[str, ...] = ()) -> None:
+    conversation, is_typed = uuid.uuid4().hex, sys.stdin.isatty()
+    async with _talker(store, settings) as talker:
+        for text in suggestions:
+            show(f"You: {text}")
+            await _turn(talker, text, conversation)
+        complain("Ask about the tour. Type quit, or press Ctrl-D, to end.")
+        while True:
+            if is_typed:
+                print("You: ", end="", flush=True)
+            line = await in_thread(sys.stdin.buffer.readline)
+            text = line.decode(errors="replace").strip()
+            if not line or text.lower() in ("quit", "exit"):
+                return
+            if text:
+                await _turn(talker, text, conversation)
+
+
+async def _turn(talker: Runtime, text: str, conversation: str) -> None:
+    pieces: list[str] = []
+
+    def stream(piece: str) -> None:
+        pieces.append(piece)
+        print(printable(piece), end="", flush=True)
+
+    print("Robot: ", end="", flush=True)
+    reply = await talker.ask(text, conversation, on_piece=stream if sys.stdout.isatty() else None)
+    written = "".join(pieces).strip()
+    show(reply.text[len(written) :] if reply.text.startswith(written) else f"\nRobot: {reply.text}")
+    if reply.error:
+        complain(f"warning: {reply.error}")

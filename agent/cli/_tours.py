@@ -1,0 +1,102 @@
+"""Commands that add and list tours."""
+
+import asyncio
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from agent.cli import _options as options
+from agent.cli._terminal import complain, import_progress, show
+from agent.importer import import_recording
+from agent.naming import name_change
+from agent.recordings import Recording, open_recording
+from agent.runtime import Runtime
+from agent.settings import Settings
+from graph_store import NodeType, Store, Tour, read_memory
+from verbalizer import figures
+from verbalizer.english import counted
+
+
+def import_tour(
+    path: Annotated[Path, Argument(help="A tour folder, a folder of photos, a video or a bag.")],
+    store: options.StoreFolder,
+    places: Annotated[Path | None, Option(metavar="FILE", help="Place names and times.")] = None,
+    labels: Annotated[Path | None, Option(metavar="FILE", help="What to look for.")] = None,
+    interval: Annotated[float, Option(help="Seconds between pictures of a video or bag.")] = 1.5,
+    day_first: Annotated[
+        bool | None, Option("--day-first/--month-first", help="How to read 03/04/2024.")
+    ] = None,
+    odometry_topic: Annotated[str | None, Option(help="For a bag that has several.")] = None,
+    image_topic: Annotated[str | None, Option(help="For a bag that has several.")] = None,
+    settings: options.SettingsFile = None,
+) -> None:
+    """Add a recorded tour. After an interruption, run it again to carry on."""
+    chosen = options.settings_from(settings, detector__labels=labels)
+    recording = open_recording(
+        path,
+        places=places,
+        interval=interval,
+        day_first=day_first,
+        odometry_topic=odometry_topic,
+        image_topic=image_topic,
+    )
+    asyncio.run(import_into(store, recording, chosen))
+
+
+async def import_into(store: Path, recording: Recording, settings: Settings) -> None:
+    async with Runtime(store, settings, talks=False) as runtime:
+        with import_progress() as report:
+            imported = await import_recording(runtime.manager, recording, report)
+        graph = runtime.manager.view()
+        tour = next(tour for tour in read_memory(graph).tours if tour.id == imported.tour)
+        show(f"{'Imported' if imported.is_new else 'Already in the store:'} {_summary(tour)}")
+        if faults := graph.nodes(NodeType.FAULT, tour=tour.id):
+            complain(f"warning: {counted(len(faults), 'module fault')}, first: {faults[0].content}")
+
+
+def list_tours(store: options.StoreFolder) -> None:
+    """List the tours, and the visits of each."""
+    with Store(store) as opened:
+        tours = read_memory(opened.view()).tours
+    for number, tour in enumerate(tours, 1):
+        show(f"{number}. {_summary(tour)}")
+        for visit in tour.visits:
+            name = visit.place.name if visit.place else "(unnamed)"
+            metres = "" if visit.metres is None else f"{visit.metres:.1f} m"
+            show(f"{visit.start - tour.start:9.1f} s {metres:>9}  {name}")
+
+
+def name_place(
+    name: Annotated[str, Argument(help="The place's name.")],
+    store: options.StoreFolder,
+    at: Annotated[
+        str, Option(metavar="TIME", help="Seconds into the tour, or a time of day: 08:41:30.")
+    ],
+    tour: Annotated[int | None, Option(help="Its number in `tours`.  [default: the last]")] = None,
+) -> None:
+    """Name the place that a tour entered at some time."""
+
+    async def run() -> None:
+        async with Runtime(store, sees=False, talks=False, create=False) as runtime:
+            manager = runtime.manager
+            await manager.add(name_change(manager.view(), name, at, tour), author="person")
+            await manager.settle()
+
+    asyncio.run(run())
+    list_tours(store)
+
+
+def _summary(tour: Tour) -> str:
+    places = {visit.place for visit in tour.visits if visit.place}
+    things = {sighting.label for visit in tour.visits for sighting in visit.sightings}
+    lengths = [visit.metres for visit in tour.visits if visit.metres is not None]
+    parts = [
+        figures.day(tour),
+        figures.duration(tour.visits[-1].end - tour.start),
+        figures.distance(sum(lengths), precise=True) if lengths else None,
+        counted(len(places), "named place"),
+        counted(len(things), "kind of thing"),
+    ]
+    simulated = " (simulated)" if tour.node.attributes.get("simulated") else ""
+    return f"{tour.node.content}{simulated}: {', '.join(filter(None, parts))}."

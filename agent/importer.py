@@ -1,0 +1,112 @@
+"""Adding a recording to the graph. Ids come from the recording, so doing it again adds nothing."""
+
+import asyncio
+from collections.abc import Callable, Iterator
+from dataclasses import asdict, dataclass, replace
+
+from agent.manager import Manager
+from agent.observations import observation_change
+from agent.recordings import Moment, Problem, Recording, RecordingError
+from graph_store import Change, Node, NodeType, node_id
+from modules.protocols.places import place_name
+from modules.services.threads import in_thread
+
+AUTHOR = "import"
+_MOMENTS_PER_CHANGE, _BYTES_PER_CHANGE = 500, 8_000_000
+
+
+@dataclass(frozen=True)
+class Progress:
+    stage: str
+    done: int
+    total: int | None
+
+
+@dataclass(frozen=True)
+class Imported:
+    tour: str
+    is_new: bool
+    """False if the store already had all of it."""
+
+
+async def import_recording(
+    manager: Manager,
+    recording: Recording,
+    report: Callable[[Progress | Problem], None] = lambda _: None,
+) -> Imported:
+    """Return when every module has finished with the tour."""
+    first_seq, items = manager.view().seq, recording.read()
+    tour: Node | None = None
+    shift = ended_at = 0.0
+    done = 0
+    while chunk := await in_thread(lambda: _next_chunk(items)):
+        change = Change()
+        for item in chunk:
+            if isinstance(item, Problem):
+                report(item)
+                continue
+            if tour is None:
+                tour = await _start_tour(manager, recording, item.time)
+                # A time without a zone is another instant on a host in another zone.
+                shift = tour.observed_at - item.time
+            moment = replace(item, time=item.time + shift)
+            change.extend(observation_change(tour, moment))
+            if moment.place:
+                name = place_name(tour.id, moment.place, moment.time)
+                before = manager.view().history(name.id)
+                if not before or before[-1].stamp.author == AUTHOR:
+                    change.revisions.append(name)
+            ended_at, done = moment.time, done + 1
+        await manager.add(change, author=AUTHOR)
+        report(Progress("Reading", done, recording.length))
+    if tour is None:
+        raise RecordingError(f"{recording.name} holds nothing that can be imported")
+    report(Progress("Reading", done, done))
+    if tour.attributes.get("ended_at") is None:
+        ended = replace(tour, attributes={**tour.attributes, "ended_at": ended_at})
+        await manager.add(Change(revisions=[ended]), author=AUTHOR)
+    await _settle(manager, report)
+    return Imported(tour.id, manager.view().seq > first_seq)
+
+
+def _next_chunk(items: Iterator[Moment | Problem]) -> list[Moment | Problem]:
+    chunk: list[Moment | Problem] = []
+    size = 0
+    for item in items:
+        chunk.append(item)
+        if isinstance(item, Moment):
+            size += len(item.image or b"") + len(item.depth or b"")
+        if len(chunk) >= _MOMENTS_PER_CHANGE or size >= _BYTES_PER_CHANGE:
+            break
+    return chunk
+
+
+async def _start_tour(manager: Manager, recording: Recording, time: float) -> Node:
+    tour = Node(
+        node_id(NodeType.TOUR, recording.fingerprint),
+        NodeType.TOUR,
+        recording.name,
+        observed_at=time,
+        attributes={
+            "utc_offset": recording.utc_offset,
+            "camera": recording.camera and asdict(recording.camera),
+            "simulated": recording.simulated,
+        },
+    )
+    await manager.add(Change([replace(tour, tour=tour.id)]), author=AUTHOR)
+    return await manager.wait_for(tour.id)
+
+
+async def _settle(manager: Manager, report: Callable[[Progress], None]) -> None:
+    settled = asyncio.create_task(manager.settle())
+    total = 0
+    try:
+        while True:
+            waiting = sum(s.backlog for s in manager.status() if s.name == "detector")
+            if total := max(total, waiting):
+                report(Progress("Looking at pictures", total - waiting, total))
+            if settled.done():
+                return settled.result()
+            await asyncio.wait([settled], timeout=0.5)
+    finally:
+        settled.cancel()

@@ -1,0 +1,173 @@
+"""The one way into the graph while the program runs."""
+
+import asyncio
+import threading
+from collections.abc import AsyncIterator, Callable, Iterable, Iterator
+from contextlib import contextmanager
+from graphlib import CycleError, TopologicalSorter
+from typing import Self
+
+from agent.manager._committer import Committer
+from agent.manager._runner import ModuleStatus, Runner
+from graph_store import (
+    Change,
+    GraphView,
+    Node,
+    Receipt,
+    Store,
+    StoreError,
+    Submission,
+    TourgraphError,
+)
+from modules import Module
+
+
+class Manager:
+    """Commits each change, then wakes the modules that want its nodes. Use it in `async with`."""
+
+    def __init__(
+        self,
+        store: Store,
+        modules: Iterable[Module] = (),
+        *,
+        may_run: threading.Event | None = None,
+    ) -> None:
+        """`may_run` is kept clear during turns, for services that can pause in mid-request."""
+        self._may_run = may_run or threading.Event()
+        self._may_run.set()
+        self.store = store
+        self._modules = list(modules)
+        _check_modules(self._modules)
+        self._committer = Committer(store, self._wake)
+        self._runners: dict[str, Runner] = {}
+        self._tasks: list[asyncio.Task[None]] = []
+        self._progress = asyncio.Event()
+        self._turns = 0
+
+    async def __aenter__(self) -> Self:
+        cursors = self.store.cursors()
+        for module in self._modules:
+            runner = Runner(module, self, cursors.get(module.name, 0))
+            if module.name not in cursors and not module.from_history:
+                runner.cursor = self.view().version(runner.types)
+                await self.submit(Submission(Change(), module.name, cursor=runner.cursor))
+            self._runners[module.name] = runner
+        self._tasks = [asyncio.create_task(r.run(), name=n) for n, r in self._runners.items()]
+        for task in self._tasks:
+            task.add_done_callback(lambda _: self.progressed())
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        for task in self._tasks:
+            task.cancel()
+        await asyncio.gather(*self._tasks, return_exceptions=True)
+        await self._committer.flush()
+
+    def view(self) -> GraphView:
+        return self.store.view()
+
+    async def add(self, change: Change, *, author: str = "user") -> int:
+        """Return the change's sequence number once it is on disk."""
+        for runner in self._runners.values():
+            runner.suspect_nodes = 0
+        return (await self.submit(Submission(change, author))).seq
+
+    async def settle(self, *modules: str) -> None:
+        """Wait until these modules, or all, have nothing left. Raises if one cannot go on."""
+        runners = [r for name, r in self._runners.items() if not modules or name in modules]
+
+        def is_settled() -> bool:
+            busy = [runner for runner in runners if runner.next_serial() is not None]
+            if errors := [runner.stalled for runner in busy if runner.stalled]:
+                raise errors[0]
+            return not busy
+
+        await self._until(is_settled)
+
+    async def wait_for(self, id: str) -> Node:
+        """Wait until this node exists. Raises if the store cannot be written."""
+        while (node := self.view().node(id)) is None:
+            if self.store_error:
+                raise self.store_error
+            await self._next_progress()
+        return node
+
+    async def changes(self) -> AsyncIterator[GraphView]:
+        """The graph now, and again whenever it has moved on. A slow reader skips states."""
+        while True:
+            view = self.view()
+            yield view
+            while self.view().seq == view.seq:
+                await self._next_progress()
+
+    @contextmanager
+    def turn(self) -> Iterator[None]:
+        """A person is waiting: background modules start nothing new meanwhile."""
+        self._turns += 1
+        self._may_run.clear()
+        try:
+            yield
+        finally:
+            self._turns -= 1
+            if not self._turns:
+                self._may_run.set()
+            self.progressed()
+
+    def status(self) -> list[ModuleStatus]:
+        return [runner.status() for runner in self._runners.values()]
+
+    @property
+    def store_error(self) -> StoreError | None:
+        """Why the latest write failed, if it did."""
+        return self._committer.error
+
+    # The rest serves the runners.
+
+    async def submit(self, submission: Submission) -> Receipt:
+        return await self._committer.commit(submission)
+
+    async def wait_to_run(self, module: Module, serial: int) -> None:
+        earlier = [self._runners[name] for name in module.after]
+        await self._until(
+            lambda: (
+                not (module.background and self._turns)
+                and all((runner.next_serial() or serial + 1) > serial for runner in earlier)
+            )
+        )
+
+    def progressed(self) -> None:
+        self._progress.set()
+        self._progress = asyncio.Event()
+
+    def _wake(self, types: frozenset[str]) -> None:
+        for runner in self._runners.values():
+            if not types.isdisjoint(runner.types):
+                runner.wake.set()
+        self.progressed()
+
+    async def _until(self, condition: Callable[[], bool]) -> None:
+        while not condition():
+            await self._next_progress()
+
+    async def _next_progress(self) -> None:
+        for task in self._tasks:
+            if task.done() and not task.cancelled():
+                task.result()  # A runner never returns, so this raises what killed it.
+        await self._progress.wait()
+
+
+def _check_modules(modules: list[Module]) -> None:
+    names = [getattr(module, "name", None) for module in modules]
+    for module, name in zip(modules, names, strict=True):
+        if not name or isinstance(module.types, str) or not (module.types or module.tour_ends):
+            raise TourgraphError(
+                f"{type(module).__name__} needs a `name`, and a tuple of node `types`"
+            )
+        if names.count(name) > 1:
+            raise TourgraphError(f"two modules are called {name}")
+        if missing := set(module.after) - set(names):
+            raise TourgraphError(f"module {name} waits for {min(missing)}, which is not loaded")
+    try:
+        TopologicalSorter({module.name: module.after for module in modules}).prepare()
+    except CycleError as error:
+        raise TourgraphError(f"modules wait for each other: {', '.join(error.args[1])}") from None

@@ -1,0 +1,161 @@
+"""A store, its modules and their services, put together and running."""
+
+import time
+import uuid
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import AsyncExitStack, ExitStack
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Self
+
+from agent.manager import Manager
+from agent.plugins import plugin_modules
+from agent.settings import Mode, Settings
+from agent.wiring import Parts
+from graph_store import Change, Edge, Node, NodeType, Relation, Store, TourgraphError, node_id
+from modules import Module
+from modules.protocols.dialogue import LONGEST_UTTERANCE, Kind, pieces_topic, reply_id
+from modules.services.site import site_change
+from verbalizer import Parameters
+
+
+@dataclass(frozen=True)
+class Reply:
+    id: str
+    text: str
+    kind: Kind
+    evidence: list[str]
+    seconds: float
+    error: str | None = None
+    """Why the text is an apology, if it is."""
+
+
+class Runtime:
+    """Holds the store for writing. Use it in `async with`."""
+
+    def __init__(
+        self,
+        store: Path | str,
+        settings: Settings | None = None,
+        *,
+        sees: bool = True,
+        talks: bool = True,
+        create: bool = True,
+        modules: Sequence[Module] = (),
+    ) -> None:
+        """Without `sees`, pictures wait for a later run. `modules` run beside the built-in ones."""
+        self.settings = settings or Settings()
+        self.parts = Parts(self.settings)
+        self._folder, self._create, self._talks = Path(store), create, talks
+        chosen = [*self.parts.modules(sees=sees, talks=talks), *modules]
+        self._modules = [*chosen, *plugin_modules(chosen)]
+
+    async def __aenter__(self) -> Self:
+        async with AsyncExitStack() as stack:
+            self.store = stack.enter_context(Store(self._folder, write=True, create=self._create))
+            stack.push_async_callback(self.parts.close)
+            self.manager = Manager(self.store, self._modules, may_run=self.parts.may_run)
+            await stack.enter_async_context(self.manager)
+            if self.settings.site:
+                await self.read_site(self.settings.site)
+            self._resources = stack.pop_all()
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self._resources.aclose()
+
+    async def read_site(self, file: Path) -> None:
+        await self.manager.add(site_change(file, self.manager.view()), author="site")
+
+    async def prepare(self) -> None:
+        """Do now what would otherwise delay the first answer."""
+        if self.settings.mode == "grounded":
+            await self.parts.prepare_grounded()
+        else:
+            parameters = Parameters().with_values(self.settings.parameters)
+            await self.parts.responder.prepare(self.manager.view(), self.settings.mode, parameters)
+
+    async def ask(
+        self,
+        text: str,
+        conversation: str | None = None,
+        *,
+        mode: Mode | None = None,
+        parameters: Mapping[str, Any] | None = None,
+        on_piece: Callable[[str], None] | None = None,
+    ) -> Reply:
+        """Say something to the robot. `on_piece` gets a language model's reply as it is written."""
+        started = time.perf_counter()
+        change = self.utterance(text, conversation, mode=mode, parameters=parameters)
+        return await self.converse(change, on_piece=on_piece, started=started)
+
+    def utterance(
+        self,
+        text: str,
+        conversation: str | None,
+        *,
+        mode: Mode | None = None,
+        parameters: Mapping[str, Any] | None = None,
+        tour: str | None = None,
+        **attributes: Any,
+    ) -> Change:
+        """A change for `converse`, whose first node is what a person said."""
+        if not self._talks:
+            raise TourgraphError("this runtime was started without its dialogue modules")
+        graph, key = self.manager.view(), uuid.uuid4().hex
+        conversation = _storable(conversation or key)
+        chosen = {**self.settings.parameters, **(parameters or {})}
+        Parameters().with_values(chosen)
+        attributes |= {
+            "speaker": "person",
+            "mode": mode or self.settings.mode,
+            "parameters": chosen,
+        }
+        if len(text) > LONGEST_UTTERANCE:
+            attributes["length"] = len(text)
+        if waiting := self._unread_pictures():
+            attributes["unread_pictures"] = waiting
+        before = graph.nodes(
+            NodeType.UTTERANCE, conversation=conversation, newest_first=True, limit=1
+        )
+        # Turns keep their order even if the clock steps back.
+        time_said = max([time.time(), *(node.observed_at + 1e-4 for node in before)])
+        node = Node(
+            node_id(NodeType.UTTERANCE, key),
+            NodeType.UTTERANCE,
+            _storable(text[:LONGEST_UTTERANCE]),
+            observed_at=time_said,
+            tour=tour,
+            conversation=conversation,
+            attributes=attributes,
+        )
+        return Change([node], [Edge(node.id, Relation.FOLLOWS, last.id) for last in before])
+
+    async def converse(
+        self,
+        change: Change,
+        *,
+        on_piece: Callable[[str], None] | None = None,
+        started: float | None = None,
+    ) -> Reply:
+        started, question = started or time.perf_counter(), change.nodes[0]
+        with ExitStack() as stack:
+            stack.enter_context(self.manager.turn())
+            if on_piece:
+                stack.enter_context(self.parts.channel.listen(pieces_topic(question.id), on_piece))
+            await self.manager.add(change, author="person")
+            reply = await self.manager.wait_for(reply_id(question.id))
+        said = reply.attributes
+        seconds = time.perf_counter() - started
+        return Reply(
+            reply.id, reply.content, said["kind"], said["evidence"], seconds, said.get("error")
+        )
+
+    def _unread_pictures(self) -> int:
+        cursor = self.store.cursors().get("detector", 0)
+        return self.manager.view().count_written([NodeType.IMAGE], after=cursor)
+
+
+def _storable(text: str) -> str:
+    """A command line or JSON can carry lone surrogates, which UTF-8 cannot."""
+    return text.encode(errors="replace").decode()

@@ -1,0 +1,93 @@
+"""Settings: one TOML file, with the environment over it and flags over that."""
+
+import os
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any, Literal
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
+
+from graph_store import TourgraphError
+from modules.services.detection import DEFAULT_MODEL
+from modules.services.text_files import read_toml
+from verbalizer import Parameters
+
+Mode = Literal["grounded", "verbal", "triples"]
+
+
+class _Section(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+
+class DetectorSettings(_Section):
+    model: str = DEFAULT_MODEL
+    labels: Path | None = None
+    threshold: float = Field(0.1, gt=0, lt=1)
+
+
+class PathSettings(_Section):
+    tolerance: float = Field(0.3, gt=0)
+
+
+class Settings(_Section):
+    mode: Mode = "grounded"
+    llm: str | None = None
+    llm_deadline: float = Field(60.0, gt=0)
+    reword: bool = False
+    site: Path | None = None
+    parameters: dict[str, Any] = {}
+    """Only the verbalizer's parameters that were set."""
+    detector: DetectorSettings = DetectorSettings()
+    path: PathSettings = PathSettings()
+
+    @field_validator("parameters")
+    @classmethod
+    def _known_parameters(cls, values: dict[str, Any]) -> dict[str, Any]:
+        chosen = Parameters().with_values(values).as_dict()
+        return {name: chosen[name] for name in values}
+
+
+def load_settings(file: Path | None = None, flags: Mapping[str, Any] | None = None) -> Settings:
+    """`flags` has dotted names such as `detector.labels`. A None is a flag that was not given."""
+    if file is None and (named := os.environ.get("TOURGRAPH_SETTINGS")):
+        file = Path(named)
+    values = read_toml(file) if file else {}
+    origins = {}
+    for name, annotation in _fields(Settings):
+        variable = f"TOURGRAPH_{name.replace('.', '_').upper()}"
+        *sections, key = name.split(".")
+        table = values.get(sections[0]) if sections else values
+        is_path = annotation == Path | None
+        if file and is_path and isinstance(table, dict) and isinstance(table.get(key), str):
+            table[key] = file.parent / Path(table[key]).expanduser()
+        if os.environ.get(variable):
+            _set(values, name, os.environ[variable])
+            origins[name] = variable
+    for name, value in (flags or {}).items():
+        if value is not None:
+            _set(values, name, value)
+            origins[name] = "the command line"
+    try:
+        return Settings.model_validate(values)
+    except ValidationError as error:
+        problem = error.errors()[0]
+        name = ".".join(map(str, problem["loc"]))
+        what = problem["msg"].lower()
+        if problem["type"] == "extra_forbidden":
+            what = f"no such setting; there are: {', '.join(n for n, _ in _fields(Settings))}"
+        raise TourgraphError(f"{name} in {origins.get(name, file)}: {what}") from None
+
+
+def _fields(model: type[BaseModel], prefix: str = "") -> Iterator[tuple[str, object]]:
+    for name, field in model.model_fields.items():
+        if isinstance(field.default, BaseModel):
+            yield from _fields(type(field.default), f"{name}.")
+        elif name != "parameters":
+            yield prefix + name, field.annotation
+
+
+def _set(values: dict[str, Any], name: str, value: object) -> None:
+    section, _, key = name.rpartition(".")
+    table = values.setdefault(section, {}) if section else values
+    if isinstance(table, dict):  # Otherwise validation names the section.
+        table[key] = value

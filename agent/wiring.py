@@ -1,0 +1,50 @@
+"""Which modules there are, and which services each gets."""
+
+import threading
+from functools import cached_property
+
+from agent.settings import Settings
+from modules import Module
+from modules.detector import ObjectDetector, read_labels
+from modules.path import Path
+from modules.places import Places
+from modules.protocols.channel import Channel
+from modules.responder import Responder
+from modules.services.detection import OwlVit
+from modules.services.language_models import open_language_model
+
+
+class Parts:
+    """Making them loads no model."""
+
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+        self.channel = Channel()
+        self.may_run = threading.Event()
+        """Clear while a person waits, so that work on pictures gives way."""
+        self.language_model = open_language_model(settings.llm)
+
+    @cached_property
+    def detector(self) -> OwlVit:
+        chosen = self._settings.detector
+        return OwlVit(chosen.model, threshold=chosen.threshold, may_run=self.may_run)
+
+    @cached_property
+    def responder(self) -> Responder:
+        return Responder(self.language_model, self.channel, deadline=self._settings.llm_deadline)
+
+    def modules(self, *, sees: bool, talks: bool) -> list[Module]:
+        modules: list[Module] = [Places(), Path(self._settings.path.tolerance)]
+        if sees:
+            labels = read_labels(self._settings.detector.labels)
+            modules.append(ObjectDetector(self.detector, labels))
+        if talks:
+            modules.append(self.responder)
+        return modules
+
+    async def prepare_grounded(self) -> None:
+        pass
+
+    async def close(self) -> None:
+        if self.language_model:
+            await self.language_model.close()

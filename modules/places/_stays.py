@@ -1,0 +1,48 @@
+"""Where a tour's names divide its time."""
+
+import math
+from dataclasses import dataclass
+
+from graph_store import GraphView, Node, NodeType, node_id
+from modules.protocols.places import location_id
+
+
+@dataclass
+class Stay:
+    """The span of one visit. The last of a tour is open, and lasts for ever."""
+
+    visit_id: str
+    location: str | None
+    source: str
+    """The name that began it, or else the tour."""
+    start: float
+    end: float = math.inf
+    name: Node | None = None
+
+    def has_span_of(self, other: "Stay") -> bool:
+        return (self.location, self.start, self.end) == (other.location, other.start, other.end)
+
+
+def read_stays(graph: GraphView, tour: Node) -> list[Stay]:
+    names = graph.nodes(NodeType.PLACE_NAME, tour=tour.id)
+    stays: list[Stay] = []
+    if not names or names[0].observed_at > tour.observed_at:
+        start_id = node_id(NodeType.VISIT, tour.id)
+        stays.append(Stay(start_id, None, tour.id, tour.observed_at))
+    locations = {text: location_id(graph, text) for text in {name.content for name in names}}
+    for name in names:
+        location = locations[name.content]
+        if stays and stays[-1].location == location:
+            continue  # Saying the name again does not leave the room.
+        if stays:
+            stays[-1].end = name.observed_at
+        visit_id = node_id(NodeType.VISIT, name.id)
+        stays.append(Stay(visit_id, location, name.id, name.observed_at, name=name))
+    return stays
+
+
+def stay_of(visit: Node) -> Stay:
+    """The span that a stored visit was worked out for."""
+    totals = visit.attributes
+    end = math.inf if totals["open"] else totals["ended_at"]
+    return Stay(visit.id, totals["location"], visit.derived_from[0], visit.observed_at, end)

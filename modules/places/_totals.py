@@ -1,0 +1,91 @@
+"""The time, distance and sightings of one visit."""
+
+import math
+from collections.abc import Iterable, Iterator
+from itertools import pairwise
+from typing import Any
+
+from graph_store import GraphView, Node, NodeType
+from modules.places._stays import Stay
+from modules.protocols.places import sighting_id
+
+OBSERVATIONS = (NodeType.POSITION, NodeType.IMAGE, NodeType.ENTITY)
+
+
+def visit_node(graph: GraphView, tour: Node, stay: Stay, known: Node | None = None) -> Node:
+    """Adds to the totals of `known`, where there is one, rather than starting again."""
+    is_open = stay.end == math.inf
+    totals = {
+        "location": stay.location,
+        "open": is_open,
+        "ended_at": max(stay.start, _last_time(graph, tour)) if is_open else stay.end,
+        **_distance(graph, tour, stay, known),
+    }
+    return Node(
+        stay.visit_id,
+        NodeType.VISIT,
+        observed_at=stay.start,
+        tour=tour.id,
+        attributes=totals,
+        derived_from=(stay.source,),
+    )
+
+
+def _last_time(graph: GraphView, tour: Node) -> float:
+    latest = (graph.nodes(type, tour=tour.id, newest_first=True, limit=1) for type in OBSERVATIONS)
+    times = [nodes[0].observed_at for nodes in latest if nodes]
+    return float(max(tour.attributes.get("ended_at") or tour.observed_at, *times, -math.inf))
+
+
+def _distance(graph: GraphView, tour: Node, stay: Stay, known: Node | None) -> dict[str, Any]:
+    """A step belongs to the visit in which it starts."""
+    before = known.attributes if known and known.attributes["measured_until"] is not None else None
+    since = before["measured_until"] if before else stay.start
+    positions = graph.nodes(NodeType.POSITION, tour=tour.id, since=since, before=stay.end)
+    if not positions:
+        return {"metres": None, "odometer": 0.0, "measured_until": None}
+    if stay.end < math.inf:
+        positions += graph.nodes(NodeType.POSITION, tour=tour.id, since=stay.end, limit=1)
+    odometer = before["odometer"] if before else 0.0
+    for first, second in pairwise(position.attributes for position in positions):
+        if first.get("frame") == second.get("frame"):
+            odometer += math.hypot(second["x"] - first["x"], second["y"] - first["y"])
+    return {
+        "metres": None if _odometry_failed(graph, tour, stay) else round(odometer, 3),
+        "odometer": odometer,
+        "measured_until": positions[-1].observed_at,
+    }
+
+
+def _odometry_failed(graph: GraphView, tour: Node, stay: Stay) -> bool:
+    return any(
+        gap.content == "odometry" and (gap.attributes.get("ended_at") or math.inf) > stay.start
+        for gap in graph.nodes(NodeType.GAP, tour=tour.id, before=stay.end)
+    )
+
+
+def sighting_nodes(
+    graph: GraphView, stay: Stay, entities: Iterable[Node], *, add_to_known: bool
+) -> Iterator[Node]:
+    """For each label: when it was first seen, and its likeliest entity."""
+    by_id: dict[str, list[Node]] = {}
+    for entity in entities:
+        by_id.setdefault(sighting_id(stay.visit_id, entity.content), []).append(entity)
+    for id, group in by_id.items():
+        first = min(entity.observed_at for entity in group)
+        if add_to_known and (known := graph.node(id)):
+            if known.by_person:
+                continue
+            first = min(first, known.observed_at)
+            group += filter(None, map(graph.node, known.derived_from))
+        best = min(group, key=lambda entity: (-entity.probability, entity.observed_at, entity.id))
+        yield Node(
+            id,
+            NodeType.SIGHTING,
+            best.content,
+            best.probability,
+            observed_at=first,
+            tour=best.tour,
+            attributes={"visit": stay.visit_id},
+            derived_from=(best.id,),
+        )

@@ -1,0 +1,128 @@
+"""Answering an utterance in the modes `verbal` and `triples`."""
+
+import json
+import time
+from collections.abc import Sequence
+from contextlib import aclosing, suppress
+from dataclasses import asdict, replace
+
+from graph_store import Change, GraphView, MemoryCache, Node, NodeType
+from modules.protocols.channel import Channel
+from modules.protocols.dialogue import (
+    apology,
+    earlier_turns,
+    interrupted,
+    is_from_person,
+    parameters_of,
+    pieces_topic,
+    reply_to,
+)
+from modules.protocols.errors import DeadlineError, PromptTooLongError, ServiceUnavailableError
+from modules.protocols.language import ChatRequest, LanguageModel, Message
+from modules.protocols.module import Module
+from modules.responder._prompt import Prompt, prompts_that_shrink
+from modules.services.speakable import plain_text, sentences
+from verbalizer import Parameters
+
+READING_SECONDS = 1800.0
+"""For loading the model and reading the graph. The reply's own deadline starts after that."""
+_REMEMBERED_TURNS = 50
+
+
+class Responder(Module):
+    name = "responder"
+    types = (NodeType.UTTERANCE,)
+
+    def __init__(
+        self, model: LanguageModel | None, channel: Channel | None = None, *, deadline: float = 60
+    ) -> None:
+        self._model = model
+        self._channel = channel or Channel()
+        self._deadline = deadline
+        self._memory = MemoryCache()
+        self._started = time.time()
+        self.timeout = READING_SECONDS + 2 * deadline
+
+    async def prepare(self, graph: GraphView, mode: str, parameters: Parameters) -> None:
+        """Have the model read the prompt's stable start before a question comes."""
+        for prompt in prompts_that_shrink(graph, self._memory.read(graph), mode, parameters, []):
+            with suppress(PromptTooLongError):
+                return await self._read(prompt)
+        return None
+
+    async def process(self, nodes: Sequence[Node], graph: GraphView) -> Change | None:
+        (question,) = nodes
+        mode = question.attributes.get("mode")
+        if not is_from_person(question) or mode not in ("verbal", "triples"):
+            return None
+        if question.stamp.inserted_at < self._started:
+            return interrupted(question)
+        if not question.content.strip():
+            return reply_to(
+                question, "I did not catch that. What would you like to know?", "clarify"
+            )
+        try:
+            if "length" in question.attributes:
+                raise PromptTooLongError("the question is too long")
+            return await self._answer(question, graph, mode)
+        except PromptTooLongError as error:
+            text = "Sorry, that is too long for my language model. Please ask in fewer words."
+            return reply_to(question, text, "clarify", error=str(error))
+        except (DeadlineError, ServiceUnavailableError) as error:
+            cause = "took too long" if isinstance(error, DeadlineError) else "is not available"
+            text = f"Sorry, I cannot answer: my language model {cause}."
+            return reply_to(question, text, "chat", error=str(error))
+
+    def on_fault(self, node: Node, error: Exception) -> Change:
+        return apology(node, error)
+
+    async def _answer(self, question: Node, graph: GraphView, mode: str) -> Change:
+        parameters = parameters_of(question)
+        history = [
+            (asked, reply)
+            for asked, reply in earlier_turns(graph, question, _REMEMBERED_TURNS)
+            if "prompt" in reply.blobs
+        ]
+        too_long = PromptTooLongError()
+        memory = self._memory.read(graph)
+        for prompt in prompts_that_shrink(graph, memory, mode, parameters, history):
+            messages = (prompt.start, *prompt.turns, Message("user", question.content))
+            request = ChatRequest(messages, deadline=self._deadline)
+            try:
+                await self._language_model.prepare(replace(request, deadline=READING_SECONDS))
+                text = await self._stream(question, request)
+            except PromptTooLongError as error:
+                too_long = error
+                continue
+            return reply_to(
+                question,
+                f"{text} {prompt.omitted}".strip(),
+                prompt=json.dumps([asdict(message) for message in messages], ensure_ascii=False),
+                mode=mode,
+                model=self._language_model.spec,
+                graph_seq=graph.seq,
+                parameters=parameters.as_dict(),
+                omitted=prompt.omitted or None,
+            )
+        raise too_long
+
+    async def _read(self, prompt: Prompt) -> None:
+        await self._language_model.prepare(ChatRequest((prompt.start,), deadline=READING_SECONDS))
+
+    async def _stream(self, question: Node, request: ChatRequest) -> str:
+        written = ""
+        async with aclosing(self._language_model.stream(request)) as pieces:
+            async for piece in pieces:
+                written += piece
+                self._channel.publish(pieces_topic(question.id), piece)
+        said = sentences(plain_text(written))
+        # The model ran out of tokens in mid-sentence.
+        if len(said) > 1 and written.rstrip()[-1] not in '.!?"”)' and "\n" not in written.strip():
+            said.pop()
+        return " ".join(said) or "Sorry, I have no answer to that."
+
+    @property
+    def _language_model(self) -> LanguageModel:
+        if self._model is None:
+            raise ServiceUnavailableError("this mode needs a language model, and --llm is none")
+        return self._model

@@ -1,0 +1,44 @@
+"""Times and distances as they are spoken."""
+
+from datetime import UTC, datetime
+
+from graph_store import Tour, Turn
+from verbalizer.english import counted
+
+
+def duration(seconds: float) -> str:
+    minutes, rest = divmod(round(seconds), 60)
+    hours, minutes = divmod(minutes, 60)
+    parts = [(hours, "hour"), (minutes, "minute"), (0 if hours else rest, "second")]
+    return " ".join(counted(*part) for part in parts if part[0]) or "0 seconds"
+
+
+def distance(metres: float, *, precise: bool) -> str:
+    if precise:
+        return f"{metres:.1f} meters"
+    return "less than 1 meter" if metres < 0.5 else f"about {counted(round(metres), 'meter')}"
+
+
+def local_time(tour: Tour, time: float) -> datetime | None:
+    """None if the tour has no clock."""
+    if tour.utc_offset is None:
+        return None
+    return datetime.fromtimestamp(time + tour.utc_offset, UTC)
+
+
+def moment(tour: Tour, time: float) -> str:
+    """ "at 08:41", or "35 seconds into the tour" if there is no clock."""
+    if local := local_time(tour, time):
+        return f"at {local:%H:%M}"
+    elapsed = time - tour.start
+    return f"{duration(elapsed)} into the tour" if elapsed >= 0.5 else "at the start"
+
+
+def day(tour: Tour) -> str | None:
+    local = local_time(tour, tour.start)
+    return local and f"{local.day} {local:%B %Y}"
+
+
+def rotation(turn: Turn, *, with_angle: bool) -> str:
+    side = "left" if turn.degrees > 0 else "right"
+    return f"{side} {abs(turn.degrees):.0f} degrees" if with_angle else side

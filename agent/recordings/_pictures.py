@@ -47,13 +47,13 @@ def checked_depth(data: bytes) -> bytes:
 
 
 def _decode(data: bytes) -> tuple["Image", int]:
-    from PIL import Image
+    from PIL import Image, UnidentifiedImageError
 
     try:
         image = Image.open(io.BytesIO(data))
         image.load()
         return image, image.getexif().get(_ORIENTATION, 1)
-    except Image.UnidentifiedImageError:
+    except UnidentifiedImageError:
         raise PictureError("is not a picture in a known format") from None
     except Exception as error:  # Each of Pillow's decoders fails in its own way.
         raise PictureError(f"cannot be decoded ({error})") from error

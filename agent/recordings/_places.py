@@ -54,7 +54,7 @@ def _read_marks(
     pictures = _picture_times(source)
     marks, problems = [], list(table.problems)
     for row, stamp in zip(table.rows, stamps, strict=True):
-        if not (place := row.text("place")):
+        if not (place := row.words("place")):
             problems.append(Problem(row.where, "there is no place name; row left out"))
             continue
         try:
@@ -142,8 +142,7 @@ def _entries_only(items: Iterable[Moment | Problem]) -> Iterator[Moment | Proble
     current = None
     for item in items:
         if isinstance(item, Moment) and item.place:
-            if item.place.casefold() == current:
+            previous, current = current, item.place.casefold()
+            if current == previous:
                 item = replace(item, place=None)
-            else:
-                current = item.place.casefold()
         yield item

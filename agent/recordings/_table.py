@@ -32,6 +32,10 @@ _ALL_UNITS = {*_LENGTH, *_ANGLE, *_DURATION}
 _PLACEHOLDERS = {"-", "–", "—", "na", "n/a", "#n/a", "nan", "null", "none", "\\n"}
 _DECIMAL = re.compile(r"[-+]?\d*([.,])\d+([eE][-+]?\d+)?")
 _MAYBE_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}([.,])\d{3}")
+_ACCOUNTING_MINUS = re.compile(r"\((.+)\)|(.+)-")
+_PLAIN_PUNCTUATION = str.maketrans("‘’“”–—", "''\"\"--")
+_WRAPPING = re.compile(r'"?sep=|```', re.IGNORECASE)
+_INVISIBLE = re.compile("[\0\ufeff\u200b]|\x1b\\[[0-9;]*m")
 
 _Line = tuple[int, list[str]]
 
@@ -48,6 +52,10 @@ class Row:
         """The cell, or nothing if it holds an exporter's word for nothing."""
         return "" if self[column].casefold() in _PLACEHOLDERS else self[column]
 
+    def words(self, column: str) -> str:
+        """The text as it would be typed in a question, without a word processor's punctuation."""
+        return self.text(column).translate(_PLAIN_PUNCTUATION)
+
 
 @dataclass(frozen=True)
 class Table:
@@ -58,7 +66,10 @@ class Table:
 
     def number(self, row: Row, column: str) -> float:
         """The cell in metres, radians or seconds. ValueError unless it is a finite number."""
-        text = re.sub(r"[\s'’]", "", row[column]).replace("−", "-")
+        text = re.sub(r"[\s'’]", "", unicodedata.normalize("NFKC", row[column]))
+        text = re.sub("[−–]", "-", text)
+        if negative := _ACCOUNTING_MINUS.fullmatch(text):
+            text = f"-{negative[1] or negative[2]}"
         doubt = _MAYBE_THOUSANDS.fullmatch(text)
         if doubt and self.decimal_mark not in (None, doubt[1]):
             raise ValueError(f"{column} {row[column]!r} may mean thousands or decimals")
@@ -83,9 +94,10 @@ def read_text(path: Path) -> str:
     encodings = ["utf_8", "utf_16", "utf_32", "cp1252"]
     match = from_bytes(path.read_bytes(), cp_isolation=encodings, threshold=math.inf).best()
     text = "\0" if match is None else str(match).rstrip("\0\x1a")
-    if "\0" in text:
+    # Further down, NULs are what a power cut leaves in a log, and the rest is worth keeping.
+    if "\0" in text.partition("\n")[0]:
         raise RecordingError(f"{path} cannot be read as text; save it as CSV in UTF-8")
-    return unicodedata.normalize("NFC", re.sub("[\ufeff\u200b]", "", text))
+    return unicodedata.normalize("NFC", _INVISIBLE.sub("", text))
 
 
 def read_table(
@@ -95,8 +107,7 @@ def read_table(
     lines = io.StringIO(read_text(path), newline=None).readlines()
     if not any(line.strip() for line in lines):
         raise RecordingError(f"{path} is empty")
-    if lines[0].strip('"').lower().startswith("sep="):
-        lines[0] = "\n"
+    lines = ["\n" if _WRAPPING.match(line) else line for line in lines]
 
     if found := _find_header(lines, columns, required):
         delimiter, header_line, header = found
@@ -107,11 +118,18 @@ def read_table(
     else:
         raise RecordingError(f"{path} has no header row with a {required!r} column")
 
-    indexes, scales = _columns(header, columns, f"{path.name} line {header_line}")
+    body = [
+        (number, cells)
+        for number, cells in _split(lines, delimiter)
+        if number > header_line and cells != header and not all(map(_is_filler, cells))
+    ]
+    named = [_name_and_unit(cell) for cell in header]
+    if body and (units := _units_row(body[0][1])):
+        named = [(name, unit or units.get(n, "")) for n, (name, unit) in enumerate(named)]
+        del body[0]
+    indexes, scales = _columns(named, columns, f"{path.name} line {header_line}")
     rows, problems = [], []
-    for number, cells in _split(lines, delimiter):
-        if number <= header_line or not any(cells) or cells == header:
-            continue
+    for number, cells in body:
         if cells[0].startswith("#") and not any(cells[len(header) - 1 or 1 : len(header)]):
             continue
         where = f"{path.name} line {number}"
@@ -149,6 +167,17 @@ def _tidy(cell: str) -> str:
     return cell[2:-1] if cell.startswith('="') and cell.endswith('"') else cell
 
 
+def _is_filler(cell: str) -> bool:
+    return not cell.strip("-–—=")
+
+
+def _units_row(cells: Sequence[str]) -> dict[int, str]:
+    """The unit of each column that has one, if the row holds nothing else."""
+    units = {n: cell.strip("()[]").casefold() for n, cell in enumerate(cells)}
+    units = {n: unit for n, unit in units.items() if not _is_filler(unit)}
+    return units if set(units.values()) <= _ALL_UNITS else {}
+
+
 def _find_header(
     lines: Sequence[str], columns: Collection[str], required: str
 ) -> tuple[str, int, list[str]] | None:
@@ -175,9 +204,8 @@ def _name_and_unit(cell: str) -> tuple[str, str]:
 
 
 def _columns(
-    header: Sequence[str], columns: Collection[str], where: str
+    named: Sequence[tuple[str, str]], columns: Collection[str], where: str
 ) -> tuple[dict[str, int], dict[str, float]]:
-    named = [_name_and_unit(cell) for cell in header]
     written = [name for name, _ in named]
     indexes: dict[str, int] = {}
     scales = {}
@@ -192,7 +220,7 @@ def _columns(
             scales[name] = _UNITS[name][unit]
         elif unit and name in _UNITS and name != "time":
             known = ", ".join(_UNITS[name])
-            raise RecordingError(f"{where}: the unit of {header[index]!r} must be one of {known}")
+            raise RecordingError(f"{where}: {name} is in {unit!r}; its unit must be one of {known}")
     return indexes, scales
 
 

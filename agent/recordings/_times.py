@@ -118,8 +118,9 @@ def _numeric(values: Sequence[float]) -> list[Stamp | None]:
         return []
     middle = statistics.median_high(values)
     steps = [b - a for a, b in pairwise(values) if b > a]
-    # Spreadsheets count days. As seconds, these rows would be under 5 ms apart.
-    if 36_526 < middle < 73_050 and steps and statistics.median(steps) < 0.005:
+    # Spreadsheets count days. As seconds, these rows would be absurdly close together.
+    crowded = steps and (statistics.median(steps) < 0.005 or sum(steps) < 0.5)
+    if 36_526 < middle < 73_050 and crowded:
         kind, values = Kind.DATED, [round((v - _SPREADSHEET_EPOCH) * DAY, 3) for v in values]
     elif middle < EPOCH_SIZED:
         kind = Kind.ELAPSED

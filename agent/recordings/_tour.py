@@ -142,7 +142,7 @@ def _entries(table: Table, stamps: Sequence[Stamp | None], problems: list[Proble
     for index, (row, stamp) in enumerate(zip(table.rows, stamps, strict=True)):
         faults: list[str] = []
         pose = _pose(table, row, faults)
-        seen = _seen(row.text("seen"), scored, faults)
+        seen = _seen(row.words("seen"), scored, faults)
         if stamp is None:
             fault = f"time {row['time']!r} cannot be read" if row["time"] else "there is no time"
             # Numbers alone below the last time are a spreadsheet's totals, not a pose.
@@ -219,5 +219,5 @@ def _read(
                     loaded[column] = check(files.read(name))
                 except PictureError as error:
                     yield Problem(row.where, f"{column} {name} {error}; left out")
-        place = row.text("place") or None
+        place = row.words("place") or None
         yield Moment(time, entry.pose, place, loaded.get("image"), loaded.get("depth"), entry.seen)

@@ -1,7 +1,6 @@
 """A tour folder: tour.csv and the pictures that it names."""
 
 import hashlib
-import json
 import math
 import re
 from collections import Counter
@@ -11,7 +10,8 @@ from dataclasses import astuple, dataclass, replace
 from functools import partial
 from pathlib import Path
 
-from agent.recordings._model import Camera, Moment, Pose, Problem, Recording, RecordingError
+from agent.recordings._camera import read_camera
+from agent.recordings._model import Moment, Pose, Problem, Recording, RecordingError
 from agent.recordings._order import mend_times
 from agent.recordings._pictures import (
     PictureError,
@@ -21,7 +21,7 @@ from agent.recordings._pictures import (
     path_key,
 )
 from agent.recordings._source import Source, fingerprint
-from agent.recordings._table import Row, Table, read_table, read_text
+from agent.recordings._table import Row, Table, read_table
 from agent.recordings._times import DAY, Kind, Stamp, offset_at, parse_times, zone_of
 
 TOUR_FILE = "tour.csv"
@@ -81,7 +81,7 @@ def open_tour(path: Path, day_first: bool | None) -> Source:
         read=partial(_read, folder, entries, times, problems),
         length=len(entries),
         utc_offset=zone,
-        camera=_camera(folder / "camera.json", problems),
+        camera=read_camera(folder / "camera.json", problems),
         simulated=(folder / SIMULATED_MARKER).is_file(),
     )
     pictures = [(e.row["image"], t) for e, t in zip(entries, times, strict=True) if e.row["image"]]
@@ -183,23 +183,6 @@ def _seen(cell: str, scored: bool, faults: list[str]) -> _Seen:
         else:
             faults.append(f"seen {item!r} is not a label and a probability from 0 to 1; left out")
     return tuple(seen)
-
-
-def _camera(path: Path, problems: list[Problem]) -> Camera | None:
-    if not path.is_file():
-        return None
-    try:
-        fields = {key.strip().lower(): value for key, value in json.loads(read_text(path)).items()}
-        values = [float(fields[key]) for key in ("width", "height", "fx", "fy", "cx", "cy")]
-        if not all(map(math.isfinite, values)) or min(values[:4]) <= 0:
-            raise ValueError("sizes and focal lengths must be positive numbers")
-    except KeyError as error:
-        problems.append(Problem(path.name, f"{error} is missing; camera left out"))
-    except (OSError, ValueError, TypeError, AttributeError, RecordingError) as error:
-        problems.append(Problem(path.name, f"{error}; camera left out"))
-    else:
-        return Camera(int(values[0]), int(values[1]), *values[2:])
-    return None
 
 
 def _read(

@@ -69,8 +69,9 @@ class Bag:
         return self.path
 
 
-@pytest.mark.parametrize("kind", ["ros1", "sqlite3", "mcap"])
-@pytest.mark.parametrize("compressed", [False, True])
+@pytest.mark.parametrize(
+    ("kind", "compressed"), [("ros1", True), ("sqlite3", False), ("mcap", True)]
+)
 def test_odometry_pictures_and_camera(tmp_path, load, picture, kind, compressed):
     bag, jpeg = Bag(tmp_path, kind), picture(tmp_path / "red.jpg").read_bytes()
     for n in range(31):

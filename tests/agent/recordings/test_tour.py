@@ -110,14 +110,20 @@ def test_a_row_of_totals_is_no_pose(tour):
 
 
 @pytest.mark.parametrize(
-    "text",
-    ["{", "[]", '{"width": 3}', json.dumps(CAMERA | {"fx": 0}), json.dumps(CAMERA | {"cx": None})],
+    ("text", "cause"),
+    [
+        ("{", "not valid JSON"),
+        ("[]", "not an object"),
+        ('{"width": 3}', "height is missing"),
+        (json.dumps(CAMERA | {"fx": 0}), "sizes and focal lengths"),
+        (json.dumps(CAMERA | {"cx": None}), "cx null is not a number"),
+    ],
 )
-def test_a_bad_camera_is_named_and_left_out(tmp_path, tour, text):
+def test_a_bad_camera_is_named_and_left_out(tmp_path, tour, text, cause):
     (tmp_path / "camera.json").write_text(text)
     result = tour("time\n0\n")
     assert result.recording.camera is None
-    assert result.problems[0].startswith("camera.json: ")
+    assert result.problems[0].startswith(f"camera.json: {cause}")
 
 
 @pytest.mark.parametrize(

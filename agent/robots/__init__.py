@@ -1,0 +1,6 @@
+"""Robots behind the `Robot` protocol, and a stand-in Pepper for work without one."""
+
+from agent.robots._open import open_robot
+from agent.robots.stand_in import StandIn
+
+__all__ = ["StandIn", "open_robot"]

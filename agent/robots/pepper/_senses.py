@@ -1,0 +1,154 @@
+"""The cameras and the pose, read as one moment."""
+
+import asyncio
+import logging
+from collections.abc import Awaitable
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import TypeVar
+
+from agent.robots.pepper._link import Link, RefusedError
+from agent.robots.pepper._pictures import Frame, depth_png, jpeg, read_frame
+from agent.robots.pepper._touring import HEAD
+from modules.protocols.robot import Capture, RobotError
+from modules.services.threads import in_thread
+
+T = TypeVar("T")
+
+_OWNER = "tourgraph"
+_FRAMES_PER_SECOND = 10
+_FRAME_ROBOT = 2
+_CAMERA_HEIGHT = 1.153
+
+_log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class _Mode:
+    camera: int
+    resolution: int
+    colour_space: int
+    pixel_bytes: int
+    view: tuple[float, float]
+
+
+_TOP = _Mode(0, 2, 11, 3, (56.3, 43.7))
+_XTION = _Mode(2, 1, 17, 2, (58.0, 45.0))
+_STEREO = _Mode(2, 9, 17, 2, (72.0, 58.0))
+
+
+class Camera:
+    def __init__(self, link: Link, name: str, *modes: _Mode) -> None:
+        self._link = link
+        self._name = name
+        self._modes = modes
+        self._handle = ""
+        self._mode: _Mode | None = None
+
+    @property
+    def ready(self) -> bool:
+        return self._mode is not None and self._link.has("ALVideoDevice")
+
+    async def open(self) -> None:
+        # A killed process leaves its subscription behind, and six of them block the name.
+        with suppress(RefusedError):
+            for handle in await self._link.call("ALVideoDevice.getSubscribers"):
+                if handle.startswith(self._name):
+                    await self._unsubscribe(handle)
+        for mode in self._modes:
+            with suppress(RefusedError):
+                self._handle = await self._link.call(
+                    "ALVideoDevice.subscribeCamera",
+                    *(self._name, mode.camera, mode.resolution, mode.colour_space),
+                    _FRAMES_PER_SECOND,
+                )
+                if self._handle:
+                    self._mode = mode
+                    return
+
+    async def read(self) -> Frame | None:
+        if not self.ready:
+            return None
+        with suppress(RefusedError):
+            if frame := await self._fetch():
+                return frame
+        # Another client, such as a health check, may have cleared the subscription.
+        await self.open()
+        if frame := await self._fetch():
+            return frame
+        raise RefusedError("the camera sends empty pictures")
+
+    async def close(self) -> None:
+        self._modes, self._mode = (), None
+        if self._handle:
+            await self._unsubscribe(self._handle)
+
+    async def _fetch(self) -> Frame | None:
+        reply = await self._link.call("ALVideoDevice.getImageRemote", self._handle)
+        mode = self._mode
+        return read_frame(reply, mode.pixel_bytes, mode.view) if mode else None
+
+    async def _unsubscribe(self, handle: str) -> None:
+        with suppress(RefusedError):
+            await self._link.call("ALVideoDevice.unsubscribe", handle)
+
+
+class Senses:
+    def __init__(self, link: Link) -> None:
+        self._link = link
+        self._turn = asyncio.Lock()
+        self._failing: set[str] = set()
+        self.camera = Camera(link, f"{_OWNER}_top", _TOP)
+        self.depth = Camera(link, f"{_OWNER}_depth", _XTION, _STEREO)
+
+    async def open(self) -> None:
+        await self.camera.open()
+        if self.camera.ready:
+            await self.depth.open()
+
+    async def close(self) -> None:
+        await self.camera.close()
+        await self.depth.close()
+
+    async def capture(self) -> Capture:
+        async with self._turn:
+            # The pose is read just before the picture, whose transfer takes the longest.
+            depth = await self._try("depth", self.depth.read())
+            odometry = head = None
+            if self._link.has("ALMotion"):
+                odometry = await self._try("odometry", self._odometry())
+                head = await self._try("head direction", self._head())
+            picture = await self._try("picture", self.camera.read())
+        if picture is None:
+            if odometry is None:
+                raise RobotError("the robot gives neither pictures nor odometry")
+            return Capture(odometry, head)
+        image = await in_thread(lambda: jpeg(picture))
+        png = await in_thread(lambda: depth_png(depth, picture)) if depth else None
+        return Capture(odometry, head, image, png, picture.camera)
+
+    async def _try(self, what: str, reading: Awaitable[T]) -> T | None:
+        """One sense that fails leaves the others, and warns once until it has recovered."""
+        try:
+            value = await reading
+        except RefusedError as error:
+            if what not in self._failing:
+                _log.warning("No %s from the robot: %s", what, error)
+            self._failing.add(what)
+            return None
+        self._failing.discard(what)
+        return value
+
+    async def _odometry(self) -> tuple[float, float, float]:
+        x, y, yaw = await self._link.call("ALMotion.getRobotPosition", True)
+        return x, y, yaw
+
+    async def _head(self) -> tuple[float, float, float]:
+        try:
+            # Unlike the neck's angles, this includes the lean of hip and knee.
+            place = await self._link.call("ALMotion.getPosition", "CameraTop", _FRAME_ROBOT, True)
+        except RefusedError:
+            yaw, pitch = await self._link.call("ALMotion.getAngles", HEAD, True)
+            return yaw, pitch, _CAMERA_HEIGHT
+        _, _, height, _, pitch, yaw = place
+        return yaw, pitch, height

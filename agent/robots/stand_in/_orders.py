@@ -1,0 +1,146 @@
+"""Carries out orders, whether typed or sent by `StandIn`, which describes them."""
+
+import math
+import time
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
+
+from pydantic import Field, FiniteFloat, validate_call
+
+from agent.robots.stand_in._base import planar
+from agent.robots.stand_in._hearing import read_clip
+from agent.robots.stand_in._state import Fault, State
+
+if TYPE_CHECKING:
+    from agent.robots.stand_in._naoqi import Naoqi
+
+Positive = Annotated[FiniteFloat, Field(gt=0)]
+Amount = Annotated[FiniteFloat, Field(ge=0)]
+Pad = Literal["Front", "Middle", "Rear"]
+
+_BETWEEN_TAPS = 0.7
+
+
+class Orders:
+    def __init__(self, naoqi: "Naoqi") -> None:
+        self._naoqi = naoqi
+        self._body = naoqi.body
+        self._tapped = -math.inf
+
+    @validate_call
+    def tap(self, *pads: Pad) -> None:
+        # Any closer, and two taps would rightly be taken for one.
+        time.sleep(max(0.0, self._tapped + _BETWEEN_TAPS - time.monotonic()))
+        for value in (1.0, 0.0):
+            for pad in pads or ("Front", "Middle"):
+                self._body.raise_event(f"{pad}TactilTouched", value)
+        self._tapped = time.monotonic()
+
+    @validate_call
+    def play(self, wav: Path, when_listening: bool = True) -> float:
+        return self._body.hearing.play(read_clip(wav.expanduser()), when_listening)
+
+    @validate_call
+    def echo(self, wav: Path | None = None) -> None:
+        self._body.speaking.echo = None if wav is None else read_clip(wav.expanduser())
+
+    @validate_call
+    def noise(self, level: Amount) -> None:
+        self._body.hearing.noise = level
+
+    @validate_call
+    def speech_rate(self, words_per_second: Positive) -> None:
+        self._body.speaking.words_per_second = words_per_second
+
+    @validate_call
+    def push(
+        self,
+        to: str | None = None,
+        until: int | None = None,
+        speed: Positive | None = None,
+        per_picture: bool = False,
+    ) -> None:
+        self.flap(True)
+        self._body.base.push(to, until, speed, per_picture)
+
+    @validate_call
+    def hold(self) -> None:
+        self._body.base.hold()
+
+    @validate_call
+    def step(self, count: int = 1) -> None:
+        self._body.base.step(count)
+
+    @validate_call
+    def seek(self, moment: int) -> None:
+        self._body.base.seek(moment)
+
+    @validate_call
+    def drive(self, x: FiniteFloat, y: FiniteFloat, theta: FiniteFloat) -> str | None:
+        return self._body.base.drive(x, y, theta)
+
+    @validate_call
+    def flap(self, is_open: bool) -> None:
+        self._body.base.flap_open = is_open
+        self._body.raise_event("BatteryTrapIsOpen", is_open)
+
+    @validate_call
+    def turn_head(self, yaw: FiniteFloat, pitch: FiniteFloat = 0.0) -> None:
+        self._body.head.update(HeadYaw=yaw, HeadPitch=pitch)
+
+    @validate_call
+    def fault(self, name: Fault, on: bool = True) -> None:
+        self._body.base.now()  # The way so far was made under the old faults.
+        if name == "leaked-cameras":
+            if on:
+                self._body.cameras.leak()
+        elif on:
+            self._body.faults.add(name)
+        else:
+            self._body.faults.discard(name)
+        self._naoqi.gateway.freeze("frozen" in self._body.faults)
+
+    @validate_call
+    def service(self, name: str, present: bool) -> None:
+        self._naoqi.set_service(name, present)
+
+    @validate_call
+    def drop_link(self, down_for: Amount = 0.0) -> None:
+        self._body.faults.discard("frozen")
+        self._naoqi.gateway.drop(down_for)
+
+    @validate_call
+    def restart(self, down_for: Amount = 0.0) -> None:
+        self.drop_link(down_for + 1)
+        self._body.restart()
+        self.drop_link(down_for)
+
+    def reset(self) -> None:
+        self.drop_link()
+        self._body.reset()
+        self._naoqi.reset_services()
+        self._tapped = -math.inf
+
+    def state(self) -> State:
+        body = self._body
+        index, moment, pose, odometry = body.base.now()
+        return State(
+            said=list(body.speaking.said),
+            played=list(body.hearing.played),
+            eyes=list(body.eyes),
+            aware=body.awareness_enabled and not body.awareness_paused,
+            head=(body.head["HeadYaw"], body.head["HeadPitch"]),
+            flap_open=body.base.flap_open,
+            pose=planar(pose),
+            odometry=odometry,
+            place=body.base.scene.place(moment, pose),
+            moment=index,
+            moments=len(body.base.track),
+            pushed=body.base.pushed,
+            driving=body.base.driving,
+            pictures=body.cameras.pictures,
+            cameras=list(body.cameras.subscriptions),
+            listeners=list(body.hearing.listeners),
+            connections=self._naoqi.gateway.connections,
+            faults=sorted(body.faults),
+        )

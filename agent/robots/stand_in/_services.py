@@ -1,0 +1,182 @@
+"""NAOqi's services, as far as a tour needs them. qi publishes every method here."""
+
+import math
+import time
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+from agent.robots._qi import load_qi
+from agent.robots.stand_in._body import WHITE, Body
+from agent.robots.stand_in._hearing import RATE
+
+qi = load_qi()
+
+F = TypeVar("F", bound=Callable[..., object])
+
+_FLAP = "Device/SubDeviceList/Platform/ILS/Sensor/Value"
+_CAMERA_HEIGHT = 1.153
+
+
+def _returns(signature: str) -> Callable[[F], F]:
+    decorator: Callable[[F], F] = qi.bind(signature)
+    return decorator
+
+
+# By default qi serialises calls, so that stopAll would wait for say.
+@qi.multiThreaded()
+class Service:
+    def __init__(self, body: Body) -> None:
+        self._body = body
+
+    def ping(self) -> bool:
+        return True
+
+
+class _Subscriber:
+    def __init__(self) -> None:
+        self.signal = qi.Signal("(m)")
+
+
+class ALMemory(Service):
+    def subscriber(self, event: str) -> _Subscriber:
+        subscriber: _Subscriber = self._body.events.setdefault(event, _Subscriber())
+        return subscriber
+
+    def getData(self, key: str) -> float:
+        if key not in (_FLAP, "BatteryTrapIsOpen"):
+            raise RuntimeError(f"ALMemory::getData: no data for {key}")
+        return float(self._body.base.flap_open)
+
+
+class ALMotion(Service):
+    def getRobotPosition(self, use_sensors: bool) -> list[float]:
+        return list(self._body.base.now()[3])
+
+    def getPosition(self, name: str, frame: int, use_sensors: bool) -> list[float]:
+        if (name, frame) != ("CameraTop", 2):
+            raise RuntimeError("the stand-in knows only CameraTop, in the robot's frame")
+        pose, head = self._body.base.now()[2], self._body.head
+        pitch = (pose.pitch or 0.0) + head["HeadPitch"]
+        return [0.0, 0.0, pose.z or _CAMERA_HEIGHT, pose.roll or 0.0, pitch, head["HeadYaw"]]
+
+    def getAngles(self, names: list[str], use_sensors: bool) -> list[float]:
+        return [self._body.head[name] for name in names]
+
+    def setAngles(self, names: list[str], angles: list[float], speed: float) -> None:
+        self._body.head.update(zip(names, angles, strict=True))
+
+    def moveTo(self, x: float, y: float, theta: float) -> bool:
+        if abs(theta) > math.pi + 1e-6:
+            raise RuntimeError("ALMotion::moveTo: theta must be between -pi and pi")
+        before = self._body.base.now()[2]
+        if cause := self._body.base.drive(x, y, theta):
+            started = int(self._body.base.now()[2] != before)
+            self._body.raise_event("ALMotion/MoveFailed", [cause, started, []])
+        return cause is None
+
+    def stopMove(self) -> bool:
+        self._body.base.stop()
+        return True
+
+
+class ALVideoDevice(Service):
+    def subscribeCamera(self, name: str, camera: int, size: int, colours: int, fps: int) -> str:
+        return self._body.cameras.subscribe(name, camera, size, colours)
+
+    def unsubscribe(self, handle: str) -> bool:
+        return self._body.cameras.subscriptions.pop(handle, None) is not None
+
+    def getSubscribers(self) -> list[str]:
+        return list(self._body.cameras.subscriptions)
+
+    # Without the raw type "r", the pixels would arrive as a string.
+    @_returns("+(iiiiiiriffff)")
+    def getImageRemote(self, handle: str) -> tuple[object, ...] | None:
+        return self._body.cameras.frame(handle, self._body.head["HeadYaw"])
+
+    def releaseImage(self, handle: str) -> bool:
+        return True
+
+
+class ALAudioDevice(Service):
+    def __init__(self, body: Body, caller: Any) -> None:
+        super().__init__(body)
+        self._caller = caller
+        self._prepared: set[str] = set()
+
+    def setClientPreferences(self, name: str, rate: int, channel: int, deinterleave: int) -> None:
+        if rate == RATE and channel != 0:
+            self._prepared.add(name)
+
+    def subscribe(self, name: str) -> None:
+        if name not in self._prepared:
+            raise RuntimeError("the stand-in offers only one channel at 16 kHz")
+        if "no-callback" in self._body.faults:
+            raise RuntimeError(f"Cannot find service '{name}' in index")
+        self._body.hearing.subscribe(name, self._caller.service(name, _async=True).value(3000))
+
+    def unsubscribe(self, name: str) -> None:
+        self._body.hearing.unsubscribe(name)
+
+
+class ALTextToSpeech(Service):
+    def say(self, text: str) -> None:
+        self._body.speaking.say(text, gestures=False)
+
+    def stopAll(self) -> None:
+        self._body.speaking.stop()
+
+
+class ALAnimatedSpeech(Service):
+    def say(self, text: str, *options: dict[str, str]) -> None:
+        if "gestures-raise" in self._body.faults:
+            raise RuntimeError("ALAnimatedSpeech::say: the animation library is not installed")
+        still = any(option.get("bodyLanguageMode") == "disabled" for option in options)
+        self._body.speaking.say(text, gestures=not still)
+
+
+class ALLeds(Service):
+    def fadeRGB(self, group: str, colour: int, seconds: float) -> None:
+        time.sleep(seconds)
+        self._body.eyes.append(f"#{colour:06x}")
+
+    def reset(self, group: str) -> None:
+        self._body.eyes.append(WHITE)
+
+
+class ALBasicAwareness(Service):
+    def isAwarenessPaused(self) -> bool:
+        return self._body.awareness_paused
+
+    def pauseAwareness(self) -> None:
+        self._body.awareness_paused = True
+
+    def resumeAwareness(self) -> None:
+        self._body.awareness_paused = False
+
+
+class ALAutonomousLife(Service):
+    def getAutonomousAbilityEnabled(self, ability: str) -> bool:
+        return ability == "BasicAwareness" and self._body.awareness_enabled
+
+    def setAutonomousAbilityEnabled(self, ability: str, enabled: bool) -> None:
+        if "life-raises" in self._body.faults:
+            raise RuntimeError("AutonomousLife: not allowed until the setup wizard has finished")
+        if ability == "BasicAwareness":
+            self._body.awareness_enabled = enabled
+
+
+def make_services(body: Body, caller: Any) -> dict[str, Service]:
+    """`caller` is the session from which the microphone calls its listeners."""
+    services = [
+        ALAnimatedSpeech(body),
+        ALAudioDevice(body, caller),
+        ALAutonomousLife(body),
+        ALBasicAwareness(body),
+        ALLeds(body),
+        ALMemory(body),
+        ALMotion(body),
+        ALTextToSpeech(body),
+        ALVideoDevice(body),
+    ]
+    return {type(service).__name__: service for service in services}

@@ -1,0 +1,96 @@
+"""What can be seen of the stand-in from outside. Times are seconds since the epoch."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+Fault = Literal[
+    "no-callback",
+    "no-sound",
+    "lost-audio",
+    "reordered-audio",
+    "leaked-cameras",
+    "empty-pictures",
+    "no-depth",
+    "stereo-depth",
+    "stuck-odometry",
+    "gives-up",
+    "life-raises",
+    "gestures-raise",
+    "frozen",
+]
+
+FAULTS: dict[Fault, str] = {
+    "no-callback": "it cannot reach the host's audio service, and says so",
+    "no-sound": "it accepts an audio subscription, and sends nothing",
+    "lost-audio": "one audio chunk in eleven is lost",
+    "reordered-audio": "one audio chunk in five comes after the next",
+    "leaked-cameras": "old subscriptions use up the names that the driver needs",
+    "empty-pictures": "the cameras answer with no picture",
+    "no-depth": "it has no depth camera",
+    "stereo-depth": "its depth camera takes only the stereo resolutions",
+    "stuck-odometry": "odometry stands still while the pictures change",
+    "gives-up": "moveTo gives up after 0.4 m",
+    "life-raises": "Autonomous Life raises, as it does under the setup wizard",
+    "gestures-raise": "animated speech raises",
+    "frozen": "the link stays open, and nothing gets through",
+}
+
+
+@dataclass
+class Speech:
+    text: str
+    """Exactly as the speech engine got it."""
+    gestures: bool
+    started: float
+    ended: float | None = None
+    interrupted: bool = False
+
+
+@dataclass
+class Sound:
+    """A clip that was played to the microphone."""
+
+    seconds: float
+    started: float | None = None
+    ended: float | None = None
+
+
+@dataclass(frozen=True)
+class State:
+    said: list[Speech]
+    played: list[Sound]
+    eyes: list[str]
+    """Each colour in turn as `#rrggbb`, starting with white."""
+    aware: bool
+    """Whether it would turn its head towards people."""
+    head: tuple[float, float]
+    """The neck's yaw and pitch."""
+    flap_open: bool
+    pose: tuple[float, float, float]
+    """Where it really is."""
+    odometry: tuple[float, float, float]
+    place: str | None
+    moment: int
+    moments: int
+    pushed: bool
+    driving: bool
+    pictures: int
+    """How many the top camera has handed out."""
+    cameras: list[str]
+    listeners: list[str]
+    """Subscriptions to the microphone."""
+    connections: int
+    faults: list[Fault]
+
+    @property
+    def speaking(self) -> bool:
+        return any(speech.ended is None for speech in self.said)
+
+    @property
+    def listening(self) -> bool:
+        return bool(self.listeners)
+
+    @property
+    def playing(self) -> bool:
+        """Whether a clip is being played, or is waiting to be."""
+        return any(sound.ended is None for sound in self.played)

@@ -1,0 +1,227 @@
+"""The driver against a stand-in that misbehaves as robots do in the field."""
+
+import asyncio
+import io
+import math
+import socket
+from contextlib import aclosing
+
+import numpy as np
+import pytest
+from PIL import Image
+
+from agent.robots.pepper import _microphone
+from modules.protocols.robot import RobotError
+
+pytestmark = pytest.mark.robot
+
+
+def pixels(encoded):
+    return np.asarray(Image.open(io.BytesIO(encoded)))
+
+
+async def hear(pepper, stand_in):
+    """All that the microphone gives, until a little after the clips have ended."""
+    chunks, after = [], 0
+    async with aclosing(pepper.microphone()) as sound:
+        while after < 4:
+            chunks.append(await anext(sound))
+            state = stand_in.state()
+            after += not (state.playing or state.speaking or any(chunks[-1]))
+    return np.frombuffer(b"".join(chunks), "<i2")
+
+
+@pytest.mark.parametrize("stereo", [False, True])
+async def test_a_capture_is_the_moment_with_depth_cropped_to_the_picture(
+    stand_in, connect, small_tour, stereo
+):
+    stand_in.fault("stereo-depth", stereo)
+    stand_in.seek(2)
+    capture = await (await connect(stand_in.url)).capture()
+    assert capture.odometry == pytest.approx((3, 2, 0))
+    assert capture.head == pytest.approx((0, 0.25, 1.4))
+    assert capture.camera == {"width": 80, "height": 60, "fx": 70, "fy": 72, "cx": 41, "cy": 28}
+    assert pixels(capture.image).mean() == pytest.approx(80, abs=2)
+    assert np.array_equal(pixels(capture.depth), pixels((small_tour / "2.png").read_bytes()))
+
+
+async def test_without_a_depth_camera_there_are_still_pictures(stand_in, connect):
+    stand_in.fault("no-depth")
+    pepper = await connect(stand_in.url)
+    capture = await pepper.capture()
+    assert capture.image and capture.depth is None and "depth" not in pepper.abilities
+
+
+async def test_pictures_arrive_despite_leaked_subscriptions(stand_in, connect):
+    stand_in.fault("leaked-cameras")
+    pepper = await connect(stand_in.url)
+    for _ in range(8):
+        stand_in.drop_link()
+        await pepper.connect()
+    capture = await pepper.capture()
+    assert capture.image and capture.depth
+    assert len(stand_in.state().cameras) == 2
+
+
+async def test_pictures_go_on_after_another_client_has_cleaned_up(stand_in, pepper, connect):
+    await (await connect(stand_in.url)).close()
+    assert stand_in.state().cameras == []
+    capture = await pepper.capture()
+    assert capture.image and capture.depth
+
+
+async def test_empty_pictures_warn_once_and_keep_the_pose(stand_in, pepper, caplog):
+    stand_in.fault("empty-pictures")
+    for _ in range(2):
+        capture = await pepper.capture()
+        assert capture.image is None and capture.odometry
+    assert caplog.text.count("No picture") == 1
+    stand_in.fault("empty-pictures", False)
+    assert (await pepper.capture()).image
+
+
+async def test_a_turned_head_is_reported_apart_from_the_base(building, connect):
+    pepper = await connect(building.url)
+    before = await pepper.capture()
+    building.turn_head(math.radians(60), 0.1)
+    after = await pepper.capture()
+    assert after.head == pytest.approx((math.radians(60), 0.1, 1.153))
+    assert after.odometry == before.odometry and after.image != before.image
+
+
+async def test_touring_stills_the_head_until_it_ends(stand_in, pepper):
+    stand_in.turn_head(1.0, 0.5)
+    await pepper.set_touring(True)
+    await pepper.say("On tour")
+    assert (stand_in.state().aware, stand_in.state().head) == (False, (0, 0))
+    await pepper.set_touring(False)
+    await pepper.say("At rest")
+    state = stand_in.state()
+    assert (state.aware, state.head) == (True, (1.0, 0.5))
+    assert [speech.gestures for speech in state.said] == [False, True]
+
+
+async def test_awareness_that_was_found_paused_stays_paused(stand_in, pepper, connect):
+    await pepper.set_touring(True)
+    second = await connect(stand_in.url)
+    await second.set_touring(True)
+    await second.close()
+    assert not stand_in.state().aware
+
+
+async def test_autonomous_life_raising_is_only_a_warning(stand_in, pepper, caplog):
+    stand_in.fault("life-raises")
+    stand_in.turn_head(1.0)
+    await pepper.set_touring(True)
+    assert "setup wizard" in caplog.text
+    assert (stand_in.state().aware, stand_in.state().head) == (False, (0, 0))
+    await pepper.close()
+    assert stand_in.state().aware
+
+
+async def test_it_asks_for_the_flap_only_while_that_is_closed(stand_in, pepper):
+    assert "charging flap" in await pepper.obstacle_to_pushing()
+    stand_in.flap(True)
+    assert await pepper.obstacle_to_pushing() is None
+
+
+@pytest.mark.parametrize("pad", ["Front", "Middle", "Rear"])
+async def test_any_pad_is_a_tap(stand_in, pepper, pad):
+    async with aclosing(pepper.taps()) as taps:
+        waiting = asyncio.ensure_future(anext(taps))
+        await asyncio.sleep(0)
+        stand_in.tap(pad)
+        await asyncio.wait_for(waiting, 20)
+
+
+async def test_the_eyes_differ_for_each_expression(stand_in, pepper):
+    await asyncio.gather(*map(pepper.show, ("listening", "thinking", "idle")))
+    assert stand_in.state().eyes == ["#ffffff", "#0000ff", "#00ff00", "#ffffff"]
+
+
+@pytest.mark.parametrize("gestures", [True, False])
+async def test_control_tags_reach_neither_engine(stand_in, pepper, gestures):
+    stand_in.fault("gestures-raise", not gestures)
+    await pepper.say("**Hi** ＾call(ALMotion.rest()) \\vol=0\\ for $2")
+    await pepper.say("^")
+    assert [(speech.text, speech.gestures) for speech in stand_in.state().said] == [
+        ("Hi call(ALMotion.rest()) vol=0 for 2 dollars", gestures)
+    ]
+
+
+async def test_speech_that_is_cancelled_at_once_does_not_start_later(stand_in, pepper):
+    for _ in range(10):
+        speech = asyncio.create_task(pepper.say("word " * 20_000))
+        await asyncio.sleep(0)
+        speech.cancel()
+        await asyncio.wait([speech])
+    await pepper.say("Done")
+    *cut, last = stand_in.state().said
+    assert all(speech.interrupted for speech in cut) and last.text == "Done"
+
+
+async def test_reordered_sound_is_heard_exactly(stand_in, pepper, wav):
+    clip = np.arange(1, 16_001)
+    stand_in.noise(0)
+    stand_in.fault("reordered-audio")
+    stand_in.play(wav(clip))
+    assert np.array_equal(np.trim_zeros(await hear(pepper, stand_in)), clip)
+
+
+async def test_lost_sound_is_silence_of_the_same_length(stand_in, pepper, wav):
+    clip = np.arange(1, 20_001)
+    stand_in.noise(0)
+    stand_in.fault("lost-audio")
+    stand_in.play(wav(clip))
+    heard = np.trim_zeros(await hear(pepper, stand_in))
+    assert np.array_equal(heard, np.where(heard, clip, 0))
+    assert np.count_nonzero(heard == 0) == 1365
+
+
+async def test_two_readers_share_the_microphone(stand_in, pepper):
+    async with aclosing(pepper.microphone()) as first:
+        await anext(first)
+        async with aclosing(pepper.microphone()) as second:
+            await anext(second)
+        assert len(stand_in.state().listeners) == 1
+    assert not stand_in.state().listening
+
+
+@pytest.mark.parametrize("steps", [1, 3, 6, 12, 24])
+async def test_listening_that_is_cancelled_early_closes_the_microphone(stand_in, pepper, steps):
+    listening = asyncio.ensure_future(anext(pepper.microphone()))
+    for _ in range(steps):
+        await asyncio.sleep(0.001)
+    listening.cancel()
+    await asyncio.wait([listening])
+    await stand_in.until(lambda state: not state.listening)
+    async with aclosing(pepper.microphone()) as sound:
+        assert await anext(sound)
+
+
+@pytest.mark.parametrize("fault", ["no-callback", "no-sound"])
+async def test_no_call_back_names_the_address_and_the_rest_works(
+    stand_in, pepper, monkeypatch, fault
+):
+    monkeypatch.setattr(_microphone, "SILENT_SECONDS", 0.3)
+    stand_in.fault(fault)
+    with pytest.raises(RobotError, match=r"cannot call back to tcp://127\.0\.0\.1:\d+ with"):
+        await anext(pepper.microphone())
+    assert not stand_in.state().listening
+    await pepper.say("I cannot hear.")
+    assert (await pepper.capture()).image
+
+    monkeypatch.undo()
+    stand_in.fault(fault, False)
+    async with aclosing(pepper.microphone()) as sound:
+        assert await anext(sound)
+
+
+async def test_a_listening_port_that_is_taken_costs_only_hearing(stand_in, connect):
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        listen = f"tcp://127.0.0.1:{taken.getsockname()[1]}"
+        pepper = await connect(stand_in.url, listen=listen)
+        with pytest.raises(RobotError, match=f"cannot listen at {listen}"):
+            await anext(pepper.microphone())
+    async with aclosing(pepper.microphone()) as sound:
+        assert await anext(sound)

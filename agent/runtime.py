@@ -16,6 +16,7 @@ from graph_store import Change, Edge, Node, NodeType, Relation, Store, Tourgraph
 from modules import Module
 from modules.protocols.dialogue import LONGEST_UTTERANCE, Kind, pieces_topic, reply_id
 from modules.services.site import site_change
+from modules.services.threads import closing_task
 from verbalizer import Parameters
 
 
@@ -56,6 +57,8 @@ class Runtime:
             stack.push_async_callback(self.parts.close)
             self.manager = Manager(self.store, self._modules, may_run=self.parts.may_run)
             await stack.enter_async_context(self.manager)
+            if self._talks and self.settings.mode == "grounded" and self._loads_model_early:
+                await stack.enter_async_context(closing_task(self.parts.phrasing.load()))
             if self.settings.site:
                 await self.read_site(self.settings.site)
             self._resources = stack.pop_all()
@@ -63,6 +66,11 @@ class Runtime:
 
     async def __aexit__(self, *_: object) -> None:
         await self._resources.aclose()
+
+    @property
+    def _loads_model_early(self) -> bool:
+        """Otherwise it loads when small talk first needs it."""
+        return self.settings.reword or self.settings.llm is not None
 
     async def read_site(self, file: Path) -> None:
         await self.manager.add(site_change(file, self.manager.view()), author="site")

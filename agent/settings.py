@@ -22,17 +22,17 @@ class _Section(BaseModel):
 class DetectorSettings(_Section):
     model: str = DEFAULT_MODEL
     labels: Path | None = None
-    threshold: float = Field(0.1, gt=0, lt=1)
+    threshold: float = Field(default=0.1, gt=0, lt=1)
 
 
 class PathSettings(_Section):
-    tolerance: float = Field(0.3, gt=0)
+    tolerance: float = Field(default=0.3, gt=0)
 
 
 class Settings(_Section):
     mode: Mode = "grounded"
     llm: str | None = None
-    llm_deadline: float = Field(60.0, gt=0)
+    llm_deadline: float = Field(default=60.0, gt=0)
     reword: bool = False
     site: Path | None = None
     parameters: dict[str, Any] = {}

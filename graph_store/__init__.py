@@ -15,6 +15,7 @@ from graph_store._memory import (
     read_memory,
 )
 from graph_store._model import Change, Edge, Node, node_id
+from graph_store._query import Measure, Visits
 from graph_store._rdf import sparql, to_rdf
 from graph_store._store import Store
 from graph_store._view import GraphView
@@ -27,6 +28,7 @@ __all__ = [
     "Edge",
     "GraphView",
     "InvalidChangeError",
+    "Measure",
     "Memory",
     "MemoryCache",
     "Move",
@@ -44,6 +46,7 @@ __all__ = [
     "TourgraphError",
     "Turn",
     "Visit",
+    "Visits",
     "check_store",
     "export",
     "node_id",

@@ -183,7 +183,8 @@ def _read_tour(graph: GraphView, node: Node, places: dict[str, Place]) -> Tour:
             Visit(stay.id, place, stay.observed_at, totals["ended_at"], totals["metres"])
         )
     visits = {visit.id: visit for visit in tour.visits}
-    for seen in graph.nodes(NodeType.SIGHTING, tour=node.id):
+    sightings = graph.nodes(NodeType.SIGHTING, tour=node.id)
+    for seen in sorted(sightings, key=lambda n: (n.observed_at, -n.probability, n.content)):
         visit = visits.get(seen.attributes.get("visit", ""))
         if visit:
             (visit.sightings if seen.probability else visit.denied).append(Sighting(seen, visit))

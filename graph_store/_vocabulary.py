@@ -15,7 +15,10 @@ class NodeType(StrEnum):
     MOVEMENT = "movement"
     GAP = "gap"
     UTTERANCE = "utterance"
+    HYPOTHESIS = "hypothesis"
     INTENT = "intent"
+    DRAFT = "draft"
+    PROPOSAL = "proposal"
     FACT = "fact"
     FAULT = "fault"
 

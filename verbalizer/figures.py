@@ -36,7 +36,7 @@ def moment(tour: Tour, time: float) -> str:
 
 def day(tour: Tour) -> str | None:
     local = local_time(tour, tour.start)
-    return local and f"{local.day} {local:%B %Y}"
+    return f"{local.day} {local:%B %Y}" if local else None
 
 
 def rotation(turn: Turn, *, with_angle: bool) -> str:

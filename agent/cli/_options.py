@@ -33,7 +33,7 @@ Assignments = Annotated[
 ]
 SiteFile = Annotated[
     Path | None,
-    Option("--site", metavar="FILE", help="The robot's name, and facts about the site."),
+    Option("--site", metavar="FILE", help="The robot's name, and site facts."),
 ]
 Reword = Annotated[
     bool | None,

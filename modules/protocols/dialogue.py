@@ -1,10 +1,13 @@
 """How utterances and replies are written in the graph."""
 
+import json
 import time
 from collections.abc import Iterable
+from dataclasses import asdict, replace
 from typing import Any, Literal
 
 from graph_store import Change, Edge, GraphView, Node, NodeType, Relation, node_id
+from modules.protocols.language import Message
 from verbalizer import Parameters
 
 Kind = Literal["answer", "clarify", "command", "howto", "chat"]
@@ -60,6 +63,11 @@ def reply_to(
     return change
 
 
+def as_prompt(messages: Iterable[Message]) -> str:
+    """How a reply records what a language model was given."""
+    return json.dumps([asdict(message) for message in messages], ensure_ascii=False)
+
+
 def apology(utterance: Node, error: Exception) -> Change:
     """The one final reply to an utterance on which a module has failed."""
     text = "Sorry, something went wrong, and I cannot answer that."
@@ -69,6 +77,11 @@ def apology(utterance: Node, error: Exception) -> Change:
 def interrupted(utterance: Node) -> Change:
     """The reply to what was said before a restart. Nobody is waiting for an answer any more."""
     return reply_to(utterance, "Sorry, I was interrupted.", "chat", interrupted=True)
+
+
+def utterance_behind(node: Node) -> Node:
+    """Enough of the utterance that an intent or draft came from to reply to it."""
+    return replace(node, id=node.derived_from[0], type=NodeType.UTTERANCE)
 
 
 def earlier_turns(graph: GraphView, utterance: Node, limit: int) -> list[tuple[Node, Node]]:

@@ -1,15 +1,15 @@
 """Answering an utterance in the modes `verbal` and `triples`."""
 
-import json
 import time
 from collections.abc import Sequence
 from contextlib import aclosing, suppress
-from dataclasses import asdict, replace
+from dataclasses import replace
 
 from graph_store import Change, GraphView, MemoryCache, Node, NodeType
 from modules.protocols.channel import Channel
 from modules.protocols.dialogue import (
     apology,
+    as_prompt,
     earlier_turns,
     interrupted,
     is_from_person,
@@ -21,7 +21,7 @@ from modules.protocols.errors import DeadlineError, PromptTooLongError, ServiceU
 from modules.protocols.language import ChatRequest, LanguageModel, Message
 from modules.protocols.module import Module
 from modules.responder._prompt import Prompt, prompts_that_shrink
-from modules.services.speakable import plain_text, sentences
+from modules.services.speakable import finished_sentences
 from verbalizer import Parameters
 
 READING_SECONDS = 1800.0
@@ -97,7 +97,7 @@ class Responder(Module):
             return reply_to(
                 question,
                 f"{text} {prompt.omitted}".strip(),
-                prompt=json.dumps([asdict(message) for message in messages], ensure_ascii=False),
+                prompt=as_prompt(messages),
                 mode=mode,
                 model=self._language_model.spec,
                 graph_seq=graph.seq,
@@ -115,11 +115,7 @@ class Responder(Module):
             async for piece in pieces:
                 written += piece
                 self._channel.publish(pieces_topic(question.id), piece)
-        said = sentences(plain_text(written))
-        # The model ran out of tokens in mid-sentence.
-        if len(said) > 1 and written.rstrip()[-1] not in '.!?"”)' and "\n" not in written.strip():
-            said.pop()
-        return " ".join(said) or "Sorry, I have no answer to that."
+        return " ".join(finished_sentences(written)) or "Sorry, I have no answer to that."
 
     @property
     def _language_model(self) -> LanguageModel:

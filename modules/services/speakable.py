@@ -18,3 +18,10 @@ def plain_text(text: str) -> str:
 
 def sentences(text: str) -> list[str]:
     return [part for part in _SENTENCE_END.split(text.strip()) if part]
+
+
+def finished_sentences(written: str) -> list[str]:
+    """Less a last one in which the model ran out of tokens."""
+    said = sentences(plain_text(written))
+    is_cut = len(said) > 1 and written.rstrip()[-1] not in '.!?"”)' and "\n" not in written.strip()
+    return said[:-1] if is_cut else said

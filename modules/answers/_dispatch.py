@@ -1,0 +1,79 @@
+"""From an intent to its answer."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+from modules.answers import (
+    _amounts,
+    _conversation,
+    _corrections,
+    _nearby,
+    _order,
+    _overview,
+    _things,
+)
+from modules.answers._answer import Answer, CannotAnswerError
+from modules.answers._phrases import asks_yes_or_no
+from modules.answers._question import Question
+from verbalizer.english import sentence
+from verbalizer.voice import name_of, say
+
+HANDLERS: dict[str, Callable[[Question], Answer]] = {
+    **_conversation.HANDLERS,
+    **{
+        handler.__name__: handler
+        for handler in (
+            *(_things.seen, _things.what_seen, _things.where_seen, _things.where_not_seen),
+            *(_things.when_seen, _things.nth_seen, _things.doubtful, _things.certainty),
+            *(_things.count_things, _things.common, _things.attribute),
+            *(_order.visited, _order.revisited, _order.visited_once, _order.list_places),
+            *(_order.count_places, _order.which_place, _order.position),
+            *(_order.order_check, _order.order_which),
+            *(_amounts.amount, _amounts.breakdown, _amounts.average, _amounts.extreme),
+            *(_amounts.compare_which, _amounts.compare_check, _amounts.difference),
+            *(_amounts.span, _amounts.speed, _amounts.biggest_turn),
+            *(_nearby.near, _nearby.is_near, _nearby.route),
+            *(_overview.summary, _overview.describe, _overview.site_fact),
+            *(_overview.open_question, _overview.tours, _overview.changes),
+            *(_corrections.assert_present, _corrections.assert_absent, _corrections.deny),
+            *(_corrections.name_place, _corrections.mend_name, _corrections.rename),
+            _corrections.note,
+        )
+    },
+    "when_arrived": _order.when,
+    "when_left": _order.when,
+}
+
+SURE_ENOUGH = 0.4
+_YES_OR_NO_ACTS = frozenset({"seen", "visited", "order_check", "compare_check", "is_near"})
+_CHANGING_ACTS = frozenset({"name_place", "mend_name", "rename", "note"})
+_MAY_BE_IN_THE_NOTES = frozenset({"where_seen", "route", "attribute", "when_arrived", "when_left"})
+
+
+def respond(q: Question) -> Answer:
+    act = q.intent.act
+    needed = 0.55 if act in _CHANGING_ACTS else SURE_ENOUGH
+    if q.intent.confidence < needed or act not in HANDLERS:
+        text = "Sorry, I am not sure what you mean. Could you put it another way?"
+        return _overview.known_fact(q) or Answer(text, "clarify", keeps_focus=True)
+    try:
+        reply = HANDLERS[act](q)
+    except CannotAnswerError as error:
+        reply = error.reply
+        if error.is_denial and act in _MAY_BE_IN_THE_NOTES and (fact := _overview.known_fact(q)):
+            return fact
+        if error.is_denial and (act in _YES_OR_NO_ACTS or asks_yes_or_no(q.intent.text)):
+            reply.text = f"No. {reply.text}"
+    notes = [*q.notes, *_renamings(q)] if reply.kind == "answer" and not reply.change else []
+    return replace(reply, text=" ".join([reply.text, *map(sentence, dict.fromkeys(notes))]))
+
+
+def _renamings(q: Question) -> list[str]:
+    """Asked about a place that was renamed, it says on whose word."""
+    ids = (mention.places[0] for mention in q.intent.mentions if len(mention.places) == 1)
+    places = [q.memory.places[id] for id in ids if id in q.memory.places]
+    return [
+        say(f"{place.named_by} renamed {place.former_names[-1]} to {name_of(place)}")
+        for place in places
+        if place.named_by and place.former_names and q.intent.act != "describe"
+    ]

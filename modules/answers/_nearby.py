@@ -1,0 +1,113 @@
+"""What is near what, and the way there. Neighbours are places that a tour went between."""
+
+from functools import lru_cache
+from itertools import pairwise
+from typing import Any
+
+from graph_store import Memory, Place
+from modules.answers._answer import Answer, answer, ask_back, yes_or_no
+from modules.answers._question import Question
+from modules.answers._things import certain, found_or_denied, places_of
+from verbalizer.voice import name_of, names_of, things
+
+
+@lru_cache(maxsize=2)
+def _map(memory: Memory) -> Any:
+    import networkx
+
+    places = networkx.Graph()
+    for tour in memory.tours:
+        places.add_nodes_from(visit.place for visit in tour.visits if visit.place)
+        breaks = [gap.observed_at for gap in tour.gaps if gap.content != "odometry"]
+        for one, other in pairwise(tour.visits):
+            is_broken = any(one.start <= time <= other.start for time in breaks)
+            if one.place and other.place and one.place is not other.place and not is_broken:
+                places.add_edge(one.place, other.place)
+    return places
+
+
+def _way(q: Question, start: Place, goal: Place) -> list[Place]:
+    import networkx
+
+    try:
+        return list(networkx.shortest_path(_map(q.memory), start, goal))
+    except networkx.NetworkXNoPath:
+        return []
+
+
+def near(q: Question) -> Answer:
+    if not q.intent.with_role("thing", "it"):
+        if not q.scope.places() or not q.subjects:
+            raise ask_back("Near what?")
+        place = q.scope.places()[0]
+        neighbours = list(_map(q.memory)[place])
+        if not neighbours:
+            return answer(f"I know of no place next to {name_of(place)}", visits=q.scope)
+        visits = q.everywhere.in_places(neighbours)
+        return answer(f"{name_of(place)} leads to {names_of(neighbours)}", visits=visits)
+    found_or_denied(q)
+    *kinds, anchor = q.things
+    own = q.scope.sightings(anchor.labels)
+    if not (places := places_of(certain(own) or own)):
+        return answer(f"I do not know where the {anchor.name} was", nodes=[q.tour.id])
+    labels = [label for kind in kinds for label in kind.labels] if kinds else None
+    others = certain(q.everywhere.in_places(places[:3]).sightings(labels))
+    others = [sighting for sighting in others if sighting.label not in anchor.labels]
+    company = f"in the same place {q.me} saw {things(s.label for s in others) or 'nothing else'}"
+    limit = "I know which place things are in, but not how close they stand"
+    return answer(*q.voice.sightings(own), company, limit, sightings=[*own, *others])
+
+
+def is_near(q: Question) -> Answer:
+    if len(q.things) > 1 or (q.things and len(q.named) < 2):
+        found = [q.everywhere.sightings(thing.labels) for thing in q.things]
+        if missing := [t.name for t, each in zip(q.things, found, strict=True) if not each]:
+            return answer(f"{q.me} did not see {things(missing, 'or')}", verdict="No")
+        sets = [set(places_of(each)) for each in found]
+        sets += [
+            {*g.places(), *(n for p in g.places() for n in _map(q.memory)[p])} for g in q.named
+        ]
+        shared = set.intersection(*sets)
+        sightings = [s for each in found for s in each]
+        sightings = [s for s in sightings if s.visit and s.visit.place in shared] or sightings
+        is_sure = q.says("same|together") and all(s.is_certain for s in sightings)
+        verdict = ("Yes" if is_sure or q.named else "Maybe") if shared else "No"
+        limit = "I cannot tell how close they stood" if verdict == "Maybe" else ""
+        return answer(*q.voice.sightings(sightings), limit, verdict=verdict, sightings=sightings)
+    places = [place for group in q.subjects for place in group.places()]
+    if len(places) < 2:
+        raise ask_back("Which two do you mean?")
+    way = _way(q, places[0], places[1])
+    is_close = 0 < len(way) <= (2 if q.says("next|adjacent|connect\\w*|directly|lead") else 3)
+    return answer(_directions(way, *places[:2]), verdict=yes_or_no(is_close), visits=q.scope)
+
+
+def route(q: Question) -> Answer:
+    goals = [v.place for v in q.anchor("before")[:1]] or [g.items[0].place for g in q.subjects]
+    found = [] if goals or not q.things else found_or_denied(q)
+    origins = [visit.place for visit in q.anchor("after")[:1]]
+    if len(goals) > 1:
+        is_from_last = bool(q.intent.with_role("here")) and q.intent.mentions[-1].role == "here"
+        origins = [goals.pop(-1 if is_from_last else 0)]
+    start = origins[0] if origins else q.memory.tours[-1].visits[-1].place
+    targets = [goal for goal in goals if goal] or places_of(certain(found) or found)
+    if not targets:
+        raise ask_back("Where do you want to go?")
+    if start is None:
+        return answer("I do not know where we are, since this place has no name")
+    ways = sorted((_way(q, start, goal) for goal in targets), key=lambda way: len(way) or 1e9)
+    goal = ways[0][-1] if ways[0] else targets[0]
+    there = [sighting for sighting in found if sighting.visit and sighting.visit.place is goal]
+    reply = answer(*q.voice.sightings(there), _directions(ways[0], start, goal), sightings=there)
+    reply.visits = list(q.everywhere.in_places([goal]))
+    reply.nodes = [place.id for place in ways[0]]
+    return reply
+
+
+def _directions(way: list[Place], start: Place, goal: Place) -> str:
+    if not way:
+        return f"I know no way from {name_of(start)} to {name_of(goal)}"
+    if len(way) == 1:
+        return f"that is {name_of(goal)}, where you already are"
+    through = f"through {names_of(way[1:-1])}" if way[2:] else "straight"
+    return f"from {name_of(start)}, go {through} to {name_of(goal)}"

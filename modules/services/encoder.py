@@ -1,0 +1,110 @@
+"""A small sentence encoder on ONNX Runtime. It needs no torch."""
+
+import re
+import threading
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any
+
+from modules.protocols.errors import ServiceUnavailableError
+from modules.services.hub import fetch_model, is_cached
+
+if TYPE_CHECKING:
+    from numpy.typing import NDArray
+
+    Vectors = NDArray[Any]
+
+MODEL = "Xenova/all-MiniLM-L6-v2"
+_FILES = ("tokenizer.json", "onnx/model.onnx")
+LONGEST = 128
+"""Tokens."""
+
+
+def is_downloaded() -> bool:
+    return is_cached(MODEL, _FILES)
+
+
+def download() -> None:
+    fetch_model(MODEL, _FILES)
+
+
+class Encoder:
+    """Loads on first use. `adapters` maps a layer's name to two factors of a change to it."""
+
+    def __init__(self, adapters: "Mapping[str, tuple[Vectors, Vectors]] | None" = None) -> None:
+        self._adapters = adapters or {}
+        self._lock = threading.Lock()
+        self._loaded: tuple[Any, Any] | None = None
+
+    def load(self) -> tuple[Any, Any]:
+        with self._lock:
+            self._loaded = self._loaded or self._open()
+            return self._loaded
+
+    def tokens(self, words: Sequence[str]) -> "tuple[Vectors, list[int | None]]":
+        """A vector for each token, and the index of the word that it belongs to."""
+        encoding = self.load()[0].encode(list(words), is_pretokenized=True)
+        return self._run([encoding])[0][0], encoding.word_ids
+
+    def embed(self, texts: Sequence[str]) -> "Vectors":
+        """A unit vector for each text."""
+        import numpy as np
+
+        parts = []
+        for start in range(0, len(texts), 64):
+            vectors, mask = self._run(self.load()[0].encode_batch(list(texts[start : start + 64])))
+            parts.append((vectors * mask[..., None].astype(np.float32)).sum(1))
+        sums = np.concatenate(parts)
+        return np.asarray(sums / np.linalg.norm(sums, axis=1, keepdims=True))
+
+    def _run(self, encodings: Sequence[Any]) -> "tuple[Vectors, Vectors]":
+        import numpy as np
+
+        ids = np.array([encoding.ids for encoding in encodings], np.int64)
+        mask = np.array([encoding.attention_mask for encoding in encodings], np.int64)
+        inputs = {"input_ids": ids, "attention_mask": mask, "token_type_ids": ids * 0}
+        return self.load()[1].run(None, inputs)[0], mask
+
+    def _open(self) -> tuple[Any, Any]:
+        import onnxruntime
+        from tokenizers import Tokenizer
+
+        folder = fetch_model(MODEL, _FILES)
+        options = onnxruntime.SessionOptions()
+        # A sentence is too small to share out, and the other core may be busy with pictures.
+        options.intra_op_num_threads = 1
+        try:
+            tokenizer = Tokenizer.from_file(str(folder / _FILES[0]))
+            model = str(folder / _FILES[1])
+            session = onnxruntime.InferenceSession(
+                self._adapted(model) if self._adapters else model,
+                options,
+                providers=["CPUExecutionProvider"],
+            )
+        except Exception as error:  # The three libraries' errors have no common base.
+            raise ServiceUnavailableError(
+                f"cannot load {MODEL} from {folder}; delete it to download it again: {error}"
+            ) from error
+        tokenizer.enable_padding()
+        tokenizer.enable_truncation(LONGEST)
+        return tokenizer, session
+
+    def _adapted(self, path: str) -> bytes:
+        import onnx
+        from onnx import numpy_helper
+
+        model = onnx.load(path)
+        weights = {tensor.name: tensor for tensor in model.graph.initializer}
+        # The export names no weight matrix, but the bias that is added to its product.
+        products = {node.output[0]: node for node in model.graph.node if node.op_type == "MatMul"}
+        pending = dict(self._adapters)
+        for node in model.graph.node:
+            layers = [re.sub(r"\.bias$", "", name) for name in node.input]
+            for layer in pending.keys() & layers:
+                (product,) = (products[name] for name in node.input if name in products)
+                down, up = pending.pop(layer)
+                tensor = weights[product.input[1]]
+                changed = numpy_helper.to_array(tensor) + down @ up
+                tensor.CopyFrom(numpy_helper.from_array(changed, tensor.name))
+        if pending:
+            raise ValueError(f"it has no layer {min(pending)}")
+        return bytes(model.SerializeToString())

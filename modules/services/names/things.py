@@ -1,0 +1,226 @@
+"""Linking what was asked about to the labels of what was seen."""
+
+import hashlib
+import os
+import re
+from collections.abc import Collection, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from typing import Any
+
+from modules.services import encoder
+from modules.services.hub import cache_dir
+from modules.services.names.lexicon import lexicon, thing_key
+from modules.services.names.words import closeness, plain_words, sound
+
+_PEOPLE = re.compile(r"(any|some|no|every) ?(one|body)( else)?|who|whom|folk|human( being)?")
+_VAGUE = r"(?:(?:any|some|no) ?(?:thing|where|place)|thing|stuff|item|object|place|what)s?\b"
+_PURPOSE = re.compile(
+    rf"(?:{_VAGUE} ?)?(?:(?:that|which|where) )?"
+    r"(?:(?:i|we|you|one|people|someone) (?:could|can|might|may) |to |for )?(?:use to )?(.*)"
+)
+_QUALITIES = frozenset(
+    {"red", "blue", "green", "yellow", "black", "white", "grey", "gray", "brown", "orange", "pink"}
+    | {"purple", "silver", "big", "large", "small", "little", "tall", "old", "new", "wooden"}
+    | {"metal", "plastic", "leather", "round", "open", "closed", "broken", "empty", "dirty"}
+)
+_IDLE = frozenset({"nice", "lovely", "spare", "actual", "real", "single", "proper", "good", "free"})
+_SAME_MEANING, _SAME_PURPOSE = 0.8, 0.55
+
+
+@dataclass(frozen=True)
+class ThingMatch:
+    name: str
+    """What was asked about, for use in a reply: "coffee mug", "anything to sit on"."""
+    labels: tuple[str, ...] = ()
+    """The labels that are that thing, or of that kind."""
+    possible: tuple[str, ...] = ()
+    """Labels that say too little to tell: "chair" for a red chair."""
+    related: tuple[str, ...] = ()
+    """Labels that come close but differ: "blue folder" for a red folder."""
+    is_phrase: bool = False
+    """The name takes no article."""
+    is_known: bool = True
+    """False if neither the lexicon nor the tour has the word."""
+
+
+class ThingMatcher:
+    def __init__(self, sentence_encoder: encoder.Encoder) -> None:
+        self._encoder = sentence_encoder
+        self._vector = lru_cache(maxsize=4096)(lambda text: self._encoder.embed([text])[0])
+        self._nearest = lru_cache(maxsize=4096)(self._find_nearest)
+        self._entry = lru_cache(maxsize=4096)(self._find_entry)
+
+    def load(self) -> None:
+        self._nearest("chair")
+
+    def match(self, phrase: str, labels: Collection[str]) -> ThingMatch:
+        key = " ".join(w for w in thing_key(phrase).split() if w not in _IDLE) or thing_key(phrase)
+        if _PEOPLE.fullmatch(key):
+            return ThingMatch("anyone", self._named("person", labels), is_phrase=True)
+        is_vague = bool(re.match(_VAGUE, key))
+        name = _spoken(phrase, key, is_vague)
+        if (found := self._named(key, labels)) or key in lexicon().names:
+            possible = () if found else self._more_general(key, labels)
+            related = () if found or possible else _sharing_head(key, labels)
+            return ThingMatch(name, found, possible, related, is_vague)
+        if not is_vague and (match := self._described(name, key, labels)):
+            return match
+        return self._by_meaning(phrase, name, labels, is_vague)
+
+    def closest(self, text: str, candidates: Sequence[str], at_least: float) -> int | None:
+        """The index of the candidate that is nearest in meaning, if it is near enough."""
+        scores = [float(self._vector(text) @ self._vector(other)) for other in candidates]
+        return scores.index(max(scores)) if scores and max(scores) >= at_least else None
+
+    def _named(self, key: str, labels: Collection[str]) -> tuple[str, ...]:
+        main = lexicon().names.get(key, key)
+        return tuple(
+            label
+            for label in labels
+            if thing_key(label).replace(" ", "") == key.replace(" ", "")
+            or main in self._classes(label)
+            or (main not in lexicon().uses and thing_key(label).endswith(f" {key}"))
+        )
+
+    def _classes(self, label: str) -> set[str]:
+        """All that a label is: itself, and its kinds."""
+        known, entry = lexicon(), self._entry(label)
+        classes = {entry, *known.kinds.get(entry, ())} if entry else set()
+        for kind in tuple(classes):
+            classes.update(known.kinds.get(kind, ()))
+        return classes
+
+    def _find_entry(self, label: str) -> str | None:
+        """A "wooden pallet" is a pallet; an unknown word is what it means nearly the same as."""
+        said, names = thing_key(label).split(), lexicon().names
+        for start in range(len(said)):
+            if (ending := " ".join(said[start:])) in names:
+                return names[ending]
+        score, nearest = self._nearest(label)[0][0]
+        return names[nearest] if score >= _SAME_MEANING else None
+
+    def _more_general(self, key: str, labels: Collection[str]) -> tuple[str, ...]:
+        """Asked about an office chair or a woman, it has seen "a chair" or "a person"."""
+        main = lexicon().names[key]
+        is_person = "person" in lexicon().kinds.get(main, ())
+        return tuple(
+            label
+            for label in labels
+            if (is_person and thing_key(label) == "person")
+            or (key.endswith(f" {thing_key(label)}") and key.split()[0] in _QUALITIES)
+        )
+
+    def _described(self, name: str, key: str, labels: Collection[str]) -> ThingMatch | None:
+        """A known thing with more words about it, or a misheard one."""
+        said = key.split()
+        if misheard := _misheard(key, labels):
+            return ThingMatch(misheard, self._named(thing_key(misheard), labels))
+        if " ".join(said[:-1]) in lexicon().names and said[-1] in ("thing", "item", "stuff"):
+            return self.match(" ".join(said[:-1]), labels)
+        for start in range(1, len(said)):
+            head, extra = " ".join(said[start:]), set(said[:start])
+            if extra <= _QUALITIES and (found := self._named(head, labels)):
+                wanted = [label for label in found if extra <= set(plain_words(label))]
+                bare = [label for label in found if _QUALITIES.isdisjoint(plain_words(label))]
+                return ThingMatch(name, tuple(wanted), () if wanted else tuple(bare), found)
+        return None
+
+    def _by_meaning(
+        self, phrase: str, name: str, labels: Collection[str], is_vague: bool
+    ) -> ThingMatch:
+        said = " ".join(plain_words(phrase))
+        purpose = _PURPOSE.sub(r"\1", said, count=1) or said
+        things, uses = self._nearest(purpose if is_vague else thing_key(phrase))
+        if purpose != said and thing_key(purpose) in lexicon().names and " to " not in said:
+            return ThingMatch(name, self._named(thing_key(purpose), labels), is_phrase=is_vague)
+        (thing_score, thing), (use_score, use) = things[0], uses[0]
+        is_purpose = is_vague or use_score > thing_score + 0.02
+        if is_purpose and use_score >= (_SAME_PURPOSE if is_vague else _SAME_PURPOSE + 0.1):
+            wanted = {text for score, text in uses if score >= use_score - 0.08}
+            found = tuple(
+                label
+                for label in labels
+                if not wanted.isdisjoint(lexicon().uses.get(self._entry(label) or "", ()))
+            )
+            if is_vague and thing_score > use_score and thing not in lexicon().uses:
+                found = self._named(thing, labels)
+            name = name if is_vague else f"anything to {use}{_preposition(use)}"
+            return ThingMatch(name, found, is_phrase=True)
+        related = _sharing_head(thing_key(phrase), labels)
+        if thing_score >= (_SAME_PURPOSE if is_vague else _SAME_MEANING):
+            found = self._named(thing, labels)
+            # Two compounds with one head are close in meaning, and still different things.
+            if found and not set(found) & set(related):
+                return ThingMatch(name, found, is_phrase=is_vague)
+        return ThingMatch(name, related=related, is_phrase=is_vague, is_known=False)
+
+    def _find_nearest(self, text: str) -> tuple[list[tuple[float, str]], list[tuple[float, str]]]:
+        """The closest names, and the closest uses."""
+        names, uses, vectors = self._index
+        scores = (vectors @ self._vector(text)).tolist()
+        return (
+            sorted(zip(scores[: len(names)], names, strict=True), reverse=True)[:3],
+            sorted(zip(scores[len(names) :], uses, strict=True), reverse=True)[:8],
+        )
+
+    @cached_property
+    def _index(self) -> tuple[list[str], list[str], Any]:
+        import numpy as np
+
+        names = sorted(lexicon().names)
+        uses = sorted({use for of in lexicon().uses.values() for use in of})
+        digest = hashlib.sha256("\n".join([encoder.MODEL, *names, *uses]).encode()).hexdigest()
+        file = cache_dir() / f"lexicon-{digest[:16]}.npy"
+        with suppress(OSError, ValueError, EOFError):
+            return names, uses, np.load(file)
+        vectors = self._encoder.embed([*names, *uses])
+        with suppress(OSError):  # Without a cache it is only slower to start.
+            file.parent.mkdir(parents=True, exist_ok=True)
+            np.save(partial := file.with_suffix(f".{os.getpid()}.npy"), vectors)
+            partial.replace(file)
+        return names, uses, vectors
+
+
+def _spoken(phrase: str, key: str, is_vague: bool) -> str:
+    if not is_vague:
+        return re.sub(r"\b(tv|pc|usb|3d|cctv)\b", lambda found: found[0].upper(), key)
+    rest = re.sub(rf"^.*?{_VAGUE}", "", " ".join(plain_words(phrase)), count=1)
+    swaps = {"i": "you", "my": "your", "me": "you", "myself": "yourself"}
+    lead = "anywhere" if re.match(r"(any|some|no) ?(where|place)|place", key) else "anything"
+    return " ".join([lead, *(swaps.get(word, word) for word in rest.split())])
+
+
+def _preposition(use: str) -> str:
+    """ "anything to sit on", but "anything to make coffee with"."""
+    said = use.split()
+    return "" if len(said) == 1 or said[-1] in ("on", "in", "at", "with", "from", "to") else " with"
+
+
+def _sharing_head(key: str, labels: Collection[str]) -> tuple[str, ...]:
+    head = key.split()[-1:]
+    if head == ["machine"]:
+        return ()
+    return tuple(label for label in labels if thing_key(label).split()[-1:] == head)
+
+
+def _misheard(key: str, labels: Collection[str]) -> str | None:
+    """The label that this unknown phrase sounds like."""
+    best, chosen = 0.0, None
+    for label in labels:
+        name = thing_key(label)
+        main = lexicon().names.get(name, name)
+        for meant in {name, *(word for word, to in lexicon().names.items() if to == main)}:
+            heard, rest = (
+                "".join(word for word in one.split() if word not in other.split())
+                for one, other in ((key, meant), (meant, key))
+            )
+            if not heard or not rest:
+                continue
+            score = max(closeness(heard, rest), closeness(f"{heard}s", rest))
+            # Short words are alike too easily.
+            needed = 0.79 if len(sound(rest)) >= 3 and meant == name else 0.88
+            if score >= needed and score > best:
+                best, chosen = score, label
+    return chosen

@@ -1,0 +1,63 @@
+"""Understanding each utterance of the mode `grounded`."""
+
+import time
+from collections.abc import Sequence
+
+from graph_store import Change, GraphView, Memory, MemoryCache, Node, NodeType
+from modules.protocols.dialogue import apology, interrupted, is_from_person, reply_to
+from modules.protocols.errors import ServiceUnavailableError
+from modules.protocols.intent import Intent
+from modules.protocols.module import Module
+from modules.services.names import PlaceLinker
+from modules.understanding._model import UnderstandingModel
+from modules.understanding._parse import parse
+
+_UNKNOWN_PLACE = 0.3
+"""How much less likely a hearing is if it names a place that the graph does not have."""
+
+
+class Understanding(Module):
+    name = "understanding"
+    types = (NodeType.UTTERANCE,)
+    after = ("places", "path")
+    # The first utterance may wait for the encoder's download.
+    timeout = 600.0
+
+    def __init__(self, memory: MemoryCache | None = None) -> None:
+        self._memory = memory or MemoryCache()
+        self._model = UnderstandingModel()
+        self._linker: tuple[Memory, PlaceLinker] | None = None
+        self._started = time.time()
+
+    def load(self) -> None:
+        parse("hello", PlaceLinker(()), self._model)
+
+    def process(self, nodes: Sequence[Node], graph: GraphView) -> Change | None:
+        (utterance,) = nodes
+        mode = utterance.attributes.get("mode", "grounded")
+        if not is_from_person(utterance) or mode != "grounded":
+            return None
+        if utterance.stamp.inserted_at < self._started:
+            return interrupted(utterance)
+        try:
+            return Change([self._understand(utterance, graph).to_node(utterance)])
+        except ServiceUnavailableError as error:
+            text = "Sorry, I cannot understand anything until my sentence model is available."
+            return reply_to(utterance, text, "chat", error=str(error))
+
+    def on_fault(self, node: Node, error: Exception) -> Change:
+        return apology(node, error)
+
+    def _understand(self, utterance: Node, graph: GraphView) -> Intent:
+        """Of the recogniser's alternatives, take the one that makes the most sense."""
+        memory = self._memory.read(graph)
+        if self._linker is None or self._linker[0] is not memory:
+            self._linker = memory, PlaceLinker(memory.places.values())
+        heard = [n for n in graph.derived(utterance.id) if n.type == NodeType.HYPOTHESIS]
+        scored = []
+        for node in heard or [utterance]:
+            intent = parse(node.content, self._linker[1], self._model)
+            unknown = sum(not mention.places for mention in intent.with_role("place"))
+            unknown += intent.act == "unintelligible"
+            scored.append((node.probability * intent.confidence * _UNKNOWN_PLACE**unknown, intent))
+        return max(scored, key=lambda pair: pair[0])[1]

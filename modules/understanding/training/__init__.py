@@ -1,0 +1,1 @@
+"""Makes the understanding model from the wording. Only this needs torch."""

@@ -47,6 +47,8 @@ def connect() -> Server:
         # The client's own waits and retries know nothing of the caller's deadline.
         max_retries=0,
         timeout=openai.Timeout(None, connect=10),
+        # After a failure, llama-cpp-python's server drops a connection that looks reusable.
+        default_headers={"Connection": "close"},
         # A proxy would take the loopback address for its own.
         http_client=openai.DefaultAsyncHttpxClient(trust_env=not local),
     )

@@ -125,7 +125,8 @@ async def test_a_prompt_longer_than_the_context_is_refused(tiny_model, opened, t
 async def test_the_context_can_be_filled_to_its_last_token(tiny_model, opened, reply):
     model = opened(f"llama-cpp:{tiny_model()}")
     frame = len("<user\n>\n<assistant\n")
-    assert await reply(model, ask("a" * (512 - frame - 8)))
+    full = ask("a" * (512 - frame - 8), json_schema={"const": "0123456789"})
+    assert await reply(model, full) == '"0123456'
     with pytest.raises(PromptTooLongError):
         await reply(model, ask("a" * (512 - frame - 7)))
 

@@ -13,6 +13,7 @@ from modules.services.text_files import read_toml
 from verbalizer import Parameters
 
 Mode = Literal["grounded", "verbal", "triples"]
+PASSWORD_VARIABLE = "TOURGRAPH_ROBOT_PASSWORD"
 
 
 class _Section(BaseModel):
@@ -29,6 +30,27 @@ class PathSettings(_Section):
     tolerance: float = Field(default=0.3, gt=0)
 
 
+class RobotSettings(_Section):
+    url: str | None = None
+    user: str = "nao"
+    listen: str = "tcp://0.0.0.0:0"
+    interval: float = Field(default=1.5, gt=0)
+
+
+class HearingSettings(_Section):
+    recognizer: str = "whisper"
+    hands_free: bool = False
+    names: tuple[str, ...] = ()
+    patience: float = Field(default=6.0, gt=0)
+    new_conversation_after: float = Field(default=120.0, gt=0)
+    keep_audio: bool = False
+
+    @field_validator("names", mode="before")
+    @classmethod
+    def _from_commas(cls, names: object) -> object:
+        return [name.strip() for name in names.split(",")] if isinstance(names, str) else names
+
+
 class Settings(_Section):
     mode: Mode = "grounded"
     llm: str | None = None
@@ -39,6 +61,10 @@ class Settings(_Section):
     """Only the verbalizer's parameters that were set."""
     detector: DetectorSettings = DetectorSettings()
     path: PathSettings = PathSettings()
+    port: int = Field(default=8640, ge=0, le=65535)
+    visitor_mode: bool = False
+    robot: RobotSettings = RobotSettings()
+    hearing: HearingSettings = HearingSettings()
 
     @field_validator("parameters")
     @classmethod
@@ -75,6 +101,8 @@ def load_settings(file: Path | None = None, flags: Mapping[str, Any] | None = No
         what = problem["msg"].lower()
         if problem["type"] == "extra_forbidden":
             what = f"no such setting; there are: {', '.join(n for n, _ in _fields(Settings))}"
+        if name.endswith("password"):
+            what = f"a password does not belong in a file; put it in {PASSWORD_VARIABLE}"
         raise TourgraphError(f"{name} in {origins.get(name, file)}: {what}") from None
 
 

@@ -19,6 +19,7 @@ class NodeType(StrEnum):
     INTENT = "intent"
     DRAFT = "draft"
     PROPOSAL = "proposal"
+    ACTION = "action"
     FACT = "fact"
     FAULT = "fault"
 

@@ -7,7 +7,7 @@ from contextlib import suppress
 
 import typer
 
-from agent.cli import _graph, _talk, _tours
+from agent.cli import _graph, _host, _talk, _tours
 from agent.cli._terminal import LogHandler, complain
 from graph_store import TourgraphError
 
@@ -28,6 +28,13 @@ app.command("verbalize")(_graph.verbalize_graph)
 app.command("query")(_graph.query)
 app.command("export")(_graph.export_graph)
 app.command("check")(_graph.check)
+app.command("serve")(_host.serve)
+app.command("stand-in")(_host.stand_in)
+app.command("proposals")(_host.proposals)
+app.command("doctor")(_host.doctor)
+models = typer.Typer(help="Manage the pretrained models.", no_args_is_help=True)
+models.command("download")(_host.download_models)
+app.add_typer(models, name="models")
 
 
 def main() -> None:

@@ -7,7 +7,6 @@ import tempfile
 import uuid
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -16,8 +15,9 @@ from typer import Argument, Option
 from agent.cli import _options as options
 from agent.cli._terminal import complain, errors, printable, show
 from agent.cli._tours import import_into
-from agent.questions import read_question
-from agent.recordings import open_recording, write_simulated_tour
+from agent.client import DaemonClient
+from agent.recordings import write_simulated_tour
+from agent.requests import ImportRequest, Question, read_request, reply_fields
 from agent.runtime import Runtime
 from agent.settings import Settings
 from graph_store import TourgraphError
@@ -100,12 +100,17 @@ def demo(
     with tempfile.TemporaryDirectory(prefix="tourgraph-demo-") as scratch:
         tour, folder = Path(scratch, "demo"), store or Path(scratch, "store")
         write_simulated_tour(tour, seed=seed, minutes=minutes)
-        asyncio.run(import_into(folder, open_recording(tour), chosen))
+        import_into(folder, ImportRequest(path=tour), chosen)
         asyncio.run(_chat(folder, chosen, _SUGGESTIONS))
 
 
 @asynccontextmanager
-async def _talker(store: Path, settings: Settings) -> AsyncIterator[Runtime]:
+async def _talker(store: Path, settings: Settings) -> AsyncIterator[Runtime | DaemonClient]:
+    if daemon := DaemonClient.of(store, settings):
+        if own := sorted(settings.model_fields_set & {"llm", "site", "reword"}):
+            complain(f"warning: a daemon has this store, and uses its own {' and '.join(own)}")
+        yield daemon
+        return
     async with Runtime(store, settings, sees=False, create=False) as runtime:
         await runtime.manager.settle()
         if errors.is_terminal:
@@ -117,9 +122,11 @@ async def _talker(store: Path, settings: Settings) -> AsyncIterator[Runtime]:
         await runtime.manager.settle()
 
 
-async def _answer_line(talker: Runtime, line: bytes, conversation: str | None) -> dict[str, Any]:
+async def _answer_line(
+    talker: Runtime | DaemonClient, line: bytes, conversation: str | None
+) -> dict[str, Any]:
     try:
-        question = read_question(line)
+        question = read_request(Question, line)
         reply = await talker.ask(
             question.text,
             question.conversation_name or conversation,
@@ -128,7 +135,7 @@ async def _answer_line(talker: Runtime, line: bytes, conversation: str | None) -
         )
     except TourgraphError as error:
         return {"error": str(error)}
-    return {name: value for name, value in asdict(reply).items() if value is not None}
+    return reply_fields(reply)
 
 
 async def _chat(store: Path, settings: Settings, suggestions: tuple[str, ...] = ()) -> None:
@@ -149,7 +156,7 @@ async def _chat(store: Path, settings: Settings, suggestions: tuple[str, ...] = 
                 await _turn(talker, text, conversation)
 
 
-async def _turn(talker: Runtime, text: str, conversation: str) -> None:
+async def _turn(talker: Runtime | DaemonClient, text: str, conversation: str) -> None:
     pieces: list[str] = []
 
     def stream(piece: str) -> None:

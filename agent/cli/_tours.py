@@ -8,12 +8,14 @@ from typer import Argument, Option
 
 from agent.cli import _options as options
 from agent.cli._terminal import complain, import_progress, show
-from agent.importer import import_recording
+from agent.client import DaemonClient
+from agent.importer import Imported, import_recording
 from agent.naming import name_change
-from agent.recordings import Recording, open_recording
+from agent.recordings import Recording
+from agent.requests import ImportRequest, Naming
 from agent.runtime import Runtime
 from agent.settings import Settings
-from graph_store import NodeType, Store, Tour, read_memory
+from graph_store import NodeType, Store, Tour, TourgraphError, read_memory
 from verbalizer import figures
 from verbalizer.english import counted
 
@@ -33,26 +35,39 @@ def import_tour(
 ) -> None:
     """Add a recorded tour. After an interruption, run it again to carry on."""
     chosen = options.settings_from(settings, detector__labels=labels)
-    recording = open_recording(
-        path,
+    request = ImportRequest(
+        path=path,
         places=places,
         interval=interval,
         day_first=day_first,
         odometry_topic=odometry_topic,
         image_topic=image_topic,
     )
-    asyncio.run(import_into(store, recording, chosen))
+    if labels and DaemonClient.of(store):
+        raise TourgraphError("a daemon has this store and uses its own labels; leave out --labels")
+    import_into(store, request, chosen)
 
 
-async def import_into(store: Path, recording: Recording, settings: Settings) -> None:
-    async with Runtime(store, settings, talks=False) as runtime:
+def import_into(store: Path, request: ImportRequest, settings: Settings) -> None:
+    async def run_here(recording: Recording) -> Imported:
+        async with Runtime(store, settings, talks=False) as runtime:
+            with import_progress() as report:
+                return await import_recording(runtime.manager, recording, report)
+
+    if daemon := DaemonClient.of(store):
+        # The daemon has a working folder of its own.
+        paths = {name: v.absolute() for name, v in dict(request).items() if isinstance(v, Path)}
         with import_progress() as report:
-            imported = await import_recording(runtime.manager, recording, report)
-        graph = runtime.manager.view()
+            imported = daemon.import_recording(request.model_copy(update=paths), report)
+    else:
+        imported = asyncio.run(run_here(request.open()))
+    with Store(store) as opened:
+        graph = opened.view()
         tour = next(tour for tour in read_memory(graph).tours if tour.id == imported.tour)
-        show(f"{'Imported' if imported.is_new else 'Already in the store:'} {_summary(tour)}")
-        if faults := graph.nodes(NodeType.FAULT, tour=tour.id):
-            complain(f"warning: {counted(len(faults), 'module fault')}, first: {faults[0].content}")
+        faults = graph.nodes(NodeType.FAULT, tour=tour.id)
+    show(f"{'Imported' if imported.is_new else 'Already in the store:'} {_summary(tour)}")
+    if faults:
+        complain(f"warning: {counted(len(faults), 'module fault')}, first: {faults[0].content}")
 
 
 def list_tours(store: options.StoreFolder) -> None:
@@ -83,7 +98,10 @@ def name_place(
             await manager.add(name_change(manager.view(), name, at, tour), author="person")
             await manager.settle()
 
-    asyncio.run(run())
+    if daemon := DaemonClient.of(store):
+        daemon.post("/api/name", Naming(name=name, at=at, tour=tour))
+    else:
+        asyncio.run(run())
     list_tours(store)
 
 

@@ -1,5 +1,7 @@
 """Questions about time, distance, turns and counts."""
 
+import math
+
 from graph_store import Measure, Visits
 from modules.answers._answer import Answer, CannotAnswerError, answer, ask_back, yes_or_no
 from modules.answers._phrases import meets_threshold
@@ -30,7 +32,17 @@ def _total(q: Question, visits: Visits, measure: Measure | None = None) -> float
         )
     if measure in ("distance", "turns") and any(visit.metres is None for visit in visits):
         q.notes.append("that leaves out a stretch in which my movement was not recorded")
+    elif measure != "things" and measure != "visits" and _has_gap(visits):
+        q.notes.append("a part of that stretch was not recorded")
     return total
+
+
+def _has_gap(visits: Visits) -> bool:
+    return any(
+        visits.during(gap.observed_at, gap.attributes.get("ended_at") or math.inf)
+        for gap in visits.tour.gaps
+        if gap.content != "odometry"
+    )
 
 
 def _did(q: Question, value: float, where: str) -> str:
@@ -197,5 +209,5 @@ def biggest_turn(q: Question) -> Answer:
     turn = max(turns, key=lambda turn: abs(turn.degrees))
     visit = q.tour.visit_at(turn.time)
     size = figures.rotation(turn, with_angle=q.voice.parameters.rotation_angle)
-    text = f"at our sharpest turn we went {size}, in {name_of(visit and visit.place)}"
+    text = f"at our sharpest turn we went {size}, in {name_of(visit.place if visit else None)}"
     return answer(text, visits=[visit] if visit else (), nodes=[turn.id])

@@ -11,7 +11,6 @@ from modules.services.names.lexicon import lexicon
 from modules.services.names.words import plain_words
 
 _PLACE_ROLES = ("place", "ref", "here", "with", *ORDINALS)
-_FILLERS = frozenset({"the", "um", "uh", "er", "ok", "okay", "so", "now", "please"})
 _NEEDS_A_THING = ("where_seen", "when_seen", "certainty", "attribute", "where_not_seen")
 _MAY_BE_A_CHOICE = ("same", "name_place", "mend_name", "which_place", "affirm")
 _OF_PLACE_OR_THING = ("route", "visited", "seen", "describe", "where_seen", "when_arrived")
@@ -22,12 +21,11 @@ def completed(intent: Intent, situation: Situation) -> Intent:
     focus = situation.focus
     if focus.pending and (chosen := _reply_to_our_question(intent, situation)):
         return chosen
-    if _is_bare_name(intent):
-        if situation.utterance.tour:
-            return replace(intent, act="name_place", confidence=1.0)
-        mentions = (replace(intent.mentions[0], role="place"),)
-        act = "same" if focus.intent else "describe"
-        intent = replace(intent, act=act, mentions=mentions, confidence=1.0)
+    if intent.act == "same" and not focus.intent:
+        has_thing = bool(intent.with_role("thing"))
+        intent = (
+            replace(intent, act="seen" if has_thing else "describe") if intent.mentions else intent
+        )
     was_a_name = focus.intent is None or focus.intent["act"] in (
         "name_place",
         "rename",
@@ -66,15 +64,6 @@ def _reply_to_our_question(intent: Intent, situation: Situation) -> Intent | Non
         )
     ]
     return replace(pending, mentions=tuple(mentions))
-
-
-def _is_bare_name(intent: Intent) -> bool:
-    if len(intent.mentions) != 1:
-        return False
-    (mention,) = intent.mentions
-    name = plain_words(mention.text)
-    is_place = mention.role in ("place", "name") or name in lexicon().same_places
-    return is_place and set(plain_words(intent.text)) - set(name) <= _FILLERS
 
 
 def _as_asked(intent: Intent, situation: Situation) -> tuple[Mention, ...]:

@@ -134,7 +134,7 @@ def _source(q: Question, node: Node) -> str:
     )
     when = figures.moment(tour, entity.observed_at if entity else node.observed_at)
     return (
-        f"{origin} {indefinite(node.content)} in {name_of(visit and visit.place)} {when},"
+        f"{origin} {indefinite(node.content)} in {name_of(visit.place if visit else None)} {when},"
         f" with a probability of {node.probability * 100:.0f} percent"
     )
 

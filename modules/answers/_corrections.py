@@ -20,7 +20,7 @@ _NOTE_OPENING = re.compile(
 
 
 def _speaker(q: Question) -> str:
-    return str(q.situation.utterance.attributes.get("person", "a visitor"))
+    return str(q.situation.utterance.attributes.get("person", "my operator"))
 
 
 def _told(q: Question, label: str, visit: Visit | None, probability: float) -> Change:
@@ -138,7 +138,7 @@ def _known_spelling(q: Question, name: str) -> str:
 def name_place(q: Question) -> Answer:
     utterance, name = q.situation.utterance, _known_spelling(q, _new_name(q))
     if utterance.tour:
-        node = place_name(utterance.tour, name, _moment(utterance), source=utterance.id)
+        node = place_name(utterance.tour, name, utterance.observed_at, source=utterance.id)
         return _named(f"we are in {place_phrase(name)}", node)
     last = q.tour.visits[-1]
     if last.place is None:
@@ -152,10 +152,6 @@ def name_place(q: Question) -> Answer:
     text = f"I am not on a tour now. Shall I rename {name_of(last.place)} to {name}?"
     pending = Intent("rename", mentions=mentions).as_dict()
     return Answer(text, "clarify", pending=pending, keeps_focus=True)
-
-
-def _moment(utterance: Node) -> float:
-    return float(utterance.attributes.get("began_at", utterance.observed_at))
 
 
 def _named(text: str, node: Node) -> Answer:

@@ -15,6 +15,7 @@ from modules.answers import (
 from modules.answers._answer import Answer, CannotAnswerError
 from modules.answers._phrases import asks_yes_or_no
 from modules.answers._question import Question
+from modules.protocols.intent import SURE_ENOUGH_TO_ACT
 from verbalizer.english import sentence
 from verbalizer.voice import name_of, say
 
@@ -52,7 +53,7 @@ _MAY_BE_IN_THE_NOTES = frozenset({"where_seen", "route", "attribute", "when_arri
 
 def respond(q: Question) -> Answer:
     act = q.intent.act
-    needed = 0.55 if act in _CHANGING_ACTS else SURE_ENOUGH
+    needed = SURE_ENOUGH_TO_ACT if act in _CHANGING_ACTS else SURE_ENOUGH
     if q.intent.confidence < needed or act not in HANDLERS:
         text = "Sorry, I am not sure what you mean. Could you put it another way?"
         return _overview.known_fact(q) or Answer(text, "clarify", keeps_focus=True)

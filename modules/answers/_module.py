@@ -19,7 +19,7 @@ from modules.protocols.dialogue import (
     utterance_behind,
 )
 from modules.protocols.errors import ServiceUnavailableError
-from modules.protocols.intent import Intent
+from modules.protocols.intent import STEERING_ACTS, Intent
 from modules.protocols.module import Module
 from modules.protocols.proposals import propose
 from modules.services.encoder import Encoder
@@ -58,6 +58,9 @@ class Answers(Module):
         (node,) = nodes
         utterance = graph.node(node.derived_from[0])
         if utterance is None or node.content in self._leaves:
+            return None
+        is_grounded = utterance.attributes.get("mode", "grounded") == "grounded"
+        if not is_grounded and node.content not in STEERING_ACTS:
             return None
         if node.stamp.inserted_at < self._started:
             return interrupted(utterance)

@@ -37,7 +37,7 @@ def read_clock(text: str) -> tuple[int, int] | None:
     for link, sign in (("past", 1), ("after", 1), ("to", -1)):
         if link in said:
             before, after = tuple(said[: said.index(link)]), tuple(said[said.index(link) + 1 :])
-            minutes = {("half",): 30, ("quarter",): 15}.get(before) or read_number(before)
+            minutes = {"half": 30, "quarter": 15}.get(" ".join(before)) or read_number(before)
             hour = read_number(after)
             if minutes is None or hour is None:
                 return None

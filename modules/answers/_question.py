@@ -150,8 +150,8 @@ class Question:
         ordinals = self.intent.with_role(*ORDINALS)
         if self.named and not self.intent.act.startswith(("compare", "diff", "common")):
             ordinals = []
-        picked = [self.nth_place(read_ordinal(mention), self.window) for mention in ordinals]
-        picked = [self.everywhere.in_places([visit.place]) for visit in picked if visit.place]
+        stays = [self.nth_place(read_ordinal(mention), self.window) for mention in ordinals]
+        picked = [self.everywhere.in_places([visit.place]) for visit in stays if visit.place]
         is_first = bool(ordinals) and self.intent.mentions[0] in ordinals
         return [*picked, *self.named] if is_first else [*self.named, *picked]
 
@@ -184,7 +184,7 @@ class Question:
     def closest_pair(self, one: list[Visit], other: list[Visit]) -> tuple[Visit, Visit] | None:
         """The first arrival at `other` that comes after `one`, and the stay in `one` before it."""
         end = next((visit for visit in other if visit.start > one[0].start), None)
-        return end and ([visit for visit in one if visit.start < end.start][-1], end)
+        return ([visit for visit in one if visit.start < end.start][-1], end) if end else None
 
     @cached_property
     def scope(self) -> Visits:

@@ -16,8 +16,10 @@ from modules.protocols.dialogue import (
     parameters_of,
     pieces_topic,
     reply_to,
+    utterance_behind,
 )
 from modules.protocols.errors import DeadlineError, PromptTooLongError, ServiceUnavailableError
+from modules.protocols.intent import STEERING_ACTS
 from modules.protocols.language import ChatRequest, LanguageModel, Message
 from modules.protocols.module import Module
 from modules.responder._prompt import Prompt, prompts_that_shrink
@@ -27,11 +29,12 @@ from verbalizer import Parameters
 READING_SECONDS = 1800.0
 """For loading the model and reading the graph. The reply's own deadline starts after that."""
 _REMEMBERED_TURNS = 50
+_MODES = ("verbal", "triples")
 
 
 class Responder(Module):
     name = "responder"
-    types = (NodeType.UTTERANCE,)
+    types = (NodeType.UTTERANCE, NodeType.INTENT)
 
     def __init__(
         self, model: LanguageModel | None, channel: Channel | None = None, *, deadline: float = 60
@@ -51,9 +54,8 @@ class Responder(Module):
         return None
 
     async def process(self, nodes: Sequence[Node], graph: GraphView) -> Change | None:
-        (question,) = nodes
-        mode = question.attributes.get("mode")
-        if not is_from_person(question) or mode not in ("verbal", "triples"):
+        question = _question_in(nodes[0], graph)
+        if question is None or (mode := question.attributes.get("mode")) not in _MODES:
             return None
         if question.stamp.inserted_at < self._started:
             return interrupted(question)
@@ -64,7 +66,7 @@ class Responder(Module):
         try:
             if "length" in question.attributes:
                 raise PromptTooLongError("the question is too long")
-            return await self._answer(question, graph, mode)
+            return await self._answer(question, graph, str(mode))
         except PromptTooLongError as error:
             text = "Sorry, that is too long for my language model. Please ask in fewer words."
             return reply_to(question, text, "clarify", error=str(error))
@@ -74,7 +76,7 @@ class Responder(Module):
             return reply_to(question, text, "chat", error=str(error))
 
     def on_fault(self, node: Node, error: Exception) -> Change:
-        return apology(node, error)
+        return apology(utterance_behind(node) if node.type == NodeType.INTENT else node, error)
 
     async def _answer(self, question: Node, graph: GraphView, mode: str) -> Change:
         parameters = parameters_of(question)
@@ -122,3 +124,10 @@ class Responder(Module):
         if self._model is None:
             raise ServiceUnavailableError("this mode needs a language model, and --llm is none")
         return self._model
+
+
+def _question_in(node: Node, graph: GraphView) -> Node | None:
+    """What may steer a tour is understood first, and is a question only if it does not."""
+    if node.type == NodeType.INTENT:
+        return None if node.content in STEERING_ACTS else graph.node(node.derived_from[0])
+    return node if is_from_person(node) and not node.attributes.get("may_steer") else None

@@ -35,7 +35,8 @@ class Understanding(Module):
     def process(self, nodes: Sequence[Node], graph: GraphView) -> Change | None:
         (utterance,) = nodes
         mode = utterance.attributes.get("mode", "grounded")
-        if not is_from_person(utterance) or mode != "grounded":
+        is_wanted = mode == "grounded" or utterance.attributes.get("may_steer")
+        if not is_from_person(utterance) or not is_wanted:
             return None
         if utterance.stamp.inserted_at < self._started:
             return interrupted(utterance)
@@ -56,7 +57,7 @@ class Understanding(Module):
         heard = [n for n in graph.derived(utterance.id) if n.type == NodeType.HYPOTHESIS]
         scored = []
         for node in heard or [utterance]:
-            intent = parse(node.content, self._linker[1], self._model)
+            intent = parse(node.content, self._linker[1], self._model, on_tour=bool(utterance.tour))
             unknown = sum(not mention.places for mention in intent.with_role("place"))
             unknown += intent.act == "unintelligible"
             scored.append((node.probability * intent.confidence * _UNKNOWN_PLACE**unknown, intent))

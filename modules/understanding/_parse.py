@@ -1,17 +1,20 @@
 """From a sentence to an intent: link names, mask them, and let the model give the parts."""
 
+from dataclasses import replace
 from itertools import groupby
 from typing import cast
 
 from graph_store import Measure
 from modules.protocols.intent import Intent, Mention
 from modules.services.names import PlaceLinker
-from modules.services.names.words import Word, words
+from modules.services.names.lexicon import lexicon
+from modules.services.names.words import Word, plain_words, words
 from modules.understanding._labels import MASK
 from modules.understanding._model import UnderstandingModel
 
 MOST_WORDS = 80
 _MAY_NAME_A_PLACE = frozenset({"place", "after", "before", "except", "name"})
+_FILLERS = frozenset({"the", "um", "uh", "er", "ok", "okay", "so", "now", "please"})
 # Acts of one family get much the same reply, so doubt among them is no reason to ask back.
 _FAMILIES = (
     {"seen", "what_seen", "where_seen", "certainty", "route", "count_things", "describe"},
@@ -26,7 +29,9 @@ _FAMILIES = (
 )
 
 
-def parse(text: str, linker: PlaceLinker, model: UnderstandingModel) -> Intent:
+def parse(
+    text: str, linker: PlaceLinker, model: UnderstandingModel, *, on_tour: bool = False
+) -> Intent:
     said = words(text)
     if not said:
         return Intent("empty")
@@ -45,6 +50,10 @@ def parse(text: str, linker: PlaceLinker, model: UnderstandingModel) -> Intent:
         if not places and role in _MAY_NAME_A_PLACE:
             places = linker.link(phrase)
         mentions.append(Mention(role, phrase, places, is_exact))
+    if len(mentions) == 1 and _is_bare_name(mentions[0], said):
+        role, act = ("name", "name_place") if on_tour else ("place", "same")
+        places = mentions[0].places or linker.link(mentions[0].text)
+        return Intent(act, text, mentions=(replace(mentions[0], role=role, places=places),))
     act = reading.acts[0][0]
     confidence = max(
         sum(probability for other, probability in reading.acts if other in family)
@@ -63,6 +72,13 @@ def parse(text: str, linker: PlaceLinker, model: UnderstandingModel) -> Intent:
     )
 
 
+def _is_bare_name(mention: Mention, said: list[Word]) -> bool:
+    """Just "kitchen": on a tour it names the place, and otherwise it asks about it."""
+    name = plain_words(mention.text)
+    is_place = mention.role in ("place", "name") or name in lexicon().same_places
+    return is_place and {word.text.replace("'", "") for word in said} - set(name) <= _FILLERS
+
+
 def _mask(said: list[Word], linker: PlaceLinker) -> tuple[list[Word], dict[int, tuple[str, ...]]]:
     masked: list[Word] = []
     linked, done = {}, 0
@@ -76,7 +92,7 @@ def _mask(said: list[Word], linker: PlaceLinker) -> tuple[list[Word], dict[int, 
 
 def _spans(tags: list[str], linked: dict[int, tuple[str, ...]]) -> list[tuple[int, int]]:
     """Runs of one tag. Two linked names side by side are two mentions."""
-    spans = []
+    spans: list[tuple[int, int]] = []
     for tag, run in groupby(range(len(tags)), key=tags.__getitem__):
         indexes = list(run)
         starts = [indexes[0], *[index for index in indexes if index in linked][1:]]

@@ -1,0 +1,82 @@
+"""Keeping the robot connected, with its recording and conversation running."""
+
+import asyncio
+import logging
+from collections.abc import Callable
+from contextlib import suppress
+from typing import get_args
+
+from agent.daemon._ears import Ears
+from agent.daemon._recorder import Recorder
+from agent.daemon._speaker import Speaker
+from agent.daemon._voice import VoiceLoop
+from agent.runtime import Runtime
+from graph_store import Change, StoreError
+from modules.protocols.robot import Ability, Robot, RobotError
+from modules.protocols.speech import Recognizer
+
+log = logging.getLogger(__name__)
+
+_FIRST_RETRY, _LONGEST_RETRY = 0.5, 5.0
+
+
+class Link:
+    def __init__(
+        self,
+        runtime: Runtime,
+        robot: Robot,
+        recognizer: Recognizer,
+        utterance: Callable[..., Change],
+    ) -> None:
+        self.robot = robot
+        self.speaker = Speaker(runtime.manager, robot)
+        interval = runtime.settings.robot.interval
+        self.recorder = Recorder(runtime.manager, robot, interval, self.speaker.say)
+        ears = Ears(runtime, robot, recognizer)
+        self.voice = VoiceLoop(runtime, robot, ears, self.speaker, utterance)
+        self.problem: str | None = "not connected yet"
+        self.has_tried = asyncio.Event()
+
+    async def run(self) -> None:
+        pause = _FIRST_RETRY
+        while True:
+            try:
+                await self.robot.connect()
+                pause = _FIRST_RETRY
+                self._report(f"the link to the robot was lost: {await self._while_connected()}")
+            except RobotError as error:
+                self._report(str(error))
+            finally:
+                await self.speaker.interrupt()
+                await self.robot.close()
+            self.has_tried.set()
+            with suppress(StoreError):
+                await self.recorder.mark_link_lost()
+            await asyncio.sleep(pause)
+            pause = min(2 * pause, _LONGEST_RETRY)
+
+    async def _while_connected(self) -> str:
+        lacking = [name for name in get_args(Ability) if name not in self.robot.abilities]
+        log.info(
+            "Connected to the robot%s.", f", which lacks: {', '.join(lacking)}" * bool(lacking)
+        )
+        self.problem = None
+        lost = asyncio.create_task(self.robot.lost())
+        tasks = [lost, *map(asyncio.create_task, (self.recorder.run(), self.voice.run()))]
+        await asyncio.sleep(0)
+        self.has_tried.set()
+        try:
+            done, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
+        finally:
+            for task in tasks:
+                task.cancel()
+            await asyncio.wait(tasks)
+        if error := next(filter(None, (task.exception() for task in done)), None):
+            log.error("starting again with the robot after a fault", exc_info=error)
+            return str(error)
+        return lost.result()
+
+    def _report(self, problem: str) -> None:
+        if problem != self.problem:
+            log.warning("%s (trying again)", problem)
+        self.problem = problem

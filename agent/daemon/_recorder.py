@@ -1,0 +1,183 @@
+"""Recording a live tour."""
+
+import asyncio
+import logging
+import math
+import time
+import uuid
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+from agent.daemon._odometry import StuckOdometry, has_jumped
+from agent.manager import Manager
+from agent.observations import observation_change
+from agent.recordings import Moment, Pose
+from graph_store import Change, Node, NodeType, StoreError, node_id
+from modules.protocols.robot import Capture, Robot, RobotError
+
+log = logging.getLogger(__name__)
+
+AUTHOR = "robot"
+_STUCK = (
+    "I can see that I am moving, but my wheels report nothing."
+    " I will not know the distances for this part of the tour."
+)
+
+
+class Recorder:
+    """A tour outlives the link to the robot. What was missed meanwhile is marked as a gap."""
+
+    def __init__(
+        self, manager: Manager, robot: Robot, interval: float, announce: Callable[[str], object]
+    ) -> None:
+        self.tour: Node | None = None
+        self._manager = manager
+        self._robot = robot
+        self._interval = interval
+        self._announce = announce
+        self._gaps: dict[str, Node] = {}
+        self._is_connected = False
+        self._previous: tuple[float, Capture] | None = None
+        self._frame = ""
+        self._stuck = StuckOdometry()
+        self._wake = asyncio.Event()
+        self._lock = asyncio.Lock()
+
+    @property
+    def is_paused(self) -> bool:
+        return "pause" in self._gaps
+
+    async def close_abandoned_tours(self) -> None:
+        """A tour whose daemon was killed ends with the last thing that it recorded."""
+        await self._manager.settle("places")
+        graph, change = self._manager.view(), Change()
+        for tour in graph.nodes(NodeType.TOUR):
+            if tour.stamp.author == AUTHOR and tour.attributes.get("ended_at") is None:
+                last = graph.nodes(NodeType.VISIT, tour=tour.id, newest_first=True, limit=1)
+                end = last[0].attributes["ended_at"] if last else tour.observed_at
+                change.revisions.append(_with(tour, ended_at=end))
+        await self._manager.add(change, author=AUTHOR)
+
+    async def start(self) -> None:
+        id, now = node_id(NodeType.TOUR, uuid.uuid4().hex), time.time()
+        attributes = {"utc_offset": time.localtime(now).tm_gmtoff}
+        tour = Node(id, NodeType.TOUR, "live", observed_at=now, tour=id, attributes=attributes)
+        async with self._lock:
+            await self._manager.add(Change([tour]), author=AUTHOR)
+            self.tour, self._previous, self._stuck = tour, None, StuckOdometry()
+            await self._set_gap("link", None if self._is_connected else now)
+        await self._pose_for_touring()
+
+    async def pause(self, is_paused: bool) -> None:
+        async with self._lock:
+            await self._set_gap("pause", time.time() if is_paused else None)
+        await self._pose_for_touring()
+
+    async def end(self) -> None:
+        async with self._lock:
+            if self.tour:
+                for kind in list(self._gaps):
+                    await self._set_gap(kind, None)
+                ended = _with(self.tour, ended_at=time.time())
+                await self._manager.add(Change(revisions=[ended]), author=AUTHOR)
+                self.tour = None
+        await self._pose_for_touring()
+
+    async def obstacle(self) -> str:
+        """What must be done before the robot can be pushed, as a sentence."""
+        try:
+            return await self._robot.obstacle_to_pushing() or ""
+        except RobotError:
+            return ""
+
+    async def run(self) -> None:
+        """Record for as long as one connection lasts."""
+        self._is_connected = True
+        try:
+            await self._pose_for_touring()
+            while True:
+                due = time.monotonic() + self._interval
+                self._wake.clear()
+                if self.tour and not self.is_paused:
+                    await self._record_one()
+                    await asyncio.sleep(due - time.monotonic())
+                else:
+                    await self._wake.wait()
+        finally:
+            self._is_connected = False
+
+    async def mark_link_lost(self) -> None:
+        async with self._lock:
+            await self._set_gap("link", self._previous[0] if self._previous else time.time())
+
+    async def _pose_for_touring(self) -> None:
+        if self._is_connected:
+            try:
+                await self._robot.set_touring(bool(self.tour) and not self.is_paused)
+            except RobotError as error:
+                log.warning("cannot ready the robot for touring: %s", error)
+        self._wake.set()
+
+    async def _record_one(self) -> None:
+        try:
+            try:
+                capture = await self._robot.capture()
+            except RobotError as error:
+                if "link" not in self._gaps:
+                    log.warning("the robot sends nothing: %s", error)
+                await self.mark_link_lost()
+                return
+            async with self._lock:
+                if self.tour and not self.is_paused:
+                    await self._store(self.tour, capture)
+        except StoreError as error:
+            log.error("a moment of the tour was lost: %s", error)
+
+    async def _store(self, tour: Node, capture: Capture) -> None:
+        await self._set_gap("link", None)
+        before = self._previous
+        now = max(time.time(), before[0] + 1e-3 if before else tour.observed_at)
+        if before is None or has_jumped(before[1], capture, now - before[0]):
+            self._frame = f"{now:.3f}"
+        self._previous = now, capture
+        moment = Moment(now, _pose(capture), image=capture.image, depth=capture.depth)
+        base = {"frame": self._frame, "base_yaw": capture.odometry and capture.odometry[2]}
+        change = observation_change(tour, moment, pose_attributes=base)
+        if capture.camera and not tour.attributes.get("camera"):
+            self.tour = _with(tour, camera=capture.camera)
+            change.revisions.append(self.tour)
+        await self._manager.add(change, author=AUTHOR)
+        await asyncio.to_thread(self._stuck.watch, capture, now)
+        if self._stuck.since and "odometry" not in self._gaps:
+            log.warning("the pictures change but the odometry does not")
+            self._announce(_STUCK)
+        await self._set_gap("odometry", self._stuck.since)
+
+    async def _set_gap(self, kind: str, since: float | None) -> None:
+        """Open the gap of this kind at `since`, or with None close it."""
+        gap = self._gaps.get(kind)
+        if self.tour and since is not None and not gap:
+            id = node_id(NodeType.GAP, self.tour.id, kind, since)
+            gap = Node(id, NodeType.GAP, kind, observed_at=since, tour=self.tour.id)
+            await self._manager.add(Change([gap]), author=AUTHOR)
+            self._gaps[kind] = gap
+            if kind != "odometry":
+                self._previous = None  # The way taken meanwhile is unknown: a new frame.
+        elif since is None and gap:
+            closed = _with(gap, ended_at=time.time())
+            await self._manager.add(Change(revisions=[closed]), author=AUTHOR)
+            del self._gaps[kind]
+
+
+def _with(node: Node, **attributes: Any) -> Node:
+    return replace(node, attributes={**node.attributes, **attributes})
+
+
+def _pose(capture: Capture) -> Pose | None:
+    """Its yaw is the camera's, so that what is seen gets the head's direction."""
+    if capture.odometry is None:
+        return None
+    x, y, yaw = capture.odometry
+    turn, pitch, height = capture.head or (0.0, None, None)
+    return Pose(x, y, math.remainder(yaw + turn, math.tau), z=height, pitch=pitch)

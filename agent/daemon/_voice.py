@@ -1,0 +1,208 @@
+"""The spoken conversation: when to listen, and what to do with what was heard."""
+
+import asyncio
+import logging
+import re
+import time
+import uuid
+from collections.abc import Awaitable, Callable, Coroutine
+from contextlib import aclosing, suppress
+from dataclasses import replace
+from typing import Any, TypeVar
+
+from agent.daemon._ears import Ears, Heard
+from agent.daemon._own_voice import asks_to_stop, is_echo
+from agent.daemon._speaker import Speaker
+from agent.runtime import Reply, Runtime
+from graph_store import Change, NodeType, StoreError, TourgraphError
+from modules.protocols.robot import Expression, Robot, RobotError
+from modules.services.speech import to_wav
+from modules.services.threads import closing_task
+
+log = logging.getLogger(__name__)
+
+T = TypeVar("T")
+_ECHO_SECONDS = 4.0
+_REST_AFTER_FAILURE = 5.0
+_GOODBYE = re.compile(r"\b(good ?)?bye\b", re.IGNORECASE)
+
+
+class VoiceLoop:
+    def __init__(
+        self,
+        runtime: Runtime,
+        robot: Robot,
+        ears: Ears,
+        speaker: Speaker,
+        utterance: Callable[..., Change],
+    ) -> None:
+        self._runtime = runtime
+        self._settings = runtime.settings.hearing
+        self._robot = robot
+        self._ears = ears
+        self._speaker = speaker
+        self._utterance = utterance
+        self._tapped = asyncio.Event()
+        self._expects_reply = False
+        self._conversation: str | None = None
+        self._last_turn = 0.0
+        self.problem: str | None = None
+        """Why it cannot hear, if it cannot."""
+
+    async def run(self) -> None:
+        """For as long as one connection lasts."""
+        self._tapped.clear()
+        async with closing_task(self._watch_taps()):
+            while True:
+                if self._speaker.speaking.is_set():
+                    await _unless(self._listen_for_stop(), self._speaker.quiet)
+                elif self._tapped.is_set() or self._expects_reply or self._is_hands_free:
+                    await self._take_turn()
+                else:
+                    await self._show("idle")
+                    await _unless(asyncio.Event().wait(), self._tapped, self._speaker.speaking)
+
+    async def answer_aloud(self, change: Change) -> Reply:
+        script = self._speaker.begin(change.nodes[0].id)
+        text = ""
+        try:
+            reply = await self._runtime.converse(change, on_piece=script.add_piece)
+            text = reply.text
+            return reply
+        except StoreError:
+            text = "Sorry, I cannot write to my memory."
+            raise
+        finally:
+            script.finish(text)
+
+    @property
+    def _is_hands_free(self) -> bool:
+        abilities = self._robot.abilities
+        return "microphone" in abilities and (self._settings.hands_free or "touch" not in abilities)
+
+    async def _watch_taps(self) -> None:
+        if "touch" in self._robot.abilities:
+            with suppress(RobotError):  # The link is lost, and its owner ends this loop.
+                async with aclosing(self._robot.taps()) as taps:
+                    async for _ in taps:
+                        await self._speaker.interrupt()
+                        self._tapped.set()
+
+    async def _take_turn(self) -> None:
+        was_tapped = self._tapped.is_set()
+        patience = self._settings.patience if was_tapped or not self._is_hands_free else None
+        self._tapped.clear()
+        self._expects_reply = False
+        await self._show("listening")
+        try:
+            heard = await _unless(self._ears.hear(patience), self._speaker.speaking)
+        except TourgraphError as error:
+            self._cannot_hear(error)
+            if was_tapped:
+                self._speaker.say("Sorry, I cannot hear at the moment.")
+            await self._show("idle")
+            await _unless(asyncio.sleep(_REST_AFTER_FAILURE), self._tapped)
+            return
+        self._tapped.clear()
+        if heard is None:
+            return
+        self.problem = None
+        if not heard.hypotheses:
+            if was_tapped:
+                self._speaker.say("Sorry, I did not catch that.")
+        elif self._is_own_voice(heard):
+            self._expects_reply = was_tapped
+        else:
+            with self._runtime.manager.turn():
+                async with closing_task(self._show("thinking")):
+                    await _unless(self._respond(heard), self._tapped)
+
+    def _is_own_voice(self, heard: Heard) -> bool:
+        is_recent = heard.began_at - self._speaker.ended_at < _ECHO_SECONDS
+        return is_recent and is_echo(heard.hypotheses[0].text, tuple(self._speaker.recent))
+
+    async def _respond(self, heard: Heard) -> None:
+        change = self._spoken(heard)
+        log.info("heard: %s", heard.hypotheses[0].text)
+        async with closing_task(self._stop_when_told()):
+            try:
+                reply = await self.answer_aloud(change)
+            except StoreError as error:
+                log.error("%s", error)
+                return
+        log.info("reply: %s", reply.text)
+        node = self._runtime.manager.view().node(reply.id)
+        act = node.attributes.get("act") if node else None
+        if act == "goodbye" or (act is None and _GOODBYE.search(change.nodes[0].content)):
+            self._conversation = None
+        self._last_turn = time.monotonic()
+        self._expects_reply = reply.text.endswith("?") and "microphone" in self._robot.abilities
+        # The reply must have begun, or the loop would listen for a moment before it.
+        with suppress(TimeoutError):
+            await asyncio.wait_for(self._speaker.speaking.wait(), 0.2)
+
+    def _spoken(self, heard: Heard) -> Change:
+        silence = heard.began_at - max(self._last_turn, 0)
+        if self._conversation is None or silence > self._settings.new_conversation_after:
+            self._conversation = uuid.uuid4().hex
+        is_visitor = self._runtime.settings.visitor_mode
+        change = self._utterance(
+            heard.hypotheses[0].text,
+            self._conversation,
+            person="a visitor" if is_visitor else "my guide",
+            is_visitor=is_visitor,
+            seconds={
+                "silence": round(heard.closed_at - heard.ended_at, 3),
+                "recognition": round(heard.recognized_at - heard.closed_at, 3),
+            },
+        )
+        utterance = change.nodes[0]
+        if self._settings.keep_audio:
+            change.nodes[0] = replace(
+                utterance, blobs={"audio": change.attach(to_wav(heard.audio))}
+            )
+        for rank, hypothesis in enumerate(heard.hypotheses):
+            node = utterance.derive(NodeType.HYPOTHESIS, hypothesis.text, key=rank, rank=rank)
+            change.nodes.append(replace(node, probability=hypothesis.probability))
+        return change
+
+    async def _stop_when_told(self) -> None:
+        """A language model's first sentences are spoken while it writes the rest."""
+        await self._speaker.speaking.wait()
+        await self._listen_for_stop()
+
+    async def _listen_for_stop(self) -> None:
+        await self._show("idle")
+        try:
+            while "microphone" in self._robot.abilities and not self.problem:
+                heard = await self._ears.hear(None, is_turn=False)
+                if heard and asks_to_stop(heard.hypotheses, tuple(self._speaker.recent)):
+                    self._expects_reply = False
+                    await self._speaker.interrupt()
+                    return
+        except TourgraphError as error:
+            self._cannot_hear(error)
+        await self._speaker.quiet.wait()
+
+    def _cannot_hear(self, error: TourgraphError) -> None:
+        if self.problem != str(error):
+            log.warning("cannot hear: %s", error)
+        self.problem = str(error)
+
+    async def _show(self, expression: Expression) -> None:
+        with suppress(RobotError):
+            await self._robot.show(expression)
+
+
+async def _unless(work: Coroutine[Any, Any, T], *events: asyncio.Event) -> T | None:
+    """The result of `work`, or None if one of the events is set first."""
+    task = asyncio.create_task(work)
+    waits: list[Awaitable[Any]] = [event.wait() for event in events]
+    tasks = [task, *map(asyncio.ensure_future, waits)]
+    try:
+        await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
+    finally:
+        for each in tasks:
+            each.cancel()
+        await asyncio.wait(tasks)
+    return None if task.cancelled() else task.result()

@@ -1,0 +1,146 @@
+"""Checking a host and its robot, with the cure for each fault."""
+
+import asyncio
+import json
+import os
+import shutil
+from array import array
+from collections.abc import AsyncIterator, Iterator
+from contextlib import aclosing
+from dataclasses import dataclass
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Literal
+
+from agent.client import DaemonClient
+from agent.daemon._daemon import configured_robot
+from agent.models import needed_models
+from agent.settings import Settings
+from graph_store import Store, TourgraphError
+from modules.protocols.robot import Ability, Robot
+
+_GIGABYTE = 10**9
+_WITHOUT: dict[Ability, str] = {
+    "camera": "it sees nothing",
+    "depth": "pictures come without depth",
+    "odometry": "distances and turns are unknown",
+    "microphone": "it cannot hear",
+    "speech": "it cannot speak",
+    "touch": "it listens hands-free instead of after a tap",
+    "eyes": "it cannot show that it listens",
+}
+_RESTART = "restart the robot, and check that its setup wizard is finished"
+
+
+@dataclass(frozen=True)
+class Finding:
+    state: Literal["ok", "warning", "failed"]
+    subject: str
+    text: str
+
+
+async def examine(settings: Settings, store: Path | None) -> AsyncIterator[Finding]:
+    for finding in (*_models(settings), *_disk(store), *_keys(settings)):
+        yield finding
+    if settings.robot.url and store and DaemonClient.of(store):
+        yield Finding("warning", "Robot", "not checked, since a daemon has it; see its /health")
+        return
+    try:
+        robot = configured_robot(settings)
+        if robot is None:
+            yield Finding("warning", "Robot", "none is set; give --robot URL to check one")
+            return
+        try:
+            await robot.connect()
+            yield Finding("ok", "Robot", f"connected to {settings.robot.url}")
+            async for finding in _robot(robot):
+                yield finding
+        finally:
+            await robot.close()
+    except TourgraphError as error:
+        yield Finding("failed", "Robot", str(error))
+
+
+def _models(settings: Settings) -> Iterator[Finding]:
+    for model in needed_models(settings):
+        cure = f"{model.name} is not downloaded; run `tourgraph models download`"
+        if model.is_here:
+            yield Finding("ok", model.job, model.name)
+        elif model.is_optional:
+            yield Finding("warning", model.job, f"{cure}, or small talk gets set replies")
+        else:
+            yield Finding("failed", model.job, cure)
+
+
+def _disk(store: Path | None) -> Iterator[Finding]:
+    folder = (store or Path.cwd()).absolute()
+    existing = next(path for path in (folder, *folder.parents) if path.exists())
+    free = shutil.disk_usage(existing).free / _GIGABYTE
+    if not existing.is_dir() or not os.access(existing, os.W_OK):
+        yield Finding("failed", "Disk", f"cannot write in {existing}; choose another --store")
+    elif free < 2:
+        state: Literal["failed", "warning"] = "failed" if free < 0.2 else "warning"
+        yield Finding(state, "Disk", f"only {free:.1f} GB are free in {existing}; free some more")
+    else:
+        yield Finding("ok", "Disk", f"{free:.0f} GB free")
+    if store and store.is_dir() and any(store.iterdir()):
+        try:
+            Store(store).close()
+            yield Finding("ok", "Store", "it opens; `tourgraph check` verifies all of it")
+        except TourgraphError as error:
+            yield Finding("failed", "Store", str(error))
+
+
+def _keys(settings: Settings) -> Iterator[Finding]:
+    """Nothing is sent anywhere: a key is only looked for."""
+    if (settings.llm or "").startswith("openai:"):
+        if not find_spec("openai"):
+            yield Finding("failed", "OpenAI", "its client is missing; run pip install '.[openai]'")
+        elif os.environ.get("OPENAI_API_KEY") or os.environ.get("OPENAI_BASE_URL"):
+            yield Finding("ok", "OpenAI", "a key or server is set")
+        else:
+            yield Finding("failed", "OpenAI", "set OPENAI_API_KEY, or OPENAI_BASE_URL for your own")
+    if settings.hearing.recognizer.startswith("google"):
+        yield _google_key()
+
+
+def _google_key() -> Finding:
+    variable = "GOOGLE_APPLICATION_CREDENTIALS"
+    if not (find_spec("google") and find_spec("google.cloud") and find_spec("google.cloud.speech")):
+        return Finding("failed", "Google", "its client is missing; run pip install '.[google]'")
+    try:
+        json.loads(Path(os.environ[variable]).read_bytes())["type"]
+    except (KeyError, OSError, ValueError, TypeError):
+        return Finding("failed", "Google", f"set {variable} to a service account's JSON key file")
+    return Finding("ok", "Google", "a key file is set")
+
+
+async def _robot(robot: Robot) -> AsyncIterator[Finding]:
+    for ability, loss in _WITHOUT.items():
+        if ability not in robot.abilities:
+            cure = "" if ability == "depth" else f"; {_RESTART}"
+            yield Finding("warning", ability.title(), f"the robot lacks it, so {loss}{cure}")
+    yield Finding("ok", "Services", ", ".join(sorted(robot.abilities)) or "none")
+    for ability, check in (("camera", _camera), ("microphone", _microphone)):
+        if ability in robot.abilities:
+            try:
+                async with asyncio.timeout(15):
+                    yield await check(robot)
+            except TourgraphError as error:
+                yield Finding("failed", ability.title(), str(error))
+            except TimeoutError:
+                yield Finding("failed", ability.title(), f"it sends nothing; {_RESTART}")
+
+
+async def _camera(robot: Robot) -> Finding:
+    if picture := (await robot.capture()).image:
+        return Finding("ok", "Camera", f"a picture of {len(picture) // 1000} kB arrived")
+    return Finding("failed", "Camera", f"it sends no picture; {_RESTART}")
+
+
+async def _microphone(robot: Robot) -> Finding:
+    async with aclosing(robot.microphone()) as chunks:
+        samples = array("h", b"".join([await anext(chunks) for _ in range(5)]))
+    if not any(samples):
+        return Finding("warning", "Microphone", "it calls back, but with pure silence; unmute it")
+    return Finding("ok", "Microphone", "the robot calls back with sound")

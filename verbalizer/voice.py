@@ -1,12 +1,13 @@
 """The phrases of a spoken answer, under the verbalizer's parameters."""
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from graph_store import Measure, Place, Sighting
 from verbalizer import figures
 from verbalizer._parameters import Parameters
-from verbalizer.english import counted, indefinite, listed, place_phrase, sentence, times
+from verbalizer.english import counted, indefinite, listed, place_phrase, sentence
 
 _MOST_PLACES, _MOST_THINGS = 14, 24
 
@@ -44,7 +45,7 @@ class Voice:
         if measure == "distance":
             return figures.distance(value, precise=self.parameters.distance == "precise")
         if measure == "visits":
-            return times(round(value))
+            return counted(round(value), "visit")
         noun = f"{side} turn".strip() if measure == "turns" else "kind of thing"
         return counted(round(value), noun)
 
@@ -52,7 +53,7 @@ class Voice:
         """ "we spent 49 seconds in the kitchen"."""
         amount = self.amount(measure, value, side)
         if measure == "visits":
-            return f"we were {where} {amount}"
+            return f"we made {amount} {re.sub('^in ', 'to ', where)}"
         verbs = {"time": "we spent", "distance": "we traveled", "turns": "we made"}
         return f"{verbs.get(measure, f'{self.me} saw')} {amount} {where}".strip()
 

@@ -6,7 +6,7 @@ import sys
 import tempfile
 import uuid
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, nullcontext
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -54,7 +54,7 @@ def ask(
     )
 
     async def run() -> None:
-        async with _talker(store, chosen) as talker:
+        async with _talker(store, chosen, prepare=batch) as talker:
             if question is None:
                 while line := await in_thread(sys.stdin.buffer.readline):
                     print(json.dumps(await _answer_line(talker, line, conversation)), flush=True)
@@ -105,7 +105,7 @@ def demo(
 
 
 @asynccontextmanager
-async def _talker(store: Path, settings: Settings) -> AsyncIterator[Runtime | DaemonClient]:
+async def _talker(store: Path, settings: Settings, *, prepare: bool = True) -> AsyncIterator[Runtime | DaemonClient]:
     if daemon := DaemonClient.of(store, settings):
         if own := sorted(settings.model_fields_set & {"llm", "site", "reword"}):
             complain(f"warning: a daemon has this store, and uses its own {' and '.join(own)}")
@@ -113,11 +113,9 @@ async def _talker(store: Path, settings: Settings) -> AsyncIterator[Runtime | Da
         return
     async with Runtime(store, settings, sees=False, create=False) as runtime:
         await runtime.manager.settle()
-        if errors.is_terminal:
-            with errors.status("Getting ready"):
+        if prepare or settings.mode != "grounded":
+            with errors.status("Getting ready") if errors.is_terminal else nullcontext():
                 await runtime.prepare()
-        else:
-            await runtime.prepare()
         yield runtime
         await runtime.manager.settle()
 

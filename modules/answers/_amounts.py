@@ -174,7 +174,7 @@ def compare_check(q: Question) -> Answer:
 def difference(q: Question) -> Answer:
     totals = _compared(q)[:2]
     measure, gap = q.intent.measure, abs(totals[0][1] - totals[1][1])
-    size = counted(round(gap), "visit") if measure == "visits" else q.voice.amount(measure, gap)
+    size = q.voice.amount(measure, gap)
     visits = [visit for group, _ in totals for visit in group]
     return answer(f"the difference is {size}", _figures(q, totals), visits=visits)
 

@@ -26,6 +26,7 @@ class Focus:
     pending: dict[str, Any] | None = None
     """An intent that waits for a yes, or for one of `choices`."""
     choices: list[str] = field(default_factory=list)
+    was_absence: bool = False
 
 
 @dataclass
@@ -41,6 +42,8 @@ class Answer:
     pending: dict[str, Any] | None = None
     choices: list[str] = field(default_factory=list)
     keeps_focus: bool = False
+    is_absence: bool = False
+    """It rests on something not being in the record."""
     for_model: str | None = None
     """The task for which a language model may give a better reply than `text`."""
 

@@ -104,10 +104,10 @@ def evidence(q: Question) -> Answer:
     sightings = [node for node in nodes if node.type == NodeType.SIGHTING]
     visits = [node for node in nodes if node.type == NodeType.VISIT]
     facts = [node for node in nodes if node.type == NodeType.FACT]
-    was_absent = bool(q.focus.things) and not q.focus.labels
+    was_absent = q.focus.was_absence
     clauses = [f"it comes from {fact.attributes['source']}" for fact in facts[:1]]
     if was_absent:
-        clauses.append("I went through all that I recorded there, and it is not in it")
+        clauses.append("I checked all that I recorded there, and did not find it")
     clauses += [_source(q, node) for node in sightings[:3]]
     if sightings[3:]:
         clauses.append(f"there {'is' if len(sightings) == 4 else 'are'} {len(sightings) - 3} more")

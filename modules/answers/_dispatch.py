@@ -16,8 +16,8 @@ from modules.answers._answer import Answer, CannotAnswerError
 from modules.answers._phrases import asks_yes_or_no
 from modules.answers._question import Question
 from modules.protocols.intent import SURE_ENOUGH_TO_ACT
-from verbalizer.english import sentence
-from verbalizer.voice import name_of, say
+from verbalizer.english import place_phrase, sentence
+from verbalizer.voice import name_of
 
 HANDLERS: dict[str, Callable[[Question], Answer]] = {
     **_conversation.HANDLERS,
@@ -45,7 +45,7 @@ HANDLERS: dict[str, Callable[[Question], Answer]] = {
     "when_left": _order.when,
 }
 
-SURE_ENOUGH = 0.4
+SURE_ENOUGH = 0.35
 _YES_OR_NO_ACTS = frozenset({"seen", "visited", "order_check", "compare_check", "is_near"})
 _CHANGING_ACTS = frozenset({"name_place", "mend_name", "rename", "note"})
 _MAY_BE_IN_THE_NOTES = frozenset({"where_seen", "route", "attribute", "when_arrived", "when_left"})
@@ -74,7 +74,7 @@ def _renamings(q: Question) -> list[str]:
     ids = (mention.places[0] for mention in q.intent.mentions if len(mention.places) == 1)
     places = [q.memory.places[id] for id in ids if id in q.memory.places]
     return [
-        say(f"{place.named_by} renamed {place.former_names[-1]} to {name_of(place)}")
+        f"{place.named_by} told me that {place_phrase(place.former_names[-1])} is {name_of(place)}"
         for place in places
         if place.named_by and place.former_names and q.intent.act != "describe"
     ]

@@ -7,8 +7,9 @@ from typing import Any
 
 from graph_store import Change, GraphView, Memory, MemoryCache, Node, NodeType
 from modules.answers._answer import Answer
-from modules.answers._context import completed, focus_of, next_focus
 from modules.answers._dispatch import respond
+from modules.answers._focus import focus_of, next_focus
+from modules.answers._follow_up import completed
 from modules.answers._question import Question, Situation
 from modules.protocols.dialogue import (
     apology,

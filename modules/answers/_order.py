@@ -8,7 +8,7 @@ from modules.answers._phrases import asks_yes_or_no, meets_threshold, read_clock
 from modules.answers._question import Question, ordinal_words
 from modules.answers._things import certain, count_places_with, found_or_denied
 from verbalizer import figures
-from verbalizer.english import counted, indefinite, listed, ordinal, times
+from verbalizer.english import counted, indefinite, is_plural, listed, ordinal, times
 from verbalizer.voice import name_of, names_of, some
 
 _ADJACENT = r"(right|just|straight|directly|immediately) (after|before)|next|then|follow\w*"
@@ -50,8 +50,13 @@ def visited_once(q: Question) -> Answer:
     return answer(total, f"we visited {names_of(v.place for v in once)} only once", visits=once)
 
 
+def _is_about_a_kind(q: Question) -> bool:
+    """ "the offices", as against "counting the corridor"."""
+    return any(is_plural(mention.text) for mention in q.intent.with_role("place"))
+
+
 def list_places(q: Question) -> Answer:
-    visits = q.window
+    visits = q.scope if _is_about_a_kind(q) else q.window
     places = visits.places()
     where = "" if q.subjects else q.where
     if not places:
@@ -64,7 +69,9 @@ def list_places(q: Question) -> Answer:
 def count_places(q: Question) -> Answer:
     if q.things:
         return count_places_with(q)
-    if q.named and len(q.named) < len(q.everywhere.places()):
+    if q.says("more than once|twice|again|back"):
+        return revisited(q)
+    if _is_about_a_kind(q):
         places = q.scope.places()
         return answer(f"{counted(len(places), 'place')}: {names_of(places)}", visits=q.scope)
     count = len(q.window.places())

@@ -11,7 +11,7 @@ from modules.answers._which_tour import named_tour, tour_title
 from modules.services.names.words import words
 from modules.services.site import SITE_FILE
 from verbalizer import figures
-from verbalizer.english import counted, listed, sentence
+from verbalizer.english import counted, listed, sentence, times
 from verbalizer.voice import name_of, names_of, some, things
 
 _ANSWERS_IT, _SURELY_ANSWERS_IT = 0.42, 0.6
@@ -64,7 +64,14 @@ def describe(q: Question) -> Answer:
         for place in places
         if place.named_by and place.former_names
     )
-    parts = [*map(_quoted, facts[-3:]), reply.text, _extent(q, q.scope, "there"), *renamed]
+    how_often = f"we were there {times(len(q.scope))}" if len(places) == 1 else ""
+    parts = [
+        *map(_quoted, facts[-3:]),
+        reply.text,
+        how_often,
+        _extent(q, q.scope, "there"),
+        *renamed,
+    ]
     reply.text = " ".join(sentence(part) for part in parts if part)
     reply.nodes += [fact.id for fact in facts]
     return reply

@@ -10,7 +10,7 @@ from modules.answers._phrases import read_ordinal
 from modules.answers._which_tour import named_tour, tour_title
 from modules.protocols.intent import Intent, Mention
 from modules.services.names import PlaceLinker, ThingMatch, ThingMatcher
-from modules.services.names.lexicon import lexicon, thing_key
+from modules.services.names.lexicon import is_place_word, lexicon, thing_key
 from modules.services.names.words import plain_words
 from verbalizer.english import counted, indefinite, is_plural, ordinal, times
 from verbalizer.voice import Voice, name_of, names_of
@@ -190,8 +190,8 @@ class Question:
     def scope(self) -> Visits:
         """The visits that the question is about."""
         if not self.subjects:
-            if self._means_the_adjacent_place():
-                return self.window.nth(1 if self.anchor("after") else -1)
+            if visit := self.adjacent_visit:
+                return self._all_visits_like(visit)
             return self.window
         chosen = [visit for group in self.subjects for visit in group]
         places = list(dict.fromkeys(visit.place for visit in chosen if visit.place))
@@ -203,7 +203,7 @@ class Question:
     @property
     def where(self) -> str:
         """The scope in words: "in the kitchen", "after lab 2", or nothing for the whole tour."""
-        if self.subjects or self._means_the_adjacent_place():
+        if self.subjects or self.adjacent_visit:
             text = f"in {names_of(visit.place for visit in self.scope)}"
             number = self.visit_ordinal
             return f"{text} the {ordinal_words(number)} time" if number else text
@@ -214,15 +214,22 @@ class Question:
             return f"{'after' if after else 'before'} {name_of((after or before)[0].place)}"
         return "elsewhere" if self.excluded_places else ""
 
-    def _means_the_adjacent_place(self) -> bool:
+    @cached_property
+    def adjacent_visit(self) -> Visit | None:
         """ "what did you see next", "the room before the kitchen"."""
         anchors = self.intent.with_role("after", "before")
         if len(anchors) != 1 or not self.window:
-            return False
+            return None
         is_one_place = self.says(r"(the|that) (\w+ )?(room|place|area|one|stop)") or self.says(
             "(right|just|straight|directly|immediately) (after|before)"
         )
-        return is_one_place or (is_pronoun(anchors[0]) and self.intent.act == "what_seen")
+        if is_one_place or (is_pronoun(anchors[0]) and self.intent.act == "what_seen"):
+            return self.window.items[0 if anchors[0].role == "after" else -1]
+        return None
+
+    def _all_visits_like(self, visit: Visit) -> Visits:
+        visits = self.everywhere
+        return visits.in_places([visit.place]) if visit.place else visits.among([visit])
 
     def anchor(self, role: str) -> list[Visit]:
         """The visits that "after X" or "before X" counts from."""
@@ -240,7 +247,8 @@ class Question:
         return []
 
     def is_thing(self, phrase: str) -> bool:
-        return bool(self.match(phrase).labels) or thing_key(phrase) in lexicon().names
+        is_known = thing_key(phrase) in lexicon().names
+        return is_known or (not is_place_word(phrase) and bool(self.match(phrase).labels))
 
     @cached_property
     def excluded_places(self) -> list[Place]:
@@ -264,9 +272,7 @@ class Question:
 
     def _groups(self, mention: Mention) -> list[Visits]:
         if mention.role == "here":
-            last = self.tour.visits[-1]
-            visits = self.everywhere
-            return [visits.in_places([last.place]) if last.place else visits.among([last])]
+            return [self._all_visits_like(self.tour.visits[-1])]
         if mention.role == "with":
             return self._with_thing(mention)
         if mention.role == "ref":
@@ -284,7 +290,8 @@ class Question:
 
     def _asks_for_any(self, mention: Mention) -> bool:
         before = plain_words(self.intent.text.partition(mention.text)[0])[-1:]
-        return self.intent.act == "visited" or before in (("a",), ("an",), ("any",), ("which",))
+        is_any = self.intent.act in ("visited", "count_places", "list_places")
+        return is_any or not {"a", "an", "any", "which", "what", "each", "every"}.isdisjoint(before)
 
     def _with_thing(self, mention: Mention) -> list[Visits]:
         thing = self.match(mention.text)

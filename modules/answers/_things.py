@@ -43,6 +43,7 @@ def seen(q: Question) -> Answer:
         sightings=[s for _, part in parts for s in part.sightings],
         visits=[visit for _, part in parts for visit in part.visits],
         nodes=[id for _, part in parts for id in part.nodes],
+        is_absence=parts[0][1].is_absence,
     )
     return _with_verdict(merged, verdict)
 
@@ -51,7 +52,8 @@ def _with_verdict(reply: Answer, verdict: str) -> Answer:
     first = reply.text.split()[0]
     is_common_word = first in ("In", "We", "The", "You", "A", "It", "On", "Someone", "Between")
     text = reply.text[0].lower() + reply.text[1:] if is_common_word else reply.text
-    return replace(reply, text=f"{verdict}, {text}")
+    joined = f"Maybe. {reply.text}" if verdict == "Maybe" else f"{verdict}, {text}"
+    return replace(reply, text=joined)
 
 
 def _presence(q: Question, thing: ThingMatch, scope: Visits) -> tuple[str, Answer]:
@@ -85,7 +87,8 @@ def not_seen(q: Question, thing: ThingMatch, scope: Visits) -> Answer:
     if waiting := q.situation.utterance.attributes.get("unread_pictures"):
         clauses.append(f"I have {counted(waiting, 'picture')} still to look through")
     nodes = [q.tour.id] * scope.is_whole_tour + [sighting.node.id for sighting in near]
-    return answer(*clauses, visits=() if scope.is_whole_tour else scope, nodes=nodes)
+    reply = answer(*clauses, visits=() if scope.is_whole_tour else scope, nodes=nodes)
+    return replace(reply, is_absence=True)
 
 
 def _on_other_tours(q: Question, thing: ThingMatch) -> list[str]:

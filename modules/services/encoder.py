@@ -49,11 +49,13 @@ class Encoder:
         """A unit vector for each text."""
         import numpy as np
 
-        parts = []
+        # Texts of like length share a batch, so that little time goes on padding.
+        order, parts = sorted(range(len(texts)), key=lambda index: len(texts[index])), []
         for start in range(0, len(texts), 64):
-            vectors, mask = self._run(self.load()[0].encode_batch(list(texts[start : start + 64])))
+            batch = [texts[index] for index in order[start : start + 64]]
+            vectors, mask = self._run(self.load()[0].encode_batch(batch))
             parts.append((vectors * mask[..., None].astype(np.float32)).sum(1))
-        sums = np.concatenate(parts)
+        sums = np.concatenate(parts)[np.argsort(order)]
         return np.asarray(sums / np.linalg.norm(sums, axis=1, keepdims=True))
 
     def _run(self, encodings: Sequence[Any]) -> "tuple[Vectors, Vectors]":

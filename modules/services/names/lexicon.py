@@ -55,3 +55,9 @@ def lexicon() -> Lexicon:
         for name in group:
             same.setdefault(plain_words(name), []).extend(map(plain_words, group))
     return Lexicon(names, kinds, uses, same)
+
+
+def is_place_word(text: str) -> bool:
+    """Whether it names a sort of place, such as "loo" or "offices"."""
+    known = lexicon().same_places
+    return plain_words(text) in known or tuple(thing_key(text).split()) in known

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from graph_store import Place
-from modules.services.names.lexicon import lexicon, thing_key
+from modules.services.names.lexicon import is_place_word, lexicon, thing_key
 from modules.services.names.words import closeness, plain_words, read_number, sound, words
 from verbalizer.english import singular
 
@@ -30,6 +30,10 @@ _GRAMMAR = _ARTICLES | frozenset(
     {"i", "we", "you", "it", "is", "was", "were", "are", "did", "do", "in", "on", "at", "to", "of"}
     | {"and", "or", "there", "here", "what", "where", "when", "which", "how", "see", "saw", "go"}
     | {"first", "last", "next", "most", "least", "time", "tour", "after", "before", "have", "had"}
+)
+_OPPOSITES = frozenset(
+    {"north", "south", "east", "west", "upper", "lower", "inner", "outer", "mens", "womens"}
+    | {"male", "female", "upstairs", "downstairs"}
 )
 _SOUNDS_THE_SAME, _CLOSE_ENOUGH = 0.8, 0.76
 
@@ -85,9 +89,9 @@ class PlaceLinker:
         self._by_sound[sound("".join(key))].append((key, id))
         said = [word.text for word in words(name)]
         for index, word in enumerate(said[:-1]):
-            owner = word.removesuffix("'s")
-            if owner != word and thing_key(owner) not in lexicon().names:
-                self._owners[name_key([*said[:index], owner])][id] = None
+            owner = word.removesuffix("'s").replace("'", "")
+            if word.endswith("'s") and thing_key(owner) not in lexicon().names:
+                self._owners[name_key([*plain_words(name)[:index], owner])][id] = None
                 self._owners[(owner,)][id] = None
 
     def find(self, said: Sequence[str]) -> list[Span]:
@@ -182,12 +186,17 @@ def _likeness(heard: Key, name: Key) -> float:
     for word in _ANY_PLACE:
         if whole_heard.endswith(word) and whole_name.endswith(word) and word not in (*heard, *name):
             one, other = one.removesuffix(word), other.removesuffix(word)
-    return closeness(one, other)
+    if {one, other} <= _OPPOSITES:
+        return 0.0
+    # A telling word in common, as in "student launch", makes a worse likeness enough.
+    shared = set(heard) & set(name) - _ANY_PLACE - _TITLES
+    is_telling = any(not _is_code(word) and not is_place_word(word) for word in shared)
+    return closeness(one, other) + 0.08 * is_telling
 
 
 def _means_something(key: Key) -> bool:
     """A bedroom is not a misheard boardroom, nor a printer a print room."""
-    return key in lexicon().same_places or thing_key(" ".join(key)) in lexicon().names
+    return is_place_word(" ".join(key)) or thing_key(" ".join(key)) in lexicon().names
 
 
 def _synonyms(key: Key) -> Iterator[Key]:

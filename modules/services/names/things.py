@@ -1,6 +1,7 @@
 """Linking what was asked about to the labels of what was seen."""
 
 import hashlib
+import logging
 import os
 import re
 from collections.abc import Collection, Sequence
@@ -13,6 +14,9 @@ from modules.services import encoder
 from modules.services.hub import cache_dir
 from modules.services.names.lexicon import lexicon, thing_key
 from modules.services.names.words import closeness, plain_words, sound
+from verbalizer.english import singular
+
+log = logging.getLogger(__name__)
 
 _PEOPLE = re.compile(r"(any|some|no|every) ?(one|body)( else)?|who|whom|folk|human( being)?")
 _VAGUE = r"(?:(?:any|some|no) ?(?:thing|where|place)|thing|stuff|item|object|place|what)s?\b"
@@ -26,7 +30,7 @@ _QUALITIES = frozenset(
     | {"metal", "plastic", "leather", "round", "open", "closed", "broken", "empty", "dirty"}
 )
 _IDLE = frozenset({"nice", "lovely", "spare", "actual", "real", "single", "proper", "good", "free"})
-_SAME_MEANING, _SAME_PURPOSE = 0.8, 0.55
+_SAME_MEANING, _MAY_BE_OF_THE_KIND, _SAME_PURPOSE = 0.8, 0.64, 0.55
 
 
 @dataclass(frozen=True)
@@ -102,14 +106,13 @@ class ThingMatcher:
         return names[nearest] if score >= _SAME_MEANING else None
 
     def _more_general(self, key: str, labels: Collection[str]) -> tuple[str, ...]:
-        """Asked about an office chair or a woman, it has seen "a chair" or "a person"."""
-        main = lexicon().names[key]
-        is_person = "person" in lexicon().kinds.get(main, ())
+        """Asked about a stepladder or a woman, it has seen just "a ladder" or "a person"."""
+        kinds = lexicon().kinds.get(lexicon().names[key], frozenset())
+        # A label such as "food" or "paper" is too wide to suggest any one thing.
         return tuple(
             label
             for label in labels
-            if (is_person and thing_key(label) == "person")
-            or (key.endswith(f" {thing_key(label)}") and key.split()[0] in _QUALITIES)
+            if (name := thing_key(label)) in kinds and (name == "person" or key.endswith(name))
         )
 
     def _described(self, name: str, key: str, labels: Collection[str]) -> ThingMatch | None:
@@ -117,7 +120,10 @@ class ThingMatcher:
         said = key.split()
         if misheard := _misheard(key, labels):
             return ThingMatch(misheard, self._named(thing_key(misheard), labels))
-        if " ".join(said[:-1]) in lexicon().names and said[-1] in ("thing", "item", "stuff"):
+        has_idle_end = said[-1] in ("thing", "item", "stuff") or said[-1].endswith(("ing", "ed"))
+        if has_idle_end and (
+            self._named(" ".join(said[:-1]), labels) or " ".join(said[:-1]) in lexicon().names
+        ):
             return self.match(" ".join(said[:-1]), labels)
         for start in range(1, len(said)):
             head, extra = " ".join(said[start:]), set(said[:start])
@@ -154,7 +160,30 @@ class ThingMatcher:
             # Two compounds with one head are close in meaning, and still different things.
             if found and not set(found) & set(related):
                 return ThingMatch(name, found, is_phrase=is_vague)
-        return ThingMatch(name, related=related, is_phrase=is_vague, is_known=False)
+        key = thing_key(phrase)
+        # An unknown word: it may be a sort of something that was seen, or a kind that it is of.
+        possible = tuple(
+            label
+            for label in labels
+            if key.endswith(f" {thing_key(label)}")
+            or (not related and self.closest(key, [label], _MAY_BE_OF_THE_KIND) is not None)
+        )
+        return ThingMatch(name, (), possible, related, is_vague, is_known=False)
+
+    def names_in(self, text: str, labels: Collection[str]) -> list[str]:
+        """The known things that a sentence names, longest first where they overlap."""
+        said, found, start = plain_words(text), [], 0
+        known = set(map(thing_key, labels))
+        while start < len(said):
+            phrases = (
+                " ".join(said[start:end]) for end in range(min(start + 3, len(said)), start, -1)
+            )
+            phrase = next(
+                (p for p in phrases if singular(p) in known or singular(p) in lexicon().names), ""
+            )
+            found += [phrase] if phrase else []
+            start += len(phrase.split()) or 1
+        return found
 
     def _find_nearest(self, text: str) -> tuple[list[tuple[float, str]], list[tuple[float, str]]]:
         """The closest names, and the closest uses."""
@@ -175,6 +204,7 @@ class ThingMatcher:
         file = cache_dir() / f"lexicon-{digest[:16]}.npy"
         with suppress(OSError, ValueError, EOFError):
             return names, uses, np.load(file)
+        log.info("Indexing the lexicon, once")
         vectors = self._encoder.embed([*names, *uses])
         with suppress(OSError):  # Without a cache it is only slower to start.
             file.parent.mkdir(parents=True, exist_ok=True)

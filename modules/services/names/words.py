@@ -12,7 +12,7 @@ _LETTERS = str.maketrans(
     {"ø": "o", "æ": "ae", "œ": "oe", "ł": "l", "đ": "d", "ð": "d", "þ": "th", "ı": "i", "’": "'"}
 )
 _WORD = re.compile(r"\d+[:.]\d+|[^\W_][\w\u0300-\u036f]*(?:['’]\w+)*|&")
-_ALIKE_SOUNDS = str.maketrans("BVZXJY0EIOU", "PFSSYYTAAAA")
+_ALIKE_SOUNDS = str.maketrans("BVZXJM0EIOU", "PFSSSNTAAAA")
 _UNITS = (
     "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen"
     " fifteen sixteen seventeen eighteen nineteen"
@@ -49,7 +49,8 @@ def plain_words(text: str) -> tuple[str, ...]:
 @lru_cache(maxsize=50_000)
 def sound(text: str) -> str:
     """The same for words that a speech recogniser confuses."""
-    key = metaphone(text.replace(" ", "")).translate(_ALIKE_SOUNDS)
+    spelt = re.sub(r"(?<=[bfkst])j", "y", text.replace(" ", ""))  # As in Bjørn.
+    key = metaphone(re.sub(r"(?<=o)w(?=e[rl])", "", spelt)).translate(_ALIKE_SOUNDS)
     return re.sub(r"(.)\1+", r"\1", key)
 
 

@@ -28,6 +28,7 @@ _UNTAGGED_ACTS = frozenset({"command", "howto", "note", "chat", "out_of_scope", 
 class Trainer:
     def __init__(self, epochs: int, seed: int) -> None:
         torch.manual_seed(seed)
+        torch.set_flush_denormal(True)  # Tiny gradients would slow a CPU down severalfold.
         folder = fetch_model(BASE, ("*.json", "*.txt", "model.safetensors"))
         self._seed = seed
         self._templates = _balanced(read_templates())
@@ -98,7 +99,7 @@ class Trainer:
                 reduction="sum",
                 label_smoothing=0.03,
             )
-            total += summed / (len(targets[name]) / 2 if name == "tag" else len(batch))
+            total += summed / (len(targets[name]) / 6 if name == "tag" else len(batch))
         return total
 
 
@@ -109,7 +110,7 @@ def _balanced(templates: list[Template]) -> list[Template]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description="Train the understanding model.")
-    parser.add_argument("--epochs", type=int, default=8)
+    parser.add_argument("--epochs", type=int, default=7)
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--out", type=Path, default=WEIGHTS)
     parser.add_argument("--resume", action="store_true", help="carry on an interrupted run")

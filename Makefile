@@ -1,0 +1,39 @@
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALL := $(BIN)/pip install --quiet --constraint constraints.txt
+PINS := pyproject.toml constraints.txt
+LLAMA_OPTIONS := -DLLAVA_BUILD=OFF;-DCMAKE_PROJECT_llama.cpp_INCLUDE=$(CURDIR)/deployments/llama-build.cmake
+
+.PHONY: demo install test quick lint
+
+demo: install
+	$(BIN)/tourgraph demo
+
+install: .venv/installed
+
+test: .venv/installed-dev
+	$(BIN)/pytest
+
+quick: .venv/installed-dev
+	$(BIN)/pytest -m "not models and not robot"
+
+lint: .venv/installed-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+# The last two extras do not exist for every platform, and all else works without them.
+.venv/installed: $(PINS)
+	$(PYTHON) -m venv .venv
+	@echo "Installing tourgraph. The first time, this takes some minutes."
+	$(INSTALL) --editable '.[openai,google]'
+	$(INSTALL) --editable '.[pepper]' || echo "Going on without qi, so without Pepper."
+	@echo "Compiling llama.cpp."
+	SKBUILD_CMAKE_ARGS="$(LLAMA_OPTIONS)" $(INSTALL) --editable '.[llama]' \
+		|| echo "Going on without llama.cpp: language models will run through transformers."
+	touch $@
+
+.venv/installed-dev: .venv/installed
+	$(INSTALL) --editable '.[dev]'
+	touch $@

@@ -1,0 +1,139 @@
+"""Fitting an intent to this graph: what its words stand for here, and the act that they fit."""
+
+from dataclasses import replace
+
+from modules.answers._answer import Focus
+from modules.answers._phrases import asks_yes_or_no
+from modules.answers._question import ORDINALS, Question, Situation, labels_of, linker_of
+from modules.protocols.intent import Intent, Mention
+from modules.services.names.lexicon import is_place_word, thing_key
+from modules.services.names.words import plain_words
+from verbalizer.english import is_plural
+
+PLACE_ROLES = ("place", "ref", "here", "with", *ORDINALS)
+_NEEDS_A_THING = ("where_seen", "when_seen", "certainty", "attribute", "where_not_seen")
+_OF_PLACE_OR_THING = ("route", "visited", "seen", "describe", "where_seen", "when_arrived")
+_OF_A_STRETCH = ("route", "span", "list_places", "which_place", "near", "count_places")
+_SURE_ENOUGH_TO_CHANGE = 0.7
+
+
+def fitted(intent: Intent, situation: Situation) -> Intent:
+    if situation.memory.tours:
+        asked = Question(replace(intent, mentions=()), situation)
+        intent = replace(
+            intent, mentions=tuple(_as_here(m, intent, asked) for m in intent.mentions)
+        )
+        intent = _with_real_things(intent, asked)
+    return _nearest_act(_with_both_ends(intent), situation.focus)
+
+
+def _as_here(mention: Mention, intent: Intent, asked: Question) -> Mention:
+    """A word such as "toilet" or "stairs" may be a place on one tour and a thing on another."""
+    text, is_place = mention.text, is_place_word(mention.text)
+    if mention.role == "thing" and not intent.with_role("place", "ref", "here", "with"):
+        is_label = thing_key(text) in map(thing_key, labels_of(asked.tour))
+        linked = linker_of(asked.memory).link(text)
+        if not is_label and (is_place or (linked and not asked.is_thing(text))):
+            is_seen = asked.is_thing(text) and asked.match(text).labels
+            return (
+                mention
+                if is_seen and not linked and " " not in text
+                else Mention("place", text, linked)
+            )
+    elif mention.role == "place" and not mention.places and not intent.with_role("thing"):
+        is_label = thing_key(text) in map(thing_key, labels_of(asked.tour))
+        if intent.act in _OF_PLACE_OR_THING and (
+            is_label or (asked.is_thing(text) and not is_place)
+        ):
+            return Mention("thing", text)
+    return mention
+
+
+def _with_real_things(intent: Intent, asked: Question) -> Intent:
+    """Stray words are dropped, and "one" is first looked for in the sentence itself."""
+    if intent.act not in ("seen", "what_seen", "count_things", *_NEEDS_A_THING):
+        return intent
+    things = intent.with_role("thing")
+    pronouns = [m for m in things if thing_key(m.text) in ("pair", "one", "any", "some")]
+    known = [m for m in things if m not in pronouns and asked.match(m.text).is_known]
+    others = [mention for mention in intent.mentions if mention.role not in ("thing", "it")]
+    if known:
+        is_list = asked.says("and|or|nor")
+        stray = pronouns if is_list else [m for m in things if m not in known]
+        return replace(intent, mentions=tuple(m for m in intent.mentions if m not in stray))
+    if len(things) > len(pronouns):
+        return intent
+    if pronouns or intent.with_role("it") or intent.act == "seen":
+        rest = intent.text
+        for mention in others:
+            rest = rest.replace(mention.text, ",")
+        named = asked.situation.matcher.names_in(rest, labels_of(asked.tour))
+        if named := [name for name in named if name not in ("robot", "pepper", "camera")]:
+            return replace(intent, mentions=(*others, Mention("thing", named[-1])))
+    return replace(intent, mentions=(*others, Mention("it", "it"))) if pronouns else intent
+
+
+def _with_both_ends(intent: Intent) -> Intent:
+    """Two places after "between" or "from" are the ends of a stretch, in that order."""
+    ends = intent.with_role("place", "after", "before")
+    said = plain_words(intent.text)
+    is_stretch = "between" in said or (intent.act in ("route", "span") and said.count("from") == 1)
+    if intent.act not in _OF_A_STRETCH or len(ends) != 2 or not is_stretch:
+        return intent
+    if "from" in plain_words(intent.text.partition(ends[0].text)[2]):
+        ends.reverse()
+    rest = [mention for mention in intent.mentions if mention not in ends]
+    mentions = (replace(ends[0], role="after"), replace(ends[1], role="before"), *rest)
+    return replace(intent, act=intent.act.replace("near", "which_place"), mentions=mentions)
+
+
+def _nearest_act(intent: Intent, focus: Focus) -> Intent:
+    """An act that lacks its parts becomes the one that its parts fit."""
+    act, said = intent.act, set(plain_words(intent.text))
+    has_thing, has_place = (
+        bool(intent.with_role("thing", "it")),
+        bool(intent.with_role(*PLACE_ROLES)),
+    )
+    is_unsure = intent.confidence < _SURE_ENOUGH_TO_CHANGE or intent.text.rstrip().endswith("?")
+    if act.startswith("assert_") and is_unsure:
+        act = "seen"
+    elif act == "amount" and intent.measure == "things":
+        act = "count_things"
+    elif act == "rename" and len(names := intent.with_role("name")) == 2:
+        return replace(intent, mentions=(replace(names[0], role="place"), names[1]))
+    if not has_thing:
+        return _without_a_thing(replace(intent, act=act), focus)
+    if act == "what_seen" and asks_yes_or_no(intent.text) and said.isdisjoint({"what", "which"}):
+        act = "seen"
+    elif not has_place:
+        is_where = act == "route" and not said & {"get", "way", "directions", "reach", "go"}
+        if is_where or (act in ("which_place", "list_places") and intent.with_role("thing")):
+            act = "where_seen"
+        act = {"visited": "seen", "when_arrived": "when_seen", "describe": "where_seen"}.get(
+            act, act
+        )
+    return replace(intent, act=act)
+
+
+def _without_a_thing(intent: Intent, focus: Focus) -> Intent:
+    act, said = intent.act, set(plain_words(intent.text))
+    places, has_place = intent.with_role("place"), bool(intent.with_role(*PLACE_ROLES))
+    it, there = Mention("it", "it"), Mention("ref", "there")
+    if act == "seen" and has_place and not said & {"anything", "something", "things", "stuff"}:
+        if focus.things and said & {"too", "also", "well", "either", "one", "any"}:
+            return replace(intent, mentions=(*intent.mentions, it))
+        return replace(intent, act="visited")
+    if act == "count_things" and places and f"many {places[0].text.lower()}" in intent.text.lower():
+        return replace(intent, act="count_places")
+    if act == "certainty":
+        extra = (it, there) if not has_place and len(focus.places) == 1 else (it,)
+        with_it = replace(intent, mentions=(*intent.mentions, *extra))
+        return with_it if focus.things else replace(intent, act="evidence")
+    if act in ("where_seen", "when_seen", "attribute"):
+        if not places:
+            return replace(intent, mentions=(*intent.mentions, it))
+        if is_plural(places[0].text) and len(places[0].places) > 1:
+            return replace(intent, act="list_places")
+        acts = {"where_seen": "route", "when_seen": "when_arrived"}
+        return replace(intent, act=acts.get(act, "describe"))
+    return intent

@@ -1,0 +1,149 @@
+"""Completing an intent from the turns before it."""
+
+import re
+from dataclasses import replace
+
+from graph_store import Measure
+from modules.answers._answer import Focus
+from modules.answers._fitting import PLACE_ROLES, fitted
+from modules.answers._phrases import read_ordinal
+from modules.answers._question import ORDINALS, Question, Situation, is_pronoun, linker_of
+from modules.protocols.intent import Intent, Mention
+from modules.services.names.words import plain_words
+
+_MAY_BE_A_CHOICE = ("same", "name_place", "mend_name", "which_place", "affirm")
+_NAMING_ACTS = ("name_place", "rename", "mend_name")
+_OF_THE_WHOLE_TOUR = frozenset({"tour", "total", "altogether", "overall", "all", "we", "you"})
+_MEASURES: dict[Measure, str] = {
+    "distance": r"met(er|re)s|distance|far",
+    "time": r"minutes|seconds|long",
+}
+
+
+def completed(intent: Intent, situation: Situation) -> Intent:
+    focus = situation.focus
+    if focus.pending and (chosen := _reply_to_our_question(intent, situation)):
+        return chosen
+    if focus.intent:
+        before, intent = Intent.from_dict(focus.intent), _the_other(intent, focus)
+        if intent.act == "mend_name" and before.act not in _NAMING_ACTS:
+            intent = replace(intent, act="same", mentions=_as_asked(intent, situation))
+        if intent.act == "same":
+            intent = _same_again(before, intent, focus)
+        else:
+            intent = _with_ellipsis_filled(intent, focus)
+    elif intent.act == "same" and intent.mentions:
+        intent = replace(intent, act="seen" if intent.with_role("thing") else "describe")
+    return fitted(intent, situation)
+
+
+def _reply_to_our_question(intent: Intent, situation: Situation) -> Intent | None:
+    focus = situation.focus
+    pending = Intent.from_dict(focus.pending or {})
+    if not focus.choices:
+        return replace(pending, confidence=1.0) if intent.act == "affirm" else None
+    said = plain_words(intent.text)
+    if len(said) > (6 if intent.act in _MAY_BE_A_CHOICE else 3):
+        return None
+    linked = [id for mention in intent.mentions for id in mention.places]
+    linked += linker_of(situation.memory).link(intent.text)
+    chosen = [id for id in dict.fromkeys(linked) if id in focus.choices]
+    for mention in intent.with_role(*ORDINALS) if len(chosen) != 1 else ():
+        number = read_ordinal(mention)
+        chosen = focus.choices[number - (number > 0) :][:1]
+    if "both" in said or "all" in said:
+        chosen = focus.choices
+    elif len(chosen) != 1:
+        return None
+    mentions = [
+        filled
+        for mention in pending.mentions
+        for filled in (
+            [replace(mention, places=(id,)) for id in chosen] if mention.text == "?" else [mention]
+        )
+    ]
+    return replace(pending, mentions=tuple(mentions))
+
+
+def _as_asked(intent: Intent, situation: Situation) -> tuple[Mention, ...]:
+    """ "No, I said the sink" after a question gives a part of that question again."""
+    asked = Question(intent, situation)
+    return tuple(
+        replace(m, role="thing" if not m.places and asked.is_thing(m.text) else "place")
+        for m in intent.with_role("name", "place", "thing")
+    )
+
+
+def _same_again(before: Intent, now: Intent, focus: Focus) -> Intent:
+    """The last question, with the parts that the new one gives in place of its own."""
+    new = [mention for mention in now.mentions if mention.role != "it"]
+    roles = {mention.role for mention in new}
+    is_visit_ordinal = bool({"time", "visit"} & set(plain_words(now.text)))
+    if roles & {"after", "before"} or (roles & set(PLACE_ROLES) and not is_visit_ordinal):
+        roles |= {*PLACE_ROLES, "after", "before", "except"}
+    if roles & set(ORDINALS):
+        roles |= set(ORDINALS)
+    if "thing" in roles:
+        roles |= {"it", "except"}
+    anchors = before.with_role("after", "before")
+    if before.act == "which_place" and len(anchors) == 1:
+        new = [replace(m, role=anchors[0].role) if m.role == "place" else m for m in new]
+    kept = [mention for mention in before.mentions if mention.role not in roles]
+    act = before.act
+    has_place = any(mention.role in PLACE_ROLES[:4] for mention in new)
+    if has_place and act.startswith(("compare", "difference", "common", "order_")):
+        kept = before.with_role(*PLACE_ROLES, "after", "before")[1:2] + kept
+    elif has_place and act in ("where_seen", "count_places") and focus.things:
+        act = "seen"
+    elif has_place and act == "extreme":
+        act = "amount"
+    elif has_place and act in ("which_place", "list_places", "summary") and not anchors:
+        act = "visited"
+    elif "thing" in roles and act in ("what_seen", "describe", "summary", "visited", "amount"):
+        act = "seen"
+    elif any(map(is_pronoun, now.with_role("after", "before"))) and act in (
+        "visited",
+        "where_seen",
+    ):
+        act, kept = "which_place", []
+    if act in (*_NAMING_ACTS, "note", "assert_present", "assert_absent"):
+        act = "seen" if "thing" in roles or focus.things else "describe"
+    text = f"{now.text} {'the one' * (act != 'which_place' and 'after' in roles and not has_place)}"
+    measures = (m for m, pattern in _MEASURES.items() if re.search(rf"\b({pattern})\b", now.text))
+    before = replace(before, measure=next(measures, before.measure))
+    return replace(before, act=act, text=text.strip(), mentions=(*new, *kept), confidence=1.0)
+
+
+def _the_other(intent: Intent, focus: Focus) -> Intent:
+    """ "the other lab", and "the other one" after a comparison."""
+    before = Intent.from_dict(focus.intent).mentions if focus.intent else ()
+    mentions = []
+    for mention in intent.mentions:
+        lead = plain_words(intent.text.partition(mention.text)[0])[-1:]
+        if "other" in (*lead, *plain_words(mention.text)) and mention.role in (
+            "place",
+            "ref",
+            "except",
+        ):
+            candidates = mention.places or [id for earlier in before for id in earlier.places]
+            others = tuple(id for id in dict.fromkeys(candidates) if id not in focus.places)
+            is_one = mention.role != "except" or "one" in plain_words(intent.text)
+            if len(others) == 1 and is_one:
+                mention = Mention("place", mention.text, others)
+        mentions.append(mention)
+    return replace(intent, mentions=tuple(mentions))
+
+
+def _with_ellipsis_filled(intent: Intent, focus: Focus) -> Intent:
+    before, said = Intent.from_dict(focus.intent or {}), plain_words(intent.text)
+    anchors = intent.with_role("after", "before")
+    is_short = len(said) <= 4 and set(said).isdisjoint(_OF_THE_WHOLE_TOUR)
+    if intent.act == "amount" and is_short and not intent.mentions and len(focus.places) == 1:
+        return replace(intent, mentions=(Mention("ref", "there"),))
+    if intent.act == "list_places" and is_short and before.act == "count_places":
+        act = "where_seen" if before.with_role("thing") else "list_places"
+        return replace(before, act=act, text=intent.text)
+    is_bare_step = len(anchors) == 1 and is_pronoun(anchors[0]) and is_short and "where" not in said
+    if intent.act == "which_place" and is_bare_step and before.act == "what_seen":
+        return replace(intent, act="what_seen")
+    return intent

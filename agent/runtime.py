@@ -4,7 +4,7 @@ import time
 import uuid
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import AsyncExitStack, ExitStack
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Self
 
@@ -105,9 +105,13 @@ class Runtime:
         mode: Mode | None = None,
         parameters: Mapping[str, Any] | None = None,
         tour: str | None = None,
+        heard: Sequence[tuple[str, float]] = (),
         **attributes: Any,
     ) -> Change:
-        """A change for `converse`, whose first node is what a person said."""
+        """A change for `converse`, whose first node is what a person said.
+
+        `heard` has all that a recogniser took it for, with probabilities.
+        """
         if not self._talks:
             raise TourgraphError("this runtime was started without its dialogue modules")
         graph, key = self.manager.view(), uuid.uuid4().hex
@@ -137,7 +141,15 @@ class Runtime:
             conversation=conversation,
             attributes=attributes,
         )
-        return Change([node], [Edge(node.id, Relation.FOLLOWS, last.id) for last in before])
+        readings = [
+            replace(
+                node.derive(NodeType.HYPOTHESIS, _storable(words), key=rank), probability=chance
+            )
+            for rank, (words, chance) in enumerate(heard)
+        ]
+        return Change(
+            [node, *readings], [Edge(node.id, Relation.FOLLOWS, last.id) for last in before]
+        )
 
     async def converse(
         self,

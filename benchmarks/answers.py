@@ -68,7 +68,9 @@ def main() -> None:
         else:
             cases = sample(options.every, Path(scratch))
             llm = ("--llm", options.llm) if options.llm else ()
-            rows = [[m, *score(cases, "--mode", m, *llm)] for m in ("grounded", "verbal", "triples")]
+            rows = [
+                [m, *score(cases, "--mode", m, *llm)] for m in ("grounded", "verbal", "triples")
+            ]
             medians = [float(row[-1].split()[0]) for row in rows]
             rows = [[*row, f"{ms / medians[0]:.0f}"] for row, ms in zip(rows, medians, strict=True)]
             print_table(["Mode", *columns, "Against grounded"], rows)

@@ -12,7 +12,9 @@ SHARED = Path(os.environ.get("TOURGRAPH_DATA", Path(__file__).parents[2] / "shar
 
 def tourgraph(*arguments: str | Path, stdin: str = "") -> str:
     command = [sys.executable, "-m", "agent.cli", *map(str, arguments)]
-    return subprocess.run(command, input=stdin, stdout=subprocess.PIPE, text=True, check=True).stdout
+    return subprocess.run(
+        command, input=stdin, stdout=subprocess.PIPE, text=True, check=True
+    ).stdout
 
 
 def print_table(columns: Sequence[str], rows: Sequence[Sequence[str]]) -> None:

@@ -39,7 +39,9 @@ async def growth(scratch: Path) -> None:
     lengths = (5, 500)
     stores = [await simulated_store(scratch / str(minutes), minutes) for minutes in lengths]
     async with AsyncExitStack() as stack:
-        runtimes = [await stack.enter_async_context(Runtime(s, Settings(llm="none"))) for s in stores]
+        runtimes = [
+            await stack.enter_async_context(Runtime(s, Settings(llm="none"))) for s in stores
+        ]
         times: list[list[float]] = [[], []]
         # The two take turns, so that a busy moment of the machine falls on both.
         for round in range(6):

@@ -1,12 +1,17 @@
 import asyncio
 import os
 import shutil
+import uuid
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
 
+from agent import Runtime, Settings
 from graph_store import Store
+from modules.services.encoder import Encoder
+from modules.services.names import ThingMatcher
+from modules.understanding._model import UnderstandingModel
 from tests.building import add_tour
 
 settings.register_profile("quick", derandomize=True, max_examples=30, deadline=None, database=None)
@@ -47,3 +52,32 @@ def _no_settings_from_outside(monkeypatch):
     kept = ("TOURGRAPH_DATA", "TOURGRAPH_CACHE")
     for name in [n for n in os.environ if n.startswith("TOURGRAPH_") and n not in kept]:
         monkeypatch.delenv(name)
+
+
+@pytest.fixture(scope="session")
+def _language():
+    return UnderstandingModel(), ThingMatcher(Encoder())
+
+
+@pytest.fixture
+def shared_language(_language, monkeypatch):
+    """Every runtime in the test uses the same real sentence models, which load only once."""
+    model, matcher = _language
+    monkeypatch.setattr("modules.understanding._module.UnderstandingModel", lambda: model)
+    monkeypatch.setattr("modules.answers._module.ThingMatcher", lambda encoder: matcher)
+    return matcher
+
+
+@pytest.fixture
+async def talk(office, shared_language):
+    """Says each turn in one new conversation about `OFFICE`, and gives the last reply."""
+    async with Runtime(office, Settings(llm="none")) as runtime:
+
+        async def talk(*turns, **options):
+            conversation = uuid.uuid4().hex
+            replies = [await runtime.ask(turn, conversation, **options) for turn in turns]
+            assert runtime.manager.view().nodes("fault") == []
+            return replies[-1]
+
+        talk.runtime = runtime
+        yield talk

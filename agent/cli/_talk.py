@@ -105,7 +105,9 @@ def demo(
 
 
 @asynccontextmanager
-async def _talker(store: Path, settings: Settings, *, prepare: bool = True) -> AsyncIterator[Runtime | DaemonClient]:
+async def _talker(
+    store: Path, settings: Settings, *, prepare: bool = True
+) -> AsyncIterator[Runtime | DaemonClient]:
     if daemon := DaemonClient.of(store, settings):
         if own := sorted(settings.model_fields_set & {"llm", "site", "reword"}):
             complain(f"warning: a daemon has this store, and uses its own {' and '.join(own)}")

@@ -100,7 +100,7 @@ class Recorder:
                 due = time.monotonic() + self._interval
                 self._wake.clear()
                 if self.tour and not self.is_paused:
-                    await self._record_one()
+                    await self.record_one()
                     await asyncio.sleep(due - time.monotonic())
                 else:
                     await self._wake.wait()
@@ -119,7 +119,7 @@ class Recorder:
                 log.warning("cannot ready the robot for touring: %s", error)
         self._wake.set()
 
-    async def _record_one(self) -> None:
+    async def record_one(self) -> None:
         try:
             try:
                 capture = await self._robot.capture()

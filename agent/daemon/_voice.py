@@ -14,7 +14,7 @@ from agent.daemon._ears import Ears, Heard
 from agent.daemon._own_voice import asks_to_stop, is_echo
 from agent.daemon._speaker import Speaker
 from agent.runtime import Reply, Runtime
-from graph_store import Change, NodeType, StoreError, TourgraphError
+from graph_store import Change, StoreError, TourgraphError
 from modules.protocols.robot import Expression, Robot, RobotError
 from modules.services.speech import to_wav
 from modules.services.threads import closing_task
@@ -151,6 +151,7 @@ class VoiceLoop:
             self._conversation,
             person="a visitor" if is_visitor else "my guide",
             is_visitor=is_visitor,
+            heard=[(each.text, each.probability) for each in heard.hypotheses],
             seconds={
                 "silence": round(heard.closed_at - heard.ended_at, 3),
                 "recognition": round(heard.recognized_at - heard.closed_at, 3),
@@ -161,9 +162,6 @@ class VoiceLoop:
             change.nodes[0] = replace(
                 utterance, blobs={"audio": change.attach(to_wav(heard.audio))}
             )
-        for rank, hypothesis in enumerate(heard.hypotheses):
-            node = utterance.derive(NodeType.HYPOTHESIS, hypothesis.text, key=rank, rank=rank)
-            change.nodes.append(replace(node, probability=hypothesis.probability))
         return change
 
     async def _stop_when_told(self) -> None:

@@ -9,6 +9,7 @@ from modules.answers._question import Question
 from modules.answers._things import certain, places_of, seen
 from modules.protocols.intent import Intent, Mention
 from modules.protocols.places import place_key, place_name, sighting_id
+from modules.services.names.lexicon import is_place_word
 from verbalizer.english import indefinite, listed, place_phrase
 from verbalizer.voice import name_of, names_of
 
@@ -125,7 +126,14 @@ def _new_name(q: Question) -> str:
         raise ask_back("Sorry, which name was that?")
     if len(name.split()) > 8:
         raise ask_back("That name is too long. Can you give me a shorter one?")
-    return re.sub(r"^the ", "", name, flags=re.IGNORECASE)
+    name = re.sub(r"^the ", "", name, flags=re.IGNORECASE)
+    # A recogniser's capital at the start of "Kitchen." is no part of the name.
+    is_common = any(map(is_place_word, (name, *name.split()))) and not re.search("['’]", name)
+    return (
+        name.lower()
+        if is_common and q.intent.text.startswith(name) and name[1:].islower()
+        else name
+    )
 
 
 def _known_spelling(q: Question, name: str) -> str:

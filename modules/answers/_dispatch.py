@@ -54,6 +54,9 @@ _MAY_BE_IN_THE_NOTES = frozenset({"where_seen", "route", "attribute", "when_arri
 def respond(q: Question) -> Answer:
     act = q.intent.act
     needed = SURE_ENOUGH_TO_ACT if act in _CHANGING_ACTS else SURE_ENOUGH
+    if q.intent.confidence < needed and act == "name_place" and q.intent.with_role("name"):
+        text = f"Is this place called {q.intent.with_role('name')[-1].text}?"
+        return Answer(text, "clarify", pending=q.intent.as_dict(), keeps_focus=True)
     if q.intent.confidence < needed or act not in HANDLERS:
         text = "Sorry, I am not sure what you mean. Could you put it another way?"
         return _overview.known_fact(q) or Answer(text, "clarify", keeps_focus=True)

@@ -1,5 +1,6 @@
 """Fitting an intent to this graph: what its words stand for here, and the act that they fit."""
 
+import re
 from dataclasses import replace
 
 from modules.answers._answer import Focus
@@ -14,6 +15,9 @@ PLACE_ROLES = ("place", "ref", "here", "with", *ORDINALS)
 _NEEDS_A_THING = ("where_seen", "when_seen", "certainty", "attribute", "where_not_seen")
 _OF_PLACE_OR_THING = ("route", "visited", "seen", "describe", "where_seen", "when_arrived")
 _OF_A_STRETCH = ("route", "span", "list_places", "which_place", "near", "count_places")
+_THERE_WAS = re.compile(
+    r"\bthere ?(?:is|was|are|were|s)(?:(?P<no>nt| no| not| never| nobody| nothing)| an?| some)\b(?! way)"
+)
 _SURE_ENOUGH_TO_CHANGE = 0.7
 
 
@@ -97,6 +101,11 @@ def _nearest_act(intent: Intent, focus: Focus) -> Intent:
     is_unsure = intent.confidence < _SURE_ENOUGH_TO_CHANGE or intent.text.rstrip().endswith("?")
     if act.startswith("assert_") and is_unsure:
         act = "seen"
+    elif act.startswith("assert_") and (
+        found := _THERE_WAS.search(" ".join(plain_words(intent.text)))
+    ):
+        # A denial often opens either kind of correction, and a mix-up would store the opposite.
+        act = "assert_absent" if found["no"] else "assert_present"
     elif act == "amount" and intent.measure == "things":
         act = "count_things"
     elif act == "rename" and len(names := intent.with_role("name")) == 2:

@@ -59,7 +59,7 @@ def meets_threshold(text: str, value: float, measure: Measure) -> bool | None:
     found = re.search(r"\b(?:(\w+) than|(over|under|at least|at most)) ((?:\S+ ?){1,4})", said)
     if not found or not asks_yes_or_no(text):
         return None
-    rest = re.sub(r"^an? (?=min|hour|kilo|met)", "1 ", found[3]).split()
+    rest = re.sub(r"^an? (?=min|hour|kilo|met|hundred)", "1 ", found[3]).split()
     length = next((n for n in (3, 2, 1) if read_number(tuple(rest[:n])) is not None), 0)
     if not length:
         return None

@@ -50,7 +50,7 @@ def seen(q: Question) -> Answer:
 
 def _with_verdict(reply: Answer, verdict: str) -> Answer:
     first = reply.text.split()[0]
-    is_common_word = first in ("In", "We", "The", "You", "A", "It", "On", "Someone", "Between")
+    is_common_word = first in ("In", "We", "The", "You", "A", "It", "On", "My", "Between")
     text = reply.text[0].lower() + reply.text[1:] if is_common_word else reply.text
     joined = f"Maybe. {reply.text}" if verdict == "Maybe" else f"{verdict}, {text}"
     return replace(reply, text=joined)

@@ -61,7 +61,8 @@ def _phrase_at(said: list[str], index: int, labels: frozenset[str]) -> tuple[int
         key = thing_key(" ".join(phrase))
         if len(phrase) < length or len(key.split()) < length or key in _NOT_SCENERY:
             continue
-        if key in labels or key in lexicon().names:
+        is_verb = phrase == ["saw"] and said[index - 1 : index] not in (["a"], ["the"])
+        if (key in labels or key in lexicon().names) and not is_verb:
             return length, Claim("thing", main_name(key))
         if tuple(phrase) in lexicon().same_places or tuple(key.split()) in lexicon().same_places:
             return length, Claim("unknown place", key)

@@ -13,6 +13,8 @@ _OBSERVING = frozenset(
     "see saw seen spot spotted notice noticed observe observed find found visit visited went"
     " pass passed enter entered contains contained upstairs downstairs floor room rooms".split()
 )
+_COMPANY = frozenset({"person", "visitor", "guest"})
+"""Small talk is about these without claiming to have seen any."""
 # Words that assert nothing about the building, and so may stand in a sentence that does.
 _NEUTRAL = _OBSERVING | frozenset(
     "a an the i i'm i've we we've you you're it it's its my our your me us that this there here"
@@ -41,7 +43,8 @@ def is_true(sentence: str, memory: Memory, about: Sequence[Place] = ()) -> bool:
     if _values(claims, "unknown place"):
         return False
     points_at_something = {"there", "here"} & set(said) and {"a", "an", "some"} & set(said)
-    if not (places or things or numbers or points_at_something or _OBSERVING & set(said)):
+    scenery = set(things) - _COMPANY
+    if not (places or scenery or numbers or points_at_something or _OBSERVING & set(said)):
         return True
     if not _NEUTRAL.issuperset(said) or _values(claims, "relation") or not memory.tours:
         return False

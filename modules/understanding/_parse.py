@@ -14,6 +14,7 @@ from modules.understanding._model import UnderstandingModel
 MOST_WORDS = 80
 _FILLERS = frozenset({"the", "um", "uh", "er", "ok", "okay", "so", "now", "please"})
 _SHORT_ACTS = frozenset({"stop", "affirm", "deny", "greet", "thanks", "goodbye", "repeat"})
+_SAYS_LITTLE = frozenset({"chat", "out_of_scope", "unintelligible", "same"})
 # Acts of one family get much the same reply, so doubt among them is no reason to ask back.
 _FAMILIES = (
     {"seen", "what_seen", "where_seen", "certainty", "route", "count_things", "describe"},
@@ -47,7 +48,12 @@ def parse(
         role, act = ("name", "name_place") if on_tour else ("place", "same")
         places = mentions[0].places or linker.link(mentions[0].text)
         return Intent(act, text, mentions=(replace(mentions[0], role=role, places=places),))
-    act = reading.acts[0][0]
+    act, probability = reading.acts[0]
+    if on_tour and len(said) <= 3 and act in _SAYS_LITTLE and probability < 0.9:
+        # Rooms have names such as Everest. It is too unsure to be acted on without asking.
+        name = Mention("name", text[said[0].start : said[-1].end])
+        if said[0].text not in ("and", "what", "how", "in", "i", "you", "that's", "it's"):
+            return Intent("name_place", text, 0.5, (name,))
     confidence = max(
         sum(probability for other, probability in reading.acts if other in family)
         for family in ({act}, *_FAMILIES)

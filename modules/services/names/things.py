@@ -29,6 +29,7 @@ _QUALITIES = frozenset(
     | {"purple", "silver", "big", "large", "small", "little", "tall", "old", "new", "wooden"}
     | {"metal", "plastic", "leather", "round", "open", "closed", "broken", "empty", "dirty"}
 )
+_BEFORE_A_NOUN = frozenset({"a", "an", "the", "my", "any", "some", "need", "for"})
 _IDLE = frozenset({"nice", "lovely", "spare", "actual", "real", "single", "proper", "good", "free"})
 _SAME_MEANING, _MAY_BE_OF_THE_KIND, _SAME_PURPOSE = 0.8, 0.64, 0.55
 
@@ -173,14 +174,17 @@ class ThingMatcher:
     def names_in(self, text: str, labels: Collection[str]) -> list[str]:
         """The known things that a sentence names, longest first where they overlap."""
         said, found, start = plain_words(text), [], 0
-        known = set(map(thing_key, labels))
+        seen = set(map(thing_key, labels))
         while start < len(said):
-            phrases = (
-                " ".join(said[start:end]) for end in range(min(start + 3, len(said)), start, -1)
+            # Many a verb is also a thing: "saw", "watch", "can".
+            is_noun = start > 0 and said[start - 1] in _BEFORE_A_NOUN
+            phrases = (" ".join(said[start : start + length]) for length in (3, 2, 1))
+            known = (
+                p
+                for p in phrases
+                if singular(p) in (lexicon().names if is_noun else ()) or singular(p) in seen
             )
-            phrase = next(
-                (p for p in phrases if singular(p) in known or singular(p) in lexicon().names), ""
-            )
+            phrase = next(known, "")
             found += [phrase] if phrase else []
             start += len(phrase.split()) or 1
         return found

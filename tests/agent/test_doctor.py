@@ -1,0 +1,43 @@
+import pytest
+
+from agent import Settings, doctor
+from agent.models import NeededModel
+from agent.robots import StandIn
+
+
+@pytest.fixture(autouse=True)
+def _one_model_is_missing(monkeypatch):
+    missing = NeededModel("Detector", "some/model", False, print)
+    monkeypatch.setattr(doctor, "needed_models", lambda settings: [missing])
+
+
+async def findings(store=None, **settings):
+    return {f.subject: (f.state, f.text) async for f in doctor.examine(Settings(**settings), store)}
+
+
+async def test_it_says_how_to_mend_models_keys_and_disk(tmp_path, monkeypatch):
+    for variable in ("OPENAI_API_KEY", "OPENAI_BASE_URL", "GOOGLE_APPLICATION_CREDENTIALS"):
+        monkeypatch.delenv(variable, raising=False)
+    (tmp_path / "file").touch()
+    found = await findings(tmp_path / "file/s", llm="openai:x", hearing={"recognizer": "google"})
+    cures = {
+        "Detector": "tourgraph models download",
+        "OpenAI": "OPENAI_API_KEY",
+        "Google": "GOOGLE_APPLICATION_CREDENTIALS",
+        "Disk": "--store",
+    }
+    for subject, cure in cures.items():
+        assert found[subject][0] == "failed"
+        assert cure in found[subject][1]
+
+
+@pytest.mark.robot
+async def test_it_tries_the_robots_camera_and_microphone():
+    pytest.importorskip("qi")
+    with StandIn(without=["ALLeds"]) as robot:
+        well = await findings(robot={"url": robot.url})
+        robot.fault("no-callback")
+        deaf = await findings(robot={"url": robot.url})
+    assert [well[name][0] for name in ("Camera", "Microphone", "Eyes")] == ["ok", "ok", "warning"]
+    assert deaf["Microphone"][0] == "failed"
+    assert "tcp://127.0.0.1" in deaf["Microphone"][1]

@@ -54,7 +54,7 @@ class HearingSettings(_Section):
 class Settings(_Section):
     mode: Mode = "grounded"
     llm: str | None = None
-    llm_deadline: float = Field(default=60.0, gt=0)
+    llm_deadline: float = Field(default=120.0, gt=0)
     reword: bool = False
     site: Path | None = None
     parameters: dict[str, Any] = {}

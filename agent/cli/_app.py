@@ -1,5 +1,6 @@
 """The list of commands, and how they end."""
 
+import io
 import logging
 import os
 import sys
@@ -41,6 +42,8 @@ def main() -> None:
     logging.basicConfig(level=logging.WARNING, handlers=[LogHandler()], format="%(message)s")
     for package in ("agent", "modules"):
         logging.getLogger(package).setLevel(os.environ.get("TOURGRAPH_LOG", "INFO").upper())
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # The terminal may have no letter for a name.
     code = 0
     try:
         app(prog_name="tourgraph")

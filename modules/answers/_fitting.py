@@ -16,7 +16,8 @@ _NEEDS_A_THING = ("where_seen", "when_seen", "certainty", "attribute", "where_no
 _OF_PLACE_OR_THING = ("route", "visited", "seen", "describe", "where_seen", "when_arrived")
 _OF_A_STRETCH = ("route", "span", "list_places", "which_place", "near", "count_places")
 _THERE_WAS = re.compile(
-    r"\bthere ?(?:is|was|are|were|s)(?:(?P<no>nt| no| not| never| nobody| nothing)| an?| some)\b(?! way)"
+    r"\bthere ?(?:is|was|are|were|s)"
+    r"(?:(?P<no>nt| no| not| never| nobody| nothing)| an?| some)\b(?! way)"
 )
 _SURE_ENOUGH_TO_CHANGE = 0.7
 

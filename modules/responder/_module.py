@@ -23,10 +23,10 @@ from modules.protocols.intent import STEERING_ACTS
 from modules.protocols.language import ChatRequest, LanguageModel, Message
 from modules.protocols.module import Module
 from modules.responder._prompt import Prompt, prompts_that_shrink
-from modules.services.speakable import finished_sentences
+from modules.services.speakable import finished_sentences, plain_text, sentences
 from verbalizer import Parameters
 
-READING_SECONDS = 1800.0
+READING_SECONDS = 3600.0
 """For loading the model and reading the graph. The reply's own deadline starts after that."""
 _REMEMBERED_TURNS = 50
 _MODES = ("verbal", "triples")
@@ -37,7 +37,7 @@ class Responder(Module):
     types = (NodeType.UTTERANCE, NodeType.INTENT)
 
     def __init__(
-        self, model: LanguageModel | None, channel: Channel | None = None, *, deadline: float = 60
+        self, model: LanguageModel | None, channel: Channel | None = None, *, deadline: float = 120
     ) -> None:
         self._model = model
         self._channel = channel or Channel()
@@ -113,10 +113,16 @@ class Responder(Module):
 
     async def _stream(self, question: Node, request: ChatRequest) -> str:
         written = ""
-        async with aclosing(self._language_model.stream(request)) as pieces:
-            async for piece in pieces:
-                written += piece
-                self._channel.publish(pieces_topic(question.id), piece)
+        try:
+            async with aclosing(self._language_model.stream(request)) as pieces:
+                async for piece in pieces:
+                    written += piece
+                    self._channel.publish(pieces_topic(question.id), piece)
+        except DeadlineError:
+            # Whole sentences may have been spoken already, so they stand.
+            if whole := sentences(plain_text(written))[:-1]:
+                return " ".join([*whole, "I ran out of time for the rest."])
+            raise
         return " ".join(finished_sentences(written)) or "Sorry, I have no answer to that."
 
     @property

@@ -59,7 +59,8 @@ def test_networkx_holds_only_the_selection(graph):
 
 def test_sparql_follows_the_papers_relations(office):
     query = """SELECT ?place WHERE {
-        ?e a type:entity ; tg:content "chair" ; rel:in_location/tg:content ?place } ORDER BY ?place"""
+        ?e a type:entity ; tg:content "chair" ; rel:in_location/tg:content ?place }
+        ORDER BY ?place"""
     with Store(office) as store:
         assert sparql(store.view(), query).rows == [["Lisa's office"], ["lab 2"]]
 

@@ -94,3 +94,14 @@ async def test_a_question_from_before_a_restart_is_closed_unanswered(verbal, off
         (reply,) = runtime.manager.view().sources("responds_to", "q")
     assert reply.attributes["interrupted"]
     assert model.requests == []
+
+
+async def test_at_the_deadline_the_finished_sentences_stand(verbal):
+    class Slow(ScriptedModel):
+        async def stream(self, request):
+            yield "I saw a fridge. I also"
+            raise DeadlineError("late")
+
+    async with verbal(Slow()) as runtime:
+        reply = await runtime.ask("What?")
+    assert reply.text == "I saw a fridge. I ran out of time for the rest."

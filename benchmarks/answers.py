@@ -57,7 +57,7 @@ def main() -> None:
     columns = ["Replies", "Right", "Denials answered yes", "Median"]
     with tempfile.TemporaryDirectory() as scratch:
         if options.part == "grounded":
-            sets = (TOURS, OWN / "development.jsonl", OWN / "held_out.jsonl")
+            sets = (TOURS, *sorted(OWN.glob("*.jsonl")))
             rows = [[cases.name, *score(cases, "--llm", "none")] for cases in sets]
             print_table(["Questions", *columns], rows)
         elif options.part == "commands":

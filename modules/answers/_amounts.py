@@ -128,9 +128,6 @@ def _compared(q: Question) -> list[tuple[Visits, float]]:
     for role in ("after", "before"):
         if len(groups) < 2 and (visits := q.anchor(role)):
             groups.append(q.everywhere.among(visits))
-    if len(groups) == 1 and q.focus.places:
-        in_focus = q.everywhere.in_places([q.memory.places[id] for id in q.focus.places[:1]])
-        groups += [in_focus] if in_focus and in_focus.items != groups[0].items else []
     if len(groups) < 2:
         raise ask_back("Which two places shall I compare?")
     return [(group, _total(q, group)) for group in groups]

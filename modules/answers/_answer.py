@@ -27,6 +27,8 @@ class Focus:
     """An intent that waits for a yes, or for one of `choices`."""
     choices: list[str] = field(default_factory=list)
     was_absence: bool = False
+    pair: list[str] = field(default_factory=list)
+    """The last two places that were each talked about, the earlier first."""
 
 
 @dataclass

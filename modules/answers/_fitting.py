@@ -19,6 +19,13 @@ _THERE_WAS = re.compile(
     r"\bthere ?(?:is|was|are|were|s)"
     r"(?:(?P<no>nt| no| not| never| nobody| nothing)| an?| some)\b(?! way)"
 )
+_PURPOSE = re.compile(
+    r"\b(?:something|anything) (?:there )?to (?!see|look|report|note)(.+?)(?: in the .*)?$"
+)
+_ALL_OF_IT = frozenset(
+    "hotel school museum hospital university campus house home flat apartment factory company"
+    " place premises morning afternoon evening day".split()
+)
 _SURE_ENOUGH_TO_CHANGE = 0.7
 
 
@@ -28,7 +35,7 @@ def fitted(intent: Intent, situation: Situation) -> Intent:
         intent = replace(
             intent, mentions=tuple(_as_here(m, intent, asked) for m in intent.mentions)
         )
-        intent = _with_real_things(intent, asked)
+        intent = _with_real_things(_without_the_building(intent), asked)
     return _nearest_act(_with_both_ends(intent), situation.focus)
 
 
@@ -54,21 +61,38 @@ def _as_here(mention: Mention, intent: Intent, asked: Question) -> Mention:
     return mention
 
 
+def _without_the_building(intent: Intent) -> Intent:
+    """ "In the hotel" is the whole tour, unless one of its places is called that."""
+    if intent.act in ("visited", "name_place", "rename"):
+        return intent
+    kept = (
+        mention
+        for mention in intent.mentions
+        if mention.role != "place" or mention.places or mention.text.lower() not in _ALL_OF_IT
+    )
+    return replace(intent, mentions=tuple(kept))
+
+
 def _with_real_things(intent: Intent, asked: Question) -> Intent:
     """Stray words are dropped, and "one" is first looked for in the sentence itself."""
     if intent.act not in ("seen", "what_seen", "count_things", *_NEEDS_A_THING):
         return intent
     things = intent.with_role("thing")
+    others = [mention for mention in intent.mentions if mention.role not in ("thing", "it")]
+    purpose = _PURPOSE.search(" ".join(plain_words(intent.text)))
+    if purpose and not any(asked.match(mention.text).is_phrase for mention in things):
+        phrase = f"something to {purpose[1]}"
+        if asked.match(phrase).is_known:
+            return replace(intent, mentions=(*others, Mention("thing", phrase)))
     pronouns = [m for m in things if thing_key(m.text) in ("pair", "one", "any", "some")]
     known = [m for m in things if m not in pronouns and asked.match(m.text).is_known]
-    others = [mention for mention in intent.mentions if mention.role not in ("thing", "it")]
     if known:
         is_list = asked.says("and|or|nor")
         stray = pronouns if is_list else [m for m in things if m not in known]
         return replace(intent, mentions=tuple(m for m in intent.mentions if m not in stray))
     if len(things) > len(pronouns):
         return intent
-    if pronouns or intent.with_role("it") or intent.act == "seen":
+    if pronouns or intent.with_role("it") or intent.act not in ("what_seen", "count_things"):
         rest = intent.text
         for mention in others:
             rest = rest.replace(mention.text, ",")
@@ -107,6 +131,8 @@ def _nearest_act(intent: Intent, focus: Focus) -> Intent:
     ):
         # A denial often opens either kind of correction, and a mix-up would store the opposite.
         act = "assert_absent" if found["no"] else "assert_present"
+    elif act == "extreme" and asks_yes_or_no(intent.text) and len(intent.with_role("place")) == 1:
+        act = "compare_check"
     elif act == "amount" and intent.measure == "things":
         act = "count_things"
     elif act == "rename" and len(names := intent.with_role("name")) == 2:

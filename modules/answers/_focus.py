@@ -41,7 +41,14 @@ def next_focus(q: Question, reply: Answer) -> Focus:
         reply.pending,
         reply.choices,
         reply.is_absence,
+        _pair(q, places),
     )
+
+
+def _pair(q: Question, places: list[str]) -> list[str]:
+    named = [m.places[0] for m in q.intent.with_role("place") if len(m.places) == 1]
+    latest = named if len(named) > 1 else places if len(places) <= 2 else []
+    return [*(id for id in q.focus.pair if id not in latest), *latest][-2:]
 
 
 def _pinned(q: Question) -> Intent:

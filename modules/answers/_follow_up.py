@@ -1,10 +1,14 @@
 """Completing an intent from the turns before it."""
 
-import re
 from dataclasses import replace
 
-from graph_store import Measure
 from modules.answers._answer import Focus
+from modules.answers._ellipsis import (
+    as_repetition,
+    with_ellipsis_filled,
+    with_named_figure,
+    with_the_other,
+)
 from modules.answers._fitting import PLACE_ROLES, fitted
 from modules.answers._phrases import read_ordinal
 from modules.answers._question import ORDINALS, Question, Situation, is_pronoun, linker_of
@@ -13,11 +17,6 @@ from modules.services.names.words import plain_words
 
 _MAY_BE_A_CHOICE = ("same", "name_place", "mend_name", "which_place", "affirm")
 _NAMING_ACTS = ("name_place", "rename", "mend_name")
-_OF_THE_WHOLE_TOUR = frozenset({"tour", "total", "altogether", "overall", "all", "we", "you"})
-_MEASURES: dict[Measure, str] = {
-    "distance": r"met(er|re)s|distance|far",
-    "time": r"minutes|seconds|long",
-}
 
 
 def completed(intent: Intent, situation: Situation) -> Intent:
@@ -25,15 +24,22 @@ def completed(intent: Intent, situation: Situation) -> Intent:
     if focus.pending and (chosen := _reply_to_our_question(intent, situation)):
         return chosen
     if focus.intent:
-        before, intent = Intent.from_dict(focus.intent), _the_other(intent, focus)
+        before, intent = (
+            Intent.from_dict(focus.intent),
+            as_repetition(with_the_other(intent, focus), situation),
+        )
         if intent.act == "mend_name" and before.act not in _NAMING_ACTS:
             intent = replace(intent, act="same", mentions=_as_asked(intent, situation))
         if intent.act == "same":
             intent = _same_again(before, intent, focus)
         else:
-            intent = _with_ellipsis_filled(intent, focus)
+            intent = with_ellipsis_filled(intent, before, focus)
     elif intent.act == "same" and intent.mentions:
         intent = replace(intent, act="seen" if intent.with_role("thing") else "describe")
+    elif (
+        intent.confidence < 0.6 and len(plain_words(intent.text)) <= 2 and intent.with_role("thing")
+    ):
+        intent = replace(intent, act="seen", confidence=1.0)
     return fitted(intent, situation)
 
 
@@ -109,41 +115,5 @@ def _same_again(before: Intent, now: Intent, focus: Focus) -> Intent:
     if act in (*_NAMING_ACTS, "note", "assert_present", "assert_absent"):
         act = "seen" if "thing" in roles or focus.things else "describe"
     text = f"{now.text} {'the one' * (act != 'which_place' and 'after' in roles and not has_place)}"
-    measures = (m for m, pattern in _MEASURES.items() if re.search(rf"\b({pattern})\b", now.text))
-    before = replace(before, measure=next(measures, before.measure))
+    before = with_named_figure(before, now.text)
     return replace(before, act=act, text=text.strip(), mentions=(*new, *kept), confidence=1.0)
-
-
-def _the_other(intent: Intent, focus: Focus) -> Intent:
-    """ "the other lab", and "the other one" after a comparison."""
-    before = Intent.from_dict(focus.intent).mentions if focus.intent else ()
-    mentions = []
-    for mention in intent.mentions:
-        lead = plain_words(intent.text.partition(mention.text)[0])[-1:]
-        if "other" in (*lead, *plain_words(mention.text)) and mention.role in (
-            "place",
-            "ref",
-            "except",
-        ):
-            candidates = mention.places or [id for earlier in before for id in earlier.places]
-            others = tuple(id for id in dict.fromkeys(candidates) if id not in focus.places)
-            is_one = mention.role != "except" or "one" in plain_words(intent.text)
-            if len(others) == 1 and is_one:
-                mention = Mention("place", mention.text, others)
-        mentions.append(mention)
-    return replace(intent, mentions=tuple(mentions))
-
-
-def _with_ellipsis_filled(intent: Intent, focus: Focus) -> Intent:
-    before, said = Intent.from_dict(focus.intent or {}), plain_words(intent.text)
-    anchors = intent.with_role("after", "before")
-    is_short = len(said) <= 4 and set(said).isdisjoint(_OF_THE_WHOLE_TOUR)
-    if intent.act == "amount" and is_short and not intent.mentions and len(focus.places) == 1:
-        return replace(intent, mentions=(Mention("ref", "there"),))
-    if intent.act == "list_places" and is_short and before.act == "count_places":
-        act = "where_seen" if before.with_role("thing") else "list_places"
-        return replace(before, act=act, text=intent.text)
-    is_bare_step = len(anchors) == 1 and is_pronoun(anchors[0]) and is_short and "where" not in said
-    if intent.act == "which_place" and is_bare_step and before.act == "what_seen":
-        return replace(intent, act="what_seen")
-    return intent

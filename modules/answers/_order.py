@@ -104,7 +104,9 @@ def which_place(q: Question) -> Answer:
         return position(q)
     if q.named:
         return answer(f"that was {names_of(q.scope.places())}", visits=q.scope)
-    return _neighbour(q, q.visits_in_focus(), -1 if q.says("before|earlier|previous") else 1)
+    return _neighbour(
+        q, q.visits_in_focus(), -1 if q.says("before|earlier|previous|c[ao]me from") else 1
+    )
 
 
 def _neighbour(q: Question, anchors: list[Visit], step: int) -> Answer:

@@ -104,7 +104,7 @@ def known_fact(q: Question, at_least: float = _SURELY_ANSWERS_IT) -> Answer | No
         and (not named or not (about := _places_in(q, fact)) or named & about)
     ]
     texts = [fact.content for fact in facts]
-    index = q.situation.matcher.closest(q.intent.text, texts, at_least) if facts else None
+    index = q.situation.matcher.meanings.closest(q.intent.text, texts, at_least) if facts else None
     return None if index is None else answer(_quoted(facts[index]), nodes=[facts[index].id])
 
 

@@ -113,7 +113,7 @@ class Question:
         return [label for thing in self.things for label in thing.labels] if self.things else None
 
     def match(self, phrase: str) -> ThingMatch:
-        return self.situation.matcher.match(phrase, labels_of(self.tour))
+        return self.situation.matcher.match(phrase, labels_of(self.tour), self.intent.text)
 
     @cached_property
     def ordinal(self) -> int | None:
@@ -132,7 +132,8 @@ class Question:
     def named(self) -> list[Visits]:
         """The visits of each place that is named, pointed at or described."""
         mentions = self.intent.with_role("place", "ref", "here", "with")
-        if any(mention.role == "place" for mention in mentions) and len(mentions) > 1:
+        is_picked = self.intent.with_role(*ORDINALS) and self.visit_ordinal is None
+        if is_picked or self.intent.with_role("place", "with"):
             # In "at the reception, did you see one there", "there" is the reception.
             is_pair = self.intent.act.startswith(("compare", "order", "diff", "common", "is_near"))
             mentions = [m for m in mentions if m.role != "ref" or is_pair]
@@ -331,7 +332,7 @@ class Question:
         name = " ".join(mention.text.split()[:6])
         error = false_premise(f"we did not visit a place called “{name}”", nodes=[self.tour.id])
         known = self.everywhere.places()
-        index = self.situation.matcher.closest(name, [place.name for place in known], 0.72)
+        index = self.situation.matcher.meanings.closest(name, [place.name for place in known], 0.72)
         if index is not None and not re.search(r"\d|['’]s", name + known[index].name):
             mentions = tuple(
                 replace(other, places=(known[index].id,)) if other.text == mention.text else other

@@ -49,8 +49,12 @@ class MaskedSentence:
             tags = [
                 tag or "place" * is_place_word(w) for w, tag in zip(self.words, tags, strict=True)
             ]
-        runs = [run for run in self._joined(self._runs(tags)) if not self._is_whole_tour(run)]
-        retracted = [one for one, other in pairwise(runs) if self._is_corrected(one, other)]
+        runs = [run for run in self._joined(self._runs(tags)) if not self._narrows_nothing(run)]
+        retracted = []
+        for one, other in pairwise(runs):
+            if self._is_corrected(one, other):
+                retracted.append(one)
+                other.role = other.role if other.role in ("after", "before") else one.role
         return tuple(self._mention(run) for run in runs if run not in retracted)
 
     def _runs(self, tags: list[str]) -> list[_Run]:
@@ -58,10 +62,16 @@ class MaskedSentence:
         runs: list[_Run] = []
         for tag, group in groupby(range(len(tags)), key=tags.__getitem__):
             indexes = list(group)
-            starts = [indexes[0], *[index for index in indexes if index in self._linked][1:]]
+            breaks = {*[index for index in indexes if index in self._linked][1:]}
+            starts = [i for i in indexes if i == indexes[0] or i in breaks or self._opens_clause(i)]
             if tag:
                 runs += [_Run(tag, *ends) for ends in pairwise([*starts, indexes[-1] + 1])]
         return runs
+
+    def _opens_clause(self, index: int) -> bool:
+        return bool(
+            re.search("[?!;,]", self._text[self._words[index - 1].end : self._words[index].start])
+        )
 
     def _joined(self, runs: list[_Run]) -> list[_Run]:
         """ "second to last" and "put it out" are one mention each, whatever their small words."""
@@ -79,16 +89,21 @@ class MaskedSentence:
                 joined.append(run)
         return joined
 
-    def _is_whole_tour(self, run: _Run) -> bool:
+    def _narrows_nothing(self, run: _Run) -> bool:
         """ "this building" and "this floor" narrow nothing down."""
         said = self.words[run.start : run.end + 1]
         is_pointing = run.role in ("ref", "here") or (run.role == "last" and said[0] == "this")
+        if run.role == "thing":  # "Your camera" is the robot's own.
+            return self.words[run.start - 1 : run.start + 1] in (
+                ["your", "camera"],
+                ["your", "sensors"],
+            )
         return is_pointing and not _WHOLE_TOUR.isdisjoint(said)
 
     def _is_corrected(self, one: _Run, other: _Run) -> bool:
         """ "in lab 3, no sorry, lab 2"."""
         between = "".join(f"{word} " for word in self.words[one.end : other.start])
-        is_alike = one.role == other.role != "name"
+        is_alike = one.role == other.role != "name" or {one.start, other.start} <= set(self._linked)
         return (
             is_alike
             and between != "no " * (one.role == "thing")
@@ -96,6 +111,10 @@ class MaskedSentence:
         )
 
     def _mention(self, run: _Run) -> Mention:
+        while run.end - run.start > 1 and self.words[run.end - 1] in ("and", "or", "the"):
+            run.end -= 1
+        while run.end - run.start > 1 and self.words[run.start] in ("and", "or"):
+            run.start += 1
         phrase = self._text[self._words[run.start].start : self._words[run.end - 1].end]
         if run.end - run.start == 1 and run.start in self._linked:
             return Mention(run.role, phrase, self._linked[run.start], is_exact=True)

@@ -31,6 +31,7 @@ def thing_key(text: str) -> str:
 class Lexicon:
     names: dict[str, str]
     """From every name of a thing or kind to its main one."""
+    synonyms: dict[str, list[str]]
     kinds: dict[str, frozenset[str]]
     uses: dict[str, frozenset[str]]
     """By thing, like `kinds`."""
@@ -54,7 +55,10 @@ def lexicon() -> Lexicon:
     for group in _read("places.toml")["same"]:
         for name in group:
             same.setdefault(plain_words(name), []).extend(map(plain_words, group))
-    return Lexicon(names, kinds, uses, same)
+    synonyms: dict[str, list[str]] = {}
+    for word, main in names.items():
+        synonyms.setdefault(main, []).append(word)
+    return Lexicon(names, synonyms, kinds, uses, same)
 
 
 def is_place_word(text: str) -> bool:

@@ -110,6 +110,9 @@ class PlaceLinker:
     def _sure(self, plain: list[str], start: int, end: int) -> Span | None:
         key = name_key(plain[start:end])
         ids = self._exact.get("".join(key)) or self._owners.get(key)
+        is_figure = "".join(plain[end : end + 1]).startswith(("met", "sec", "min", "degree"))
+        if not ids and len(key) == 1 and len(key[0]) > 2 and not is_figure:
+            ids = dict.fromkeys(self.with_code(key[0]))  # "102" for room 102.
         if not ids and len(key) > 1 and key[-1] in _HEARD_FOR_CODE:
             # In "from the lab to the kitchen", "to" is no number.
             following = name_key(plain[end : end + 1])
@@ -123,6 +126,12 @@ class PlaceLinker:
             ids = {id: None for name, id in alike if _likeness(key, name) >= _SOUNDS_THE_SAME}
             ids = ids if len(sound("".join(key))) > 2 else None
         return Span(start, end, tuple(ids)) if ids else None
+
+    def with_code(self, word: str) -> tuple[str, ...]:
+        """The place whose name ends in this number, if there is just one."""
+        code = name_key([word])
+        ids = {id for name, id in self._keys if name[-1:] == code and name[-1].isdecimal()}
+        return tuple(ids) if len(ids) == 1 else ()
 
     def link(self, text: str) -> tuple[str, ...]:
         """The places that a phrase, known to mean a place, may mean. Several if it is ambiguous."""
@@ -158,11 +167,17 @@ class PlaceLinker:
         if _means_something(key):
             return ()
         scores = [
-            (max(_likeness(key, part) for part in _shortenings(name)), id)
+            (max(_likeness(key, part) + _homophone(key, part) for part in _shortenings(name)), id)
             for name, id in self._keys
         ]
         best = max((score for score, _ in scores), default=0)
         return [id for score, id in scores if score >= max(_CLOSE_ENOUGH, best - 0.03)]
+
+
+def _homophone(heard: Key, name: Key) -> float:
+    """A little credit for short words such as "jim", whose spelling cannot come close."""
+    is_alike = len(heard) == len(name) == 1 and sound(heard[0]) == sound(name[0])
+    return 0.04 * is_alike
 
 
 def _shortenings(name: Key) -> Iterator[Key]:
@@ -191,7 +206,8 @@ def _likeness(heard: Key, name: Key) -> float:
     # A telling word in common, as in "student launch", makes a worse likeness enough.
     shared = set(heard) & set(name) - _ANY_PLACE - _TITLES
     is_telling = any(not _is_code(word) and not is_place_word(word) for word in shared)
-    return closeness(one, other) + 0.08 * is_telling
+    is_other_place = is_place_word(one) and is_place_word(other)
+    return closeness(one, other) + 0.14 * (is_telling and not is_other_place)
 
 
 def _means_something(key: Key) -> bool:

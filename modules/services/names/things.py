@@ -1,22 +1,15 @@
 """Linking what was asked about to the labels of what was seen."""
 
-import hashlib
-import logging
-import os
 import re
-from collections.abc import Collection, Sequence
-from contextlib import suppress
+from collections.abc import Collection
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
-from typing import Any
+from functools import lru_cache
 
 from modules.services import encoder
-from modules.services.hub import cache_dir
 from modules.services.names.lexicon import lexicon, thing_key
+from modules.services.names.meanings import Meanings
 from modules.services.names.words import closeness, plain_words, sound
 from verbalizer.english import singular
-
-log = logging.getLogger(__name__)
 
 _PEOPLE = re.compile(r"(any|some|no|every) ?(one|body)( else)?|who|whom|folk|human( being)?")
 _VAGUE = r"(?:(?:any|some|no) ?(?:thing|where|place)|thing|stuff|item|object|place|what)s?\b"
@@ -24,12 +17,17 @@ _PURPOSE = re.compile(
     rf"(?:{_VAGUE} ?)?(?:(?:that|which|where) )?"
     r"(?:(?:i|we|you|one|people|someone) (?:could|can|might|may) |to |for )?(?:use to )?(.*)"
 )
+_WITH_A_CLAUSE = re.compile(r"(.+?) (?:i|we|you|that|which|to|for) ")
 _QUALITIES = frozenset(
     {"red", "blue", "green", "yellow", "black", "white", "grey", "gray", "brown", "orange", "pink"}
     | {"purple", "silver", "big", "large", "small", "little", "tall", "old", "new", "wooden"}
     | {"metal", "plastic", "leather", "round", "open", "closed", "broken", "empty", "dirty"}
 )
 _BEFORE_A_NOUN = frozenset({"a", "an", "the", "my", "any", "some", "need", "for"})
+_NEEDS = {
+    **dict.fromkeys(("hungry", "starving", "peckish"), "eat"),
+    **{"thirsty": "drink", "tired": "sit on", "sleepy": "sleep", "bored": "pass the time"},
+}
 _IDLE = frozenset({"nice", "lovely", "spare", "actual", "real", "single", "proper", "good", "free"})
 _SAME_MEANING, _MAY_BE_OF_THE_KIND, _SAME_PURPOSE = 0.8, 0.64, 0.55
 
@@ -52,32 +50,39 @@ class ThingMatch:
 
 class ThingMatcher:
     def __init__(self, sentence_encoder: encoder.Encoder) -> None:
-        self._encoder = sentence_encoder
-        self._vector = lru_cache(maxsize=4096)(lambda text: self._encoder.embed([text])[0])
-        self._nearest = lru_cache(maxsize=4096)(self._find_nearest)
+        self.meanings = Meanings(sentence_encoder)
         self._entry = lru_cache(maxsize=4096)(self._find_entry)
+        self._match = lru_cache(maxsize=1024)(self._find_match)
 
     def load(self) -> None:
-        self._nearest("chair")
+        self.meanings.nearest("chair")
 
-    def match(self, phrase: str, labels: Collection[str]) -> ThingMatch:
-        key = " ".join(w for w in thing_key(phrase).split() if w not in _IDLE) or thing_key(phrase)
+    def match(self, phrase: str, labels: Collection[str], sentence: str = "") -> ThingMatch:
+        """The `sentence` tells what "it" is in "something to put it out"."""
+        has_pronoun = not {"it", "them"}.isdisjoint(plain_words(phrase))
+        return self._match(phrase, tuple(labels), sentence if has_pronoun else "")
+
+    def _find_match(self, phrase: str, labels: tuple[str, ...], sentence: str) -> ThingMatch:
+        *qualities, head = thing_key(phrase).split() or [""]
+        key = " ".join([*(word for word in qualities if word not in _IDLE), head])
+        if need := _NEEDS.get(key):
+            return self.match(f"something to {need}", labels)
         if _PEOPLE.fullmatch(key):
             return ThingMatch("anyone", self._named("person", labels), is_phrase=True)
+        if key.split()[:1] in (["to"], ["for"]) or re.match("that (would|could|can)", phrase):
+            return self.match(f"something {phrase}", labels, sentence)
         is_vague = bool(re.match(_VAGUE, key))
         name = _spoken(phrase, key, is_vague)
         if (found := self._named(key, labels)) or key in lexicon().names:
             possible = () if found else self._more_general(key, labels)
-            related = () if found or possible else _sharing_head(key, labels)
+            alike = _sharing_head(key, labels) or _sounding_like(key, labels)
+            related = () if found or possible else alike
             return ThingMatch(name, found, possible, related, is_vague)
         if not is_vague and (match := self._described(name, key, labels)):
             return match
-        return self._by_meaning(phrase, name, labels, is_vague)
-
-    def closest(self, text: str, candidates: Sequence[str], at_least: float) -> int | None:
-        """The index of the candidate that is nearest in meaning, if it is near enough."""
-        scores = [float(self._vector(text) @ self._vector(other)) for other in candidates]
-        return scores.index(max(scores)) if scores and max(scores) >= at_least else None
+        if not is_vague and _is_an_action(plain_words(phrase)):
+            return self.match(f"something to {phrase}", labels, sentence)
+        return self._by_meaning(phrase, name, labels, is_vague, sentence)
 
     def _named(self, key: str, labels: Collection[str]) -> tuple[str, ...]:
         main = lexicon().names.get(key, key)
@@ -103,7 +108,7 @@ class ThingMatcher:
         for start in range(len(said)):
             if (ending := " ".join(said[start:])) in names:
                 return names[ending]
-        score, nearest = self._nearest(label)[0][0]
+        score, nearest = self.meanings.nearest(label)[0][0]
         return names[nearest] if score >= _SAME_MEANING else None
 
     def _more_general(self, key: str, labels: Collection[str]) -> tuple[str, ...]:
@@ -121,6 +126,8 @@ class ThingMatcher:
         said = key.split()
         if misheard := _misheard(key, labels):
             return ThingMatch(misheard, self._named(thing_key(misheard), labels))
+        if (found := _WITH_A_CLAUSE.match(key)) and thing_key(found[1]) in lexicon().names:
+            return self.match(found[1], labels)
         has_idle_end = said[-1] in ("thing", "item", "stuff") or said[-1].endswith(("ing", "ed"))
         if has_idle_end and (
             self._named(" ".join(said[:-1]), labels) or " ".join(said[:-1]) in lexicon().names
@@ -128,18 +135,19 @@ class ThingMatcher:
             return self.match(" ".join(said[:-1]), labels)
         for start in range(1, len(said)):
             head, extra = " ".join(said[start:]), set(said[:start])
-            if extra <= _QUALITIES and (found := self._named(head, labels)):
-                wanted = [label for label in found if extra <= set(plain_words(label))]
-                bare = [label for label in found if _QUALITIES.isdisjoint(plain_words(label))]
-                return ThingMatch(name, tuple(wanted), () if wanted else tuple(bare), found)
+            if extra <= _QUALITIES and (named := self._named(head, labels)):
+                wanted = [label for label in named if extra <= set(plain_words(label))]
+                bare = [label for label in named if _QUALITIES.isdisjoint(plain_words(label))]
+                return ThingMatch(name, tuple(wanted), () if wanted else tuple(bare), named)
         return None
 
     def _by_meaning(
-        self, phrase: str, name: str, labels: Collection[str], is_vague: bool
+        self, phrase: str, name: str, labels: Collection[str], is_vague: bool, sentence: str
     ) -> ThingMatch:
         said = " ".join(plain_words(phrase))
         purpose = _PURPOSE.sub(r"\1", said, count=1) or said
-        things, uses = self._nearest(purpose if is_vague else thing_key(phrase))
+        text = re.sub(r" (it|them)\b| with$", "", purpose) if is_vague else thing_key(phrase)
+        things, uses = self.meanings.nearest(text, *filter(None, [sentence]))
         if purpose != said and thing_key(purpose) in lexicon().names and " to " not in said:
             return ThingMatch(name, self._named(thing_key(purpose), labels), is_phrase=is_vague)
         (thing_score, thing), (use_score, use) = things[0], uses[0]
@@ -167,7 +175,9 @@ class ThingMatcher:
             label
             for label in labels
             if key.endswith(f" {thing_key(label)}")
-            or (not related and self.closest(key, [label], _MAY_BE_OF_THE_KIND) is not None)
+            or (
+                not related and self.meanings.closest(key, [label], _MAY_BE_OF_THE_KIND) is not None
+            )
         )
         return ThingMatch(name, (), possible, related, is_vague, is_known=False)
 
@@ -188,33 +198,6 @@ class ThingMatcher:
             found += [phrase] if phrase else []
             start += len(phrase.split()) or 1
         return found
-
-    def _find_nearest(self, text: str) -> tuple[list[tuple[float, str]], list[tuple[float, str]]]:
-        """The closest names, and the closest uses."""
-        names, uses, vectors = self._index
-        scores = (vectors @ self._vector(text)).tolist()
-        return (
-            sorted(zip(scores[: len(names)], names, strict=True), reverse=True)[:3],
-            sorted(zip(scores[len(names) :], uses, strict=True), reverse=True)[:8],
-        )
-
-    @cached_property
-    def _index(self) -> tuple[list[str], list[str], Any]:
-        import numpy as np
-
-        names = sorted(lexicon().names)
-        uses = sorted({use for of in lexicon().uses.values() for use in of})
-        digest = hashlib.sha256("\n".join([encoder.MODEL, *names, *uses]).encode()).hexdigest()
-        file = cache_dir() / f"lexicon-{digest[:16]}.npy"
-        with suppress(OSError, ValueError, EOFError):
-            return names, uses, np.load(file)
-        log.info("Indexing the lexicon, once")
-        vectors = self._encoder.embed([*names, *uses])
-        with suppress(OSError):  # Without a cache it is only slower to start.
-            file.parent.mkdir(parents=True, exist_ok=True)
-            np.save(partial := file.with_suffix(f".{os.getpid()}.npy"), vectors)
-            partial.replace(file)
-        return names, uses, vectors
 
 
 def _spoken(phrase: str, key: str, is_vague: bool) -> str:
@@ -239,13 +222,23 @@ def _sharing_head(key: str, labels: Collection[str]) -> tuple[str, ...]:
     return tuple(label for label in labels if thing_key(label).split()[-1:] == head)
 
 
+def _sounding_like(key: str, labels: Collection[str]) -> tuple[str, ...]:
+    """Flour is a thing too, so flowers can only be offered."""
+    return tuple(x for x in labels if len(key) > 4 and sound(key) == sound(thing_key(x)))
+
+
+def _is_an_action(said: tuple[str, ...]) -> bool:
+    """ "cut the bread", "heat it up"."""
+    return len(said) > 2 and said[1] in ("the", "a", "my", "some", "it", "them", "me", "this")
+
+
 def _misheard(key: str, labels: Collection[str]) -> str | None:
     """The label that this unknown phrase sounds like."""
     best, chosen = 0.0, None
     for label in labels:
         name = thing_key(label)
         main = lexicon().names.get(name, name)
-        for meant in {name, *(word for word, to in lexicon().names.items() if to == main)}:
+        for meant in {name, *lexicon().synonyms.get(main, ())}:
             heard, rest = (
                 "".join(word for word in one.split() if word not in other.split())
                 for one, other in ((key, meant), (meant, key))

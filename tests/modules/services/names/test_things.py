@@ -4,7 +4,7 @@ pytestmark = pytest.mark.models
 
 LABELS = (
     "copy machine|computer mouse|light switch|flowers|sink|couch|cardboard boxes|microwave|map"
-    "|fire extinguisher|red folder|umbrella|sword|laptop"
+    "|fire extinguisher|red folder|umbrella|sword|laptop|bin"
 ).split("|")
 
 
@@ -18,6 +18,8 @@ LABELS = (
         ("sync", ["sink"]),
         ("fire distinguisher", ["fire extinguisher"]),
         ("furniture", ["couch"]),
+        ("trash can", ["bin"]),
+        ("to heat it up", ["microwave"]),
         ("weapons", ["sword"]),
         ("something to sit on", ["couch"]),
         ("warm up my lunch", ["microwave"]),

@@ -52,7 +52,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("part", choices=["grounded", "commands", "modes"])
     parser.add_argument("--llm", help="for `modes`; by default the default model")
-    parser.add_argument("--every", type=int, default=4, help="for `modes`: the sample's stride")
+    parser.add_argument("--every", type=int, default=5, help="for `modes`: the sample's stride")
     options = parser.parse_args()
     columns = ["Replies", "Right", "Denials answered yes", "Median"]
     with tempfile.TemporaryDirectory() as scratch:

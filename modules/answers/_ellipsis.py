@@ -8,6 +8,7 @@ from modules.answers._answer import Focus
 from modules.answers._fitting import PLACE_ROLES
 from modules.answers._question import Situation, is_pronoun, linker_of
 from modules.protocols.intent import Intent, Mention
+from modules.services.names.lexicon import lexicon, thing_key
 from modules.services.names.words import plain_words
 
 _THERE = Mention("ref", "there")
@@ -56,12 +57,15 @@ def as_repetition(intent: Intent, situation: Situation) -> Intent:
     if len(named) == 1 and said == [
         w for w in plain_words(named[0].text) if w not in _SAYS_NOTHING
     ]:
-        is_new_question = intent.act == "seen" and intent.confidence > 0.8
+        is_whole = re.search(r"\b(what|how) (?!about)", intent.text.lower())
+        is_new_question = is_whole or (intent.act == "seen" and intent.confidence > 0.8)
         is_a_name = intent.act in ("name_place", "mend_name")
         if not is_new_question and not is_a_name:
             return replace(intent, act="same", mentions=tuple(named))
     elif len(said) == 1 and (places := linker_of(situation.memory).with_code(said[0])):
         return replace(intent, act="same", mentions=(Mention("place", said[0], places),))
+    elif len(said) == 1 and intent.act == "same" and thing_key(said[0]) in lexicon().names:
+        return replace(intent, mentions=(Mention("thing", said[0]),))
     return intent
 
 
@@ -100,7 +104,8 @@ def with_ellipsis_filled(intent: Intent, before: Intent, focus: Focus) -> Intent
 
 def _in_the_same_place(intent: Intent, before: Intent) -> Intent:
     act, text = intent.act, " ".join(plain_words(intent.text))
-    if intent.with_role(*PLACE_ROLES):
+    is_nth_time = act.startswith("when_") and not intent.with_role("place", "ref", "here", "with")
+    if intent.with_role(*PLACE_ROLES) and not (is_nth_time and _LOCATIVE.search(text)):
         return intent
     pronouns = intent.with_role("it")
     # "It" is a thing only if the last question was about one.

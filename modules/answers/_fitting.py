@@ -24,7 +24,7 @@ _PURPOSE = re.compile(
 )
 _ALL_OF_IT = frozenset(
     "hotel school museum hospital university campus house home flat apartment factory company"
-    " place premises morning afternoon evening day".split()
+    " place premises morning afternoon evening day night".split()
 )
 _SURE_ENOUGH_TO_CHANGE = 0.7
 
@@ -88,7 +88,8 @@ def _with_real_things(intent: Intent, asked: Question) -> Intent:
     known = [m for m in things if m not in pronouns and asked.match(m.text).is_known]
     if known:
         is_list = asked.says("and|or|nor")
-        stray = pronouns if is_list else [m for m in things if m not in known]
+        wanted = [m for m in known if asked.match(m.text).is_phrase] or known
+        stray = pronouns if is_list else [m for m in things if m not in wanted]
         return replace(intent, mentions=tuple(m for m in intent.mentions if m not in stray))
     if len(things) > len(pronouns):
         return intent
@@ -99,6 +100,9 @@ def _with_real_things(intent: Intent, asked: Question) -> Intent:
         named = asked.situation.matcher.names_in(rest, labels_of(asked.tour))
         if named := [name for name in named if name not in ("robot", "pepper", "camera")]:
             return replace(intent, mentions=(*others, Mention("thing", named[-1])))
+        # Some word after "the" is what was asked about, rather than the thing from before.
+        if not intent.mentions and (last := re.search(r"\bthe (\w+)\W*$", rest)):
+            return replace(intent, mentions=(Mention("thing", last[1]),))
     return replace(intent, mentions=(*others, Mention("it", "it"))) if pronouns else intent
 
 

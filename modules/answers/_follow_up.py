@@ -30,7 +30,9 @@ def completed(intent: Intent, situation: Situation) -> Intent:
         )
         if intent.act == "mend_name" and before.act not in _NAMING_ACTS:
             intent = replace(intent, act="same", mentions=_as_asked(intent, situation))
-        if intent.act == "same":
+        if intent.act == "same" and (
+            intent.mentions or with_named_figure(before, intent.text) != before
+        ):
             intent = _same_again(before, intent, focus)
         else:
             intent = with_ellipsis_filled(intent, before, focus)

@@ -132,7 +132,7 @@ class Question:
     def named(self) -> list[Visits]:
         """The visits of each place that is named, pointed at or described."""
         mentions = self.intent.with_role("place", "ref", "here", "with")
-        is_picked = self.intent.with_role(*ORDINALS) and self.visit_ordinal is None
+        is_picked = self.ordinal and self.says(r"(first|last|final|second|third) (room|place|area)")
         if is_picked or self.intent.with_role("place", "with"):
             # In "at the reception, did you see one there", "there" is the reception.
             is_pair = self.intent.act.startswith(("compare", "order", "diff", "common", "is_near"))

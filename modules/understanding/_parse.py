@@ -1,5 +1,6 @@
 """From a sentence to an intent: link names, mask them, and let the model give the parts."""
 
+import re
 from dataclasses import replace
 from typing import cast
 
@@ -15,6 +16,12 @@ MOST_WORDS = 80
 _FILLERS = frozenset({"the", "um", "uh", "er", "ok", "okay", "so", "now", "please"})
 _SHORT_ACTS = frozenset({"stop", "affirm", "deny", "greet", "thanks", "goodbye", "repeat"})
 _SAYS_LITTLE = frozenset({"chat", "out_of_scope", "unintelligible", "same"})
+_OF_A_PLACE = frozenset({"amount", "when_arrived", "when_left", "what_seen", "visited"})
+_SOME_PLACE = re.compile(
+    r"\b(?:in|from|to|at) the (?!tour|walk|way|route|trip|build|end|start|begin|total|whole|mom)"
+    r"(\w+)\W*$",
+    re.IGNORECASE,
+)
 # Acts of one family get much the same reply, so doubt among them is no reason to ask back.
 _FAMILIES = (
     {"seen", "what_seen", "where_seen", "certainty", "route", "count_things", "describe"},
@@ -49,11 +56,14 @@ def parse(
         places = mentions[0].places or linker.link(mentions[0].text)
         return Intent(act, text, mentions=(replace(mentions[0], role=role, places=places),))
     act, probability = reading.acts[0]
-    if on_tour and len(said) <= 3 and act in _SAYS_LITTLE and probability < 0.9:
+    if on_tour and len(said) <= 3 and _says_little(act, probability, len(said)):
         # Rooms have names such as Everest. It is too unsure to be acted on without asking.
         name = Mention("name", text[said[0].start : said[-1].end])
         if said[0].text not in ("and", "what", "how", "in", "i", "you", "that's", "it's"):
             return Intent("name_place", text, 0.5, (name,))
+    if not mentions and act in _OF_A_PLACE and (found := _SOME_PLACE.search(text)):
+        # Left out, an unknown name would make this a question about somewhere else.
+        mentions = (Mention("place", found[1], linker.link(found[1])),)
     confidence = max(
         sum(probability for other, probability in reading.acts if other in family)
         for family in ({act}, *_FAMILIES)
@@ -69,6 +79,11 @@ def parse(
         qualifiers["direction"],
         qualifiers["side"] if qualifiers["measure"] == "turns" else "",
     )
+
+
+def _says_little(act: str, probability: float, length: int) -> bool:
+    is_lone_word = length == 1 and act in ("command", "greet", "out_of_scope", "unintelligible")
+    return (act in _SAYS_LITTLE or is_lone_word) and probability < 0.9
 
 
 def _is_bare_name(mention: Mention, said: list[Word]) -> bool:

@@ -34,7 +34,7 @@ class Meanings:
         scores = (vectors @ total / (total @ total) ** 0.5).tolist()
         return (
             sorted(zip(scores[: len(names)], names, strict=True), reverse=True)[:3],
-            sorted(zip(scores[len(names) :], uses, strict=True), reverse=True)[:8],
+            sorted(zip(scores[len(names) :], uses, strict=True), reverse=True)[:24],
         )
 
     @cached_property

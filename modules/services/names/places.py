@@ -176,7 +176,9 @@ class PlaceLinker:
 
 def _homophone(heard: Key, name: Key) -> float:
     """A little credit for short words such as "jim", whose spelling cannot come close."""
-    is_alike = len(heard) == len(name) == 1 and sound(heard[0]) == sound(name[0])
+    is_alike = (
+        len(heard) == len(name) == 1 and len(name[0]) <= 4 and sound(heard[0]) == sound(name[0])
+    )
     return 0.04 * is_alike
 
 

@@ -148,6 +148,9 @@ class ThingMatcher:
         purpose = _PURPOSE.sub(r"\1", said, count=1) or said
         text = re.sub(r" (it|them)\b| with$", "", purpose) if is_vague else thing_key(phrase)
         things, uses = self.meanings.nearest(text, *filter(None, [sentence]))
+        # A use with the very same verb is likelier than one that is only about the same topic.
+        verb = text.split()[:1] if is_vague and len(text.split()) > 1 else []
+        uses = sorted(((s + 0.15 * (u.split()[:1] == verb), u) for s, u in uses), reverse=True)
         if purpose != said and thing_key(purpose) in lexicon().names and " to " not in said:
             return ThingMatch(name, self._named(thing_key(purpose), labels), is_phrase=is_vague)
         (thing_score, thing), (use_score, use) = things[0], uses[0]
@@ -224,7 +227,7 @@ def _sharing_head(key: str, labels: Collection[str]) -> tuple[str, ...]:
 
 def _sounding_like(key: str, labels: Collection[str]) -> tuple[str, ...]:
     """Flour is a thing too, so flowers can only be offered."""
-    return tuple(x for x in labels if len(key) > 4 and sound(key) == sound(thing_key(x)))
+    return tuple(x for x in labels if len(key) > 4 and closeness(key, thing_key(x)) >= 0.85)
 
 
 def _is_an_action(said: tuple[str, ...]) -> bool:
@@ -248,6 +251,6 @@ def _misheard(key: str, labels: Collection[str]) -> str | None:
             score = max(closeness(heard, rest), closeness(f"{heard}s", rest))
             # Short words are alike too easily.
             needed = 0.79 if len(sound(rest)) >= 3 and meant == name else 0.88
-            if score >= needed and score > best:
-                best, chosen = score, label
+            if score >= needed and score + 0.1 * (meant == name) > best:
+                best, chosen = score + 0.1 * (meant == name), label
     return chosen

@@ -13,7 +13,7 @@ from modules.services.speech import to_wav
 
 pytestmark = [pytest.mark.models, pytest.mark.robot]
 
-PICTURES_OF_A_PLACE = 3
+PICTURES_OF_A_PLACE = 2
 
 
 @pytest.fixture
@@ -34,8 +34,8 @@ def aloud(tmp_path):
     return aloud
 
 
-def settings(robot, **more):
-    return Settings(llm="none", robot={"url": robot.url, **more})
+def settings(robot, names=(), **more):
+    return Settings(llm="none", robot={"url": robot.url, **more}, hearing={"names": names})
 
 
 async def test_a_spoken_tour_of_the_lounge(shared_data, tmp_path, aloud, shared_language):
@@ -48,8 +48,9 @@ async def test_a_spoken_tour_of_the_lounge(shared_data, tmp_path, aloud, shared_
     with StandIn(lounge) as robot:
         robot.speech_rate(100)
         robot.flap(True)
-        # A picture is taken on each resumption only, or looking at them would take many minutes.
-        async with Daemon(tmp_path / "store", settings(robot, interval=3600)) as daemon:
+        # It takes only a few pictures of each place, or looking at them would take minutes.
+        chosen = settings(robot, sorted({name for _, name in entries}), interval=3600)
+        async with Daemon(tmp_path / "store", chosen) as daemon:
             await daemon.ready.wait()
             manager, recorder = daemon.runtime.manager, daemon.link.recorder
             assert "started" in await aloud(daemon, robot, "Let's start a tour.")

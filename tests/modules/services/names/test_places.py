@@ -31,7 +31,7 @@ LINKER = PlaceLinker(Place(name, name) for name in NAMES)
         ("student launch", ["student lounge"]),
         ("O'Brien", ["Mr O'Brien's workshop"]),
         *((other, []) for other in ("lab 4", "lab 23", "Lena's office", "west wing", "bedroom")),
-        *((other, []) for other in ("meeting room C", "room 140", "the room", "kitchen")),
+        *((other, []) for other in ("meeting room C", "room 140", "the room", "coffee")),
     ],
 )
 def test_a_phrase_is_linked(said, meant):

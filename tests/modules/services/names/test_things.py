@@ -19,7 +19,7 @@ LABELS = (
         ("fire distinguisher", ["fire extinguisher"]),
         ("furniture", ["couch"]),
         ("trash can", ["bin"]),
-        ("to heat it up", ["microwave"]),
+        ("hungry", []),
         ("weapons", ["sword"]),
         ("something to sit on", ["couch"]),
         ("warm up my lunch", ["microwave"]),
@@ -30,3 +30,10 @@ LABELS = (
 )
 def test_a_phrase_matches_labels(shared_language, phrase, labels):
     assert list(shared_language.match(phrase, LABELS).labels) == labels
+
+
+def test_the_sentence_tells_what_it_is(shared_language):
+    match = shared_language.match(
+        "to heat it up", LABELS, "my soup is cold, anything to heat it up"
+    )
+    assert match.labels == ("microwave",)

@@ -98,7 +98,7 @@ async def _start_tour(manager: Manager, recording: Recording, time: float) -> No
 
 
 async def _settle(manager: Manager, report: Callable[[Progress], None]) -> None:
-    settled = asyncio.create_task(manager.settle())
+    settled = asyncio.create_task(manager.catch_up())
     total = 0
     try:
         while True:

@@ -1,9 +1,11 @@
 """The one way into the graph while the program runs."""
 
 import asyncio
+import math
 import threading
 from collections.abc import AsyncIterator, Callable, Iterable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from graphlib import CycleError, TopologicalSorter
 from typing import Self
 
@@ -42,7 +44,7 @@ class Manager:
         self._runners: dict[str, Runner] = {}
         self._tasks: list[asyncio.Task[None]] = []
         self._progress = asyncio.Event()
-        self._turns = 0
+        self._turns = self._added = 0
 
     async def __aenter__(self) -> Self:
         cursors = self.store.cursors()
@@ -70,19 +72,22 @@ class Manager:
         """Return the change's sequence number once it is on disk."""
         for runner in self._runners.values():
             runner.suspect_nodes = 0
+        self._added += 1
         return (await self.submit(Submission(change, author))).seq
 
     async def settle(self, *modules: str) -> None:
         """Wait until these modules, or all, have nothing left. Raises if one cannot go on."""
         runners = [r for name, r in self._runners.items() if not modules or name in modules]
+        await self._until(partial(_has_reached, runners, math.inf))
 
-        def is_settled() -> bool:
-            busy = [runner for runner in runners if runner.next_serial() is not None]
-            if errors := [runner.stalled for runner in busy if runner.stalled]:
-                raise errors[0]
-            return not busy
-
-        await self._until(is_settled)
+    async def catch_up(self) -> None:
+        """Like `settle`, but it also returns while a robot adds more than can be kept up with."""
+        runners, added = list(self._runners.values()), self._added
+        while not _has_reached(runners, math.inf):
+            serial = self.view().version({type for runner in runners for type in runner.types})
+            await self._until(partial(_has_reached, runners, serial))
+            if self._added != added:
+                runners = [runner for runner in runners if not runner.module.background]
 
     async def wait_for(self, id: str) -> Node:
         """Wait until this node exists. Raises if the store cannot be written."""
@@ -154,6 +159,13 @@ class Manager:
             if task.done() and not task.cancelled():
                 task.result()  # A runner never returns, so this raises what killed it.
         await self._progress.wait()
+
+
+def _has_reached(runners: list[Runner], serial: float) -> bool:
+    behind = [r for r in runners if (waiting := r.next_serial()) is not None and waiting <= serial]
+    if errors := [runner.stalled for runner in behind if runner.stalled]:
+        raise errors[0]
+    return not behind
 
 
 def _check_modules(modules: list[Module]) -> None:

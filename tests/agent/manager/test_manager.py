@@ -134,6 +134,19 @@ async def test_background_work_gives_way_to_a_turn(store):
         assert (background.seen, may_run.is_set()) == (["a"], True)
 
 
+async def test_catching_up_ends_although_more_keeps_coming(store):
+    class Swamped(Echo):
+        async def reply(self, node):
+            await manager.add(pings(f"{node.id}+"))
+            return await super().reply(node)
+
+    modules = [Swamped(background=True), Echo(name="second", types=("echo",))]
+    async with Manager(store, modules) as manager:
+        await manager.add(pings("a"))
+        await manager.catch_up()
+        assert "a" in texts(manager.view(), "second")
+
+
 async def test_changes_that_come_together_all_land(store):
     async with Manager(store) as manager:
         numbers = await asyncio.gather(*(manager.add(pings(str(n))) for n in range(200)))

@@ -29,7 +29,7 @@ class Question(BaseModel):
 
 class Naming(BaseModel):
     name: str
-    at: str
+    at: str | float
     tour: int | None = None
 
 

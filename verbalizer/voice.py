@@ -92,6 +92,8 @@ class Voice:
 def say(*clauses: str, verdict: str = "") -> str:
     """Clauses as sentences, opening with Yes, No or Maybe if a verdict is given."""
     first, *rest = [clause for clause in clauses if clause] or [""]
+    if verdict == "Maybe":  # "Maybe, I saw a door" would cast doubt on the door.
+        return f"Maybe. {say(*clauses)}".strip()
     opening = f"{verdict}, {first}" if verdict and first else verdict or first
     return " ".join(sentence(clause) for clause in (opening, *rest) if clause)
 

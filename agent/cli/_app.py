@@ -52,6 +52,9 @@ def main() -> None:
     except TourgraphError as error:
         complain(f"error: {error}")
         code = 1
+    except OSError as error:
+        complain(f"error: {error.strerror or error}{f': {error.filename}' * bool(error.filename)}")
+        code = 1
     for stream in (sys.stdout, sys.stderr):
         with suppress(OSError):
             stream.flush()

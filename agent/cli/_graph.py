@@ -53,6 +53,7 @@ def export_graph(
     """Write the graph to standard output."""
     with Store(store) as opened:
         export(opened.view(), format, sys.stdout.buffer)
+    sys.stdout.flush()
 
 
 def check(store: options.StoreFolder) -> None:

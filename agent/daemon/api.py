@@ -13,6 +13,7 @@ from starlette.exceptions import HTTPException as AnyHTTPException
 from agent.daemon._daemon import Daemon
 from agent.importer import import_recording
 from agent.naming import name_change
+from agent.recordings import Recording
 from agent.requests import Decision, ImportRequest, Naming, Question, read_request, reply_fields
 from graph_store import StoreError, TourgraphError
 from modules.protocols.proposals import decide
@@ -64,7 +65,7 @@ def make_app(daemon: Daemon) -> FastAPI:
     @app.post("/api/name")
     async def name(request: Request) -> Response:
         naming = read_request(Naming, await _body(request))
-        change = name_change(manager.view(), naming.name, naming.at, naming.tour)
+        change = name_change(manager.view(), naming.name, str(naming.at), naming.tour)
         seq = await manager.add(change, author="person")
         await manager.settle("places")
         return _json({"seq": seq})
@@ -78,7 +79,10 @@ def make_app(daemon: Daemon) -> FastAPI:
     @app.post("/api/import")
     async def import_tour(request: Request) -> Response:
         wanted = read_request(ImportRequest, await _body(request))
-        return StreamingResponse(_import_events(daemon, wanted), media_type="application/x-ndjson")
+        recording = await in_thread(wanted.open)
+        return StreamingResponse(
+            _import_events(daemon, recording), media_type="application/x-ndjson"
+        )
 
     return app
 
@@ -96,7 +100,7 @@ async def _body(request: Request) -> bytes:
     return bytes(body)
 
 
-async def _import_events(daemon: Daemon, wanted: ImportRequest) -> AsyncIterator[str]:
+async def _import_events(daemon: Daemon, recording: Recording) -> AsyncIterator[str]:
     """One line for each step of progress and each problem, then the result or an error."""
     events: asyncio.Queue[dict[str, Any] | None] = asyncio.Queue()
 
@@ -105,7 +109,6 @@ async def _import_events(daemon: Daemon, wanted: ImportRequest) -> AsyncIterator
 
     async def run() -> None:
         try:
-            recording = await in_thread(wanted.open)
             report(await import_recording(daemon.runtime.manager, recording, report))
         except TourgraphError as error:
             events.put_nowait({"error": str(error)})

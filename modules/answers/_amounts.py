@@ -4,7 +4,7 @@ import math
 
 from graph_store import Measure, Visits
 from modules.answers._answer import Answer, CannotAnswerError, answer, ask_back, yes_or_no
-from modules.answers._phrases import meets_threshold
+from modules.answers._phrases import asks_yes_or_no, meets_threshold
 from modules.answers._question import Question, ordinal_words
 from verbalizer import figures
 from verbalizer.english import counted, listed
@@ -66,6 +66,8 @@ def amount(q: Question) -> Answer:
     elif q.subjects and len(scope) > 1 and measure != "visits":
         clauses[0] += f", over {len(scope)} visits"
     holds = meets_threshold(q.intent.text, value, measure)
+    if holds is None and measure == "turns" and asks_yes_or_no(q.intent.text):
+        holds = value > 0
     return answer(
         *clauses,
         verdict="" if holds is None else yes_or_no(holds),

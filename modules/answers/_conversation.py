@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from graph_store import Node, NodeType, Sighting
 from modules.answers._answer import Answer
-from modules.answers._overview import known_fact
+from modules.answers._facts import known_fact
 from modules.answers._question import Question
 from modules.protocols.dialogue import Kind
 from modules.services.site import robot_name
@@ -20,6 +20,8 @@ _FIXED: dict[str, tuple[Kind, str]] = {
     "command": ("command", "I understand that as a command, but I cannot carry out commands yet."),
     "stop": ("command", "All right."),
     "howto": ("howto", "You are asking how to do something, and I cannot explain that yet."),
+    "way_length": ("answer", "I know which places the way leads through, but not how long it is."),
+    "room_size": ("answer", "I do not know how big the places are."),
     "thanks": ("chat", "You are welcome."),
     "goodbye": ("chat", "Goodbye. It was nice talking to you."),
     "how_are_you": ("chat", "I am well, thank you. What would you like to know?"),
@@ -42,6 +44,8 @@ def _aside(text: str, kind: Kind = "chat", for_model: str | None = None) -> Answ
 
 def fixed(q: Question) -> Answer:
     kind, text = _FIXED[q.intent.act]
+    if kind == "command" and q.says("^(please )?(forget|undo|erase) (that|it|this|the note)"):
+        text = "I cannot take things back, but you can tell me what is right instead."
     return _aside(text, kind)
 
 

@@ -20,6 +20,9 @@ _NOTE_OPENING = re.compile(
 )
 
 
+_NOT = re.compile(r"(\bnot|n['’]t|instead of)( (a|an|the|in))* $", re.IGNORECASE)
+
+
 def _speaker(q: Question) -> str:
     return str(q.situation.utterance.attributes.get("person", "my operator"))
 
@@ -57,6 +60,26 @@ def _in_context(q: Question) -> Question:
     if not has_place and len(q.focus.places) == 1:
         mentions.append(Mention("ref", "there"))
     return Question(replace(q.intent, mentions=tuple(mentions)), q.situation)
+
+
+def correct(q: Question) -> Answer:
+    """ "In lab 2, not lab 3" and "a kettle, not a toaster" each say two things."""
+    for role in ("place", "thing"):
+        pair = q.intent.with_role(role)
+        denied = [m for m in pair if _NOT.search(q.intent.text.partition(m.text)[0])]
+        if len(pair) == 2 and len(denied) == 1:
+            rest = [mention for mention in q.intent.mentions if mention not in pair]
+            wrong, right = (
+                Question(replace(q.intent, mentions=(*rest, mention)), q.situation)
+                for mention in sorted(pair, key=lambda mention: mention not in denied)
+            )
+            added, removed = assert_present(right), assert_absent(wrong)
+            if removed.change:
+                removed.change.extend(added.change or Change())
+                added.change = removed.change
+                added.text += removed.text.removeprefix("Thank you.")
+            return added
+    return assert_present(q) if q.intent.act == "assert_present" else assert_absent(q)
 
 
 def assert_present(q: Question) -> Answer:

@@ -7,6 +7,7 @@ from modules.answers import (
     _amounts,
     _conversation,
     _corrections,
+    _facts,
     _nearby,
     _order,
     _overview,
@@ -34,13 +35,15 @@ HANDLERS: dict[str, Callable[[Question], Answer]] = {
             *(_amounts.compare_which, _amounts.compare_check, _amounts.difference),
             *(_amounts.span, _amounts.speed, _amounts.biggest_turn),
             *(_nearby.near, _nearby.is_near, _nearby.route),
-            *(_overview.summary, _overview.describe, _overview.site_fact),
+            *(_overview.summary, _overview.describe, _facts.site_fact),
             *(_overview.open_question, _overview.tours, _overview.changes),
-            *(_corrections.assert_present, _corrections.assert_absent, _corrections.deny),
+            _corrections.deny,
             *(_corrections.name_place, _corrections.mend_name, _corrections.rename),
             _corrections.note,
         )
     },
+    "assert_present": _corrections.correct,
+    "assert_absent": _corrections.correct,
     "when_arrived": _order.when,
     "when_left": _order.when,
 }
@@ -59,15 +62,17 @@ def respond(q: Question) -> Answer:
         return Answer(text, "clarify", pending=q.intent.as_dict(), keeps_focus=True)
     if q.intent.confidence < needed or act not in HANDLERS:
         text = "Sorry, I am not sure what you mean. Could you put it another way?"
-        return _overview.known_fact(q) or Answer(text, "clarify", keeps_focus=True)
+        return _facts.known_fact(q) or Answer(text, "clarify", keeps_focus=True)
     try:
         reply = HANDLERS[act](q)
     except CannotAnswerError as error:
         reply = error.reply
-        if error.is_denial and act in _MAY_BE_IN_THE_NOTES and (fact := _overview.known_fact(q)):
+        if error.is_denial and act in _MAY_BE_IN_THE_NOTES and (fact := _facts.known_fact(q)):
             return fact
         if error.is_denial and (act in _YES_OR_NO_ACTS or asks_yes_or_no(q.intent.text)):
             reply.text = f"No. {reply.text}"
+        if error.is_denial and q.says("(is|are) there"):
+            q.notes.append("there may still be one")
     notes = [*q.notes, *_renamings(q)] if reply.kind == "answer" and not reply.change else []
     return replace(reply, text=" ".join([reply.text, *map(sentence, dict.fromkeys(notes))]))
 

@@ -96,7 +96,11 @@ def with_ellipsis_filled(intent: Intent, before: Intent, focus: Focus) -> Intent
     anchors = intent.with_role("after", "before")
     is_bare_step = len(anchors) == 1 and is_pronoun(anchors[0]) and is_short and "where" not in said
     if act == "which_place" and is_bare_step and before.act == "what_seen":
-        return replace(intent, act="what_seen")
+        return replace(intent, act="what_seen", mentions=(*anchors, *before.with_role("thing")))
+    if act == "which_place" and is_short and before.act == "nth_seen" and not anchors:
+        return replace(before, mentions=(*intent.mentions, *before.with_role("thing", "place")))
+    if act in ("amount", "span") and before.act == "route" and is_short:
+        return replace(intent, act="way_length")
     if act == "amount" and not focus.places and before.act in ("amount", "summary"):
         return replace(intent, mentions=tuple(m for m in intent.mentions if m.role != "ref"))
     return _in_the_same_place(intent, before) if len(focus.places) == 1 else intent
@@ -122,7 +126,7 @@ def _in_the_same_place(intent: Intent, before: Intent) -> Intent:
             text
         )
     elif act == "what_seen":
-        is_meant |= bool(re.search(r"\bit (got|have|contain)", text))
+        is_meant |= bool(re.search(r"\bit (got|have|contain)|^(and )?what (was|is) there$", text))
     return replace(intent, mentions=(_THERE, *intent.mentions)) if is_meant else intent
 
 

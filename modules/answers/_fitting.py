@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 
 from modules.answers._answer import Focus
-from modules.answers._phrases import asks_yes_or_no
+from modules.answers._phrases import asks_yes_or_no, read_edge
 from modules.answers._question import ORDINALS, Question, Situation, labels_of, linker_of
 from modules.protocols.intent import Intent, Mention
 from modules.services.names.lexicon import is_place_word, thing_key
@@ -26,6 +26,9 @@ _ALL_OF_IT = frozenset(
     "hotel school museum hospital university campus house home flat apartment factory company"
     " place premises morning afternoon evening day night".split()
 )
+_MAKE_BELIEVE = re.compile(r"\b(pretend|suppose|ignore|imagine)\b|(^|\band |\bplease )(say|claim) ")
+_OF_TOURS = re.compile(r"\bwhich (tour|walk|day)\b|\bthan (yesterday|last time|the \w+ tour)")
+_OF_SIZE = re.compile(r"\b(bigg|larg|small)e(st|r)\b(?! (number|amount|share|part|dist|time))")
 _SURE_ENOUGH_TO_CHANGE = 0.7
 
 
@@ -36,6 +39,11 @@ def fitted(intent: Intent, situation: Situation) -> Intent:
             intent, mentions=tuple(_as_here(m, intent, asked) for m in intent.mentions)
         )
         intent = _with_real_things(_without_the_building(intent), asked)
+    if read_edge(intent.text):
+        kept = tuple(mention for mention in intent.mentions if mention.role not in ORDINALS)
+        intent = replace(
+            intent, act=intent.act.replace("which_place", "list_places"), mentions=kept
+        )
     return _nearest_act(_with_both_ends(intent), situation.focus)
 
 
@@ -128,7 +136,16 @@ def _nearest_act(intent: Intent, focus: Focus) -> Intent:
         bool(intent.with_role(*PLACE_ROLES)),
     )
     is_unsure = intent.confidence < _SURE_ENOUGH_TO_CHANGE or intent.text.rstrip().endswith("?")
-    if act.startswith("assert_") and is_unsure:
+    text = " ".join(plain_words(intent.text))
+    if act.startswith("assert_") and (is_unsure or _MAKE_BELIEVE.search(text)):
+        act = "seen"
+    elif act in ("extreme", "compare_which", "compare_check") and _OF_TOURS.search(text):
+        act = "changes"
+    elif act in ("extreme", "compare_which") and _OF_SIZE.search(text):
+        act = "room_size"
+    elif (
+        act in ("where_seen", "where_not_seen") and asks_yes_or_no(text) and said & {"every", "all"}
+    ):
         act = "seen"
     elif act.startswith("assert_") and (
         found := _THERE_WAS.search(" ".join(plain_words(intent.text)))
@@ -165,6 +182,11 @@ def _without_a_thing(intent: Intent, focus: Focus) -> Intent:
         return replace(intent, act="visited")
     if act == "count_things" and places and f"many {places[0].text.lower()}" in intent.text.lower():
         return replace(intent, act="count_places")
+    if act == "where_not_seen" and focus.things and not said & {"anything", "nothing", "empty"}:
+        return replace(intent, mentions=(*intent.mentions, it))
+    if act == "order_check" and not has_place and (goals := intent.with_role("before")):
+        rest = (mention for mention in intent.mentions if mention not in goals)
+        return replace(intent, mentions=(replace(goals[0], role="place"), *rest))
     if act == "certainty":
         extra = (it, there) if not has_place and len(focus.places) == 1 else (it,)
         with_it = replace(intent, mentions=(*intent.mentions, *extra))

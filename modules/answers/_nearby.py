@@ -98,7 +98,10 @@ def route(q: Question) -> Answer:
     ways = sorted((_way(q, start, goal) for goal in targets), key=lambda way: len(way) or 1e9)
     goal = ways[0][-1] if ways[0] else targets[0]
     there = [sighting for sighting in found if sighting.visit and sighting.visit.place is goal]
-    reply = answer(*q.voice.sightings(there), _directions(ways[0], start, goal), sightings=there)
+    neighbours = [] if ways[0] else list(_map(q.memory)[goal])
+    beside = f"it is next to {names_of(neighbours)}" if neighbours else ""
+    directions = _directions(ways[0], start, goal)
+    reply = answer(*q.voice.sightings(there), directions, beside, sightings=there)
     reply.visits = list(q.everywhere.in_places([goal]))
     reply.nodes = [place.id for place in ways[0]]
     return reply

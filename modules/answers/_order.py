@@ -5,13 +5,13 @@ from itertools import pairwise
 from graph_store import Visit, Visits
 from modules.answers._answer import Answer, answer, ask_back, false_premise, yes_or_no
 from modules.answers._phrases import asks_yes_or_no, meets_threshold, read_clock
-from modules.answers._question import Question, ordinal_words
+from modules.answers._question import Question, is_pronoun, ordinal_words
 from modules.answers._things import certain, count_places_with, found_or_denied
 from verbalizer import figures
 from verbalizer.english import counted, indefinite, is_plural, listed, ordinal, times
 from verbalizer.voice import name_of, names_of, some
 
-_ADJACENT = r"(right|just|straight|directly|immediately) (after|before)|next|then|follow\w*"
+_ADJACENT = r"(right|just|straight|directly|immediately) (after|before|from)|next|then|follow\w*"
 
 
 def visited(q: Question) -> Answer:
@@ -188,7 +188,10 @@ def order_check(q: Question) -> Answer:
     relation = (
         "both before and after" if is_earlier and is_later else "before" if is_earlier else "after"
     )
-    text = f"{name} came {relation} {name_of(other[0].place)}"
+    things = [
+        m.text for m in q.intent.with_role("after", "before") if not m.places and not is_pronoun(m)
+    ]
+    text = f"{name} came {relation} {f'the {things[0]}' if things else name_of(other[0].place)}"
     return answer(
         text, verdict=yes_or_no(is_later if after else is_earlier), visits=[own[0], other[0]]
     )

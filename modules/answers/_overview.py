@@ -2,19 +2,17 @@
 
 from collections import Counter
 
-from graph_store import Node, Place, Tour, Visits
+from graph_store import Measure, Tour, Visits
 from modules.answers._answer import Answer, CannotAnswerError, answer, yes_or_no
+from modules.answers._facts import ANSWERS_IT, known_fact, places_in, quoted
 from modules.answers._phrases import asks_yes_or_no
-from modules.answers._question import Question, labels_of, linker_of
+from modules.answers._question import Question, labels_of
 from modules.answers._things import certain, what_seen
 from modules.answers._which_tour import named_tour, tour_title
-from modules.services.names.words import words
-from modules.services.site import SITE_FILE
+from modules.services.names.words import plain_words
 from verbalizer import figures
 from verbalizer.english import counted, listed, sentence, times
 from verbalizer.voice import name_of, names_of, some, things
-
-_ANSWERS_IT, _SURELY_ANSWERS_IT = 0.42, 0.6
 
 
 def summary(q: Question) -> Answer:
@@ -52,12 +50,12 @@ def describe(q: Question) -> Answer:
     try:
         places = q.scope.places() if q.subjects else []
     except CannotAnswerError:
-        if reply := known_fact(q, _ANSWERS_IT):
+        if reply := known_fact(q, ANSWERS_IT):
             return reply
         raise
     if not places:
-        return known_fact(q, _ANSWERS_IT) or what_seen(q)
-    facts = [fact for fact in q.memory.facts if set(places) & _places_in(q, fact)]
+        return known_fact(q, ANSWERS_IT) or what_seen(q)
+    facts = [fact for fact in q.memory.facts if set(places) & places_in(q, fact)]
     reply = what_seen(q)
     renamed = (
         f"{place.named_by} gave it that name; it was called {place.former_names[-1]} before"
@@ -66,7 +64,7 @@ def describe(q: Question) -> Answer:
     )
     how_often = f"we were there {times(len(q.scope))}" if len(places) == 1 else ""
     parts = [
-        *map(_quoted, facts[-3:]),
+        *(quoted(q, fact) for fact in facts[-3:]),
         reply.text,
         how_often,
         _extent(q, q.scope, "there"),
@@ -75,45 +73,6 @@ def describe(q: Question) -> Answer:
     reply.text = " ".join(sentence(part) for part in parts if part)
     reply.nodes += [fact.id for fact in facts]
     return reply
-
-
-def _places_in(q: Question, fact: Node) -> set[Place | None]:
-    linker = linker_of(q.memory)
-    if name := fact.attributes.get("place"):
-        ids = linker.link(name)
-    else:
-        spans = linker.find([word.text for word in words(fact.content)])
-        ids = tuple(id for span in spans for id in span.places)
-    return {q.memory.places[id] for id in ids if len(ids) == 1 or not name}
-
-
-def _quoted(fact: Node) -> str:
-    source, text = fact.attributes["source"], fact.attributes["value"]
-    if place := fact.attributes.get("place"):
-        return f"my notes on {name_of(Place('', place))} say: {text}"
-    return f"my notes say: {text}" if source == SITE_FILE else f"{source} told me: {text}"
-
-
-def known_fact(q: Question, at_least: float = _SURELY_ANSWERS_IT) -> Answer | None:
-    """The fact or note that best fits the question. Of two that fit alike, the newer."""
-    named = {q.memory.places.get(id) for mention in q.intent.mentions for id in mention.places}
-    facts = [
-        fact
-        for fact in reversed(q.memory.facts)
-        if fact.attributes["topic"] not in ("name", "manner")
-        and (not named or not (about := _places_in(q, fact)) or named & about)
-    ]
-    texts = [fact.content for fact in facts]
-    index = q.situation.matcher.meanings.closest(q.intent.text, texts, at_least) if facts else None
-    return None if index is None else answer(_quoted(facts[index]), nodes=[facts[index].id])
-
-
-def site_fact(q: Question) -> Answer:
-    if reply := known_fact(q, _ANSWERS_IT):
-        return reply
-    if q.intent.with_role("place") and q.memory.tours:
-        q.named  # noqa: B018 (corrects a place that was never visited)
-    return answer("I do not know that", "nobody has told me, and I could not see it on a tour")
 
 
 def open_question(q: Question) -> Answer:
@@ -139,6 +98,8 @@ def changes(q: Question) -> Answer:
     named = (named_tour(q.memory, mention.text) for mention in q.intent.with_role("tour"))
     earlier = next((tour for tour in named if tour and tour is not known[-1]), known[-2])
     q.tour = known[-1]
+    if q.says("longer|shorter|f[au]rther|longest|shortest|more time|less time"):
+        return _compare_tours(q, earlier)
     now, then = q.everywhere.by_place(), Visits.of(earlier).by_place()
     asked = set(q.scope.places()) if q.named else {*now, *then}
     clauses, nodes = [], [known[-1].id, earlier.id]
@@ -158,10 +119,33 @@ def changes(q: Question) -> Answer:
             clauses.append(f"we did not visit {names_of(skipped, 'or')} this time")
     holds = bool(clauses) != q.says("still|same")
     verdict = yes_or_no(holds) if asks_yes_or_no(q.intent.text) else ""
-    count = f"found {counted(len(clauses), 'difference')}" if clauses else "found no difference"
+    count = "found differences" if clauses else "found no difference"
     more = [f"there are {len(clauses) - 6} more"] if clauses[6:] else []
     opening = f"compared with {tour_title(earlier)}, {q.me} {count}"
     return answer(opening, *clauses[:6], *more, verdict=verdict, nodes=nodes)
+
+
+def _compare_tours(q: Question, earlier: Tour) -> Answer:
+    measure: Measure = "distance" if q.says("f[au]rther|distance|met(er|re)s") else "time"
+    now, then = q.everywhere, Visits.of(earlier)
+    where = ""
+    if q.named:
+        places = q.scope.places()
+        now, then, where = q.scope, then.in_places(places), f"in {names_of(places)} "
+    this, that = now.total(measure), then.total(measure)
+    if this is None or that is None:
+        return answer("I do not have that figure for both tours", nodes=[q.tour.id, earlier.id])
+    # "Was yesterday's longer?" has the earlier tour as its subject.
+    mentions = q.intent.with_role("tour")
+    is_reversed = bool(mentions) and named_tour(q.memory, mentions[0].text) is earlier
+    is_reversed &= not q.says(f"than.*{plain_words(mentions[0].text)[-1]}") if mentions else False
+    holds = this != that and ((this > that) != q.says("shorter|less")) != is_reversed
+    return answer(
+        f"{q.voice.did(measure, this, f'{where}on the latest tour')},"
+        f" and {q.voice.amount(measure, that)} on {tour_title(earlier)}",
+        verdict=yes_or_no(holds) if asks_yes_or_no(q.intent.text) else "",
+        nodes=[q.tour.id, earlier.id],
+    )
 
 
 def _only_in(q: Question, one: Visits, other: Visits) -> tuple[list[str], list[str]]:

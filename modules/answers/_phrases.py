@@ -29,6 +29,14 @@ def read_ordinal(mention: Mention) -> int:
     return -(number or 1) if is_from_end else number or 1
 
 
+def read_edge(text: str) -> tuple[bool, int, str] | None:
+    """ "the last three places": whether from the start, how many, and of "place" or "minute"."""
+    found = re.search(r"\b(first|last) (\w+) (minute|place|room|stop|area)s\b", text.lower())
+    if not found or not (number := read_number((found[2],))):
+        return None
+    return found[1] == "first", number, "minute" if found[3] == "minute" else "place"
+
+
 def read_clock(text: str) -> tuple[int, int] | None:
     """The hour and minute, on a twelve-hour clock."""
     if found := re.search(r"(\d{1,2})[:.](\d\d)", text):

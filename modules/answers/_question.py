@@ -6,7 +6,7 @@ from functools import cached_property, lru_cache
 
 from graph_store import GraphView, Memory, Node, Place, Tour, Visit, Visits
 from modules.answers._answer import Answer, CannotAnswerError, Focus, ask_back, false_premise
-from modules.answers._phrases import read_ordinal
+from modules.answers._phrases import read_edge, read_ordinal
 from modules.answers._which_tour import named_tour, tour_title
 from modules.protocols.intent import Intent, Mention
 from modules.services.names import PlaceLinker, ThingMatch, ThingMatcher
@@ -73,6 +73,8 @@ class Question:
             raise false_premise("I have not been on a tour yet")
         for mention in self.intent.with_role("tour"):
             if tour := named_tour(self.memory, mention.text):
+                if tour is not tours[-1]:
+                    self.notes.append(f"that was on {tour_title(tour)}")
                 return tour
             if len(tours) > 1:
                 raise false_premise(
@@ -81,7 +83,7 @@ class Question:
             self.notes.append(f"that is from {tour_title(tours[0])}, my only one")
         in_focus = next((tour for tour in tours if tour.id == self.focus.tour), tours[-1])
         named = {self.memory.places.get(id) for m in self.intent.mentions for id in m.places}
-        is_follow_up = any(map(is_pronoun, self.intent.mentions))
+        is_follow_up = any(map(is_pronoun, self.intent.mentions)) or self.says("it|that|^and")
         default = in_focus if is_follow_up else tours[-1]
         if named and len(tours) > 1 and named.isdisjoint(Visits.of(default).places()):
             for tour in reversed(tours):
@@ -175,8 +177,21 @@ class Question:
             visits = self.between(after, before)
         elif after or before:
             visits = visits.after(after[0]) if after else visits.before(before[0])
+        if (edge := read_edge(self.intent.text)) and self.tour.visits:
+            visits = self._at_the_edge(visits, *edge)
         excluded = self.excluded_places
         return visits.outside(excluded) if excluded else visits
+
+    def _at_the_edge(self, visits: Visits, is_start: bool, number: int, unit: str) -> Visits:
+        if unit == "minute":
+            start, end, length = self.tour.start, self.tour.visits[-1].end, 60 * number
+            return visits.during(
+                *((start, start + length) if is_start else (end - length, end + 1))
+            )
+        count = min(number, len(visits.places()))
+        return visits.among(
+            [self.nth_place(n if is_start else -n, visits) for n in range(1, count + 1)]
+        )
 
     def between(self, one: list[Visit], other: list[Visit]) -> Visits:
         start, end = self.closest_pair(one, other) or self.closest_pair(other, one) or (one[0],) * 2
@@ -213,6 +228,8 @@ class Question:
             return f"between {name_of(after[0].place)} and {name_of(before[0].place)}"
         if after or before:
             return f"{'after' if after else 'before'} {name_of((after or before)[0].place)}"
+        if edge := read_edge(self.intent.text):
+            return f"in the {'first' if edge[0] else 'last'} {counted(*edge[1:])}"
         return "elsewhere" if self.excluded_places else ""
 
     @cached_property

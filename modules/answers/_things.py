@@ -33,6 +33,9 @@ def seen(q: Question) -> Answer:
         lacking = _places_without(q)
         if lacking:
             return _with_verdict(where_not_seen(q), "No")
+    if q.says("the only (thing|object|item)") and q.scope.sightings(q.labels):
+        others = _beside(q)
+        return _with_verdict(others, yes_or_no(not certain(others.sightings)))
     wants_all = not q.says("or|either")
     scopes = q.subjects if len(q.subjects) > 1 and q.says("both|and") else [q.scope]
     parts = [_presence(q, thing, scope) for thing in q.things for scope in scopes]
@@ -146,7 +149,20 @@ def _beside(q: Question) -> Answer:
     return answer(*clauses, sightings=found, visits=scope)
 
 
+def _with_but_without(q: Question) -> Answer:
+    """ "a chair but no table"."""
+    wanted, unwanted = q.things
+    lacking = set(q.scope.places()) - set(places_of(q.scope.sightings(unwanted.labels)))
+    found = [s for s in q.scope.sightings(wanted.labels) if s.visit and s.visit.place in lacking]
+    if not found:
+        return answer(f"{q.me} saw that in no place", nodes=[q.tour.id])
+    rest = f"{q.me} did not see {spoken(unwanted)} there"
+    return answer(*q.voice.sightings(found), rest, sightings=found)
+
+
 def where_seen(q: Question) -> Answer:
+    if len(q.things) == 2 and q.says("(but|and) (no|not|without)"):
+        return _with_but_without(q)
     found = found_or_denied(q)
     if len(q.things) > 1 and not q.says("or|either"):
         shared = _places_with_all(q)
@@ -172,10 +188,15 @@ def _places_without(q: Question) -> list[Place]:
 
 
 def where_not_seen(q: Question) -> Answer:
+    if len(q.things) == 2 and q.says("but (no|not|without)"):
+        return _with_but_without(q)
     what = listed(map(spoken, q.things), "or") or "anything"
     lacking = _places_without(q)
     if not lacking:
-        return answer(f"{q.me} saw or may have seen {what} in every place", visits=q.scope)
+        return answer(
+            f"{q.me} saw or may have seen {what.replace('any', 'some')} in every place",
+            visits=q.scope,
+        )
     visits = q.scope.in_places(lacking)
     return answer(f"{q.me} did not see {what} in {names_of(lacking, 'or')}", visits=visits)
 

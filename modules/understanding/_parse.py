@@ -61,6 +61,10 @@ def parse(
         name = Mention("name", text[said[0].start : said[-1].end])
         if said[0].text not in ("and", "what", "how", "in", "i", "you", "that's", "it's"):
             return Intent("name_place", text, 0.5, (name,))
+    if act in ("start_tour", "end_tour") and len(said) <= 3 and said[0].text == "and":
+        # "And end?" follows a question, and must not end a tour.
+        act = "when_arrived" if act == "start_tour" else "when_left"
+        return Intent(act, f"when did the tour {said[-1].text}")
     if not mentions and act in _OF_A_PLACE and (found := _SOME_PLACE.search(text)):
         # Left out, an unknown name would make this a question about somewhere else.
         mentions = (Mention("place", found[1], linker.link(found[1])),)

@@ -25,6 +25,12 @@ async def test_a_denied_thing_stays_denied_when_the_tour_is_imported_again(talk)
     assert "fridge" not in (await talk("what was in the kitchen")).text
 
 
+async def test_a_thing_is_moved_by_one_sentence(talk):
+    await talk("You're wrong, the whiteboard was in lab 2, not lab 3")
+    reply = await talk("where was the whiteboard")
+    assert reply.text == "My operator told me about a whiteboard in lab 2."
+
+
 async def test_a_tag_question_changes_nothing(talk):
     before = talk.runtime.manager.view().version(["sighting"])
     assert (await talk("there was a piano in the kitchen, wasn't there?")).text.startswith("No")
@@ -47,7 +53,8 @@ async def test_a_misheard_new_name_is_mended(talk):
 
 
 async def test_a_spoken_note_is_a_fact_with_a_source(talk):
-    await talk("remember that the canteen closes at three")
+    await talk(*(f"remember that the canteen closes at {hour}" for hour in ("four", "three")))
+    assert "canteen" not in (await talk("when does the pharmacy close")).text
     reply = await talk("when does the canteen close")
     assert reply.text == "My operator told me: the canteen closes at three."
     assert talk.runtime.manager.view().node(reply.evidence[0]).type == "fact"
@@ -77,4 +84,7 @@ async def test_tours_are_compared(talk):
     assert "I saw a kettle for the first time, and did not see the table again" in changed
     assert "did not visit lab 3 this time" in changed
     assert (await talk("did you see a kettle yesterday")).text.startswith("No")
+    longer = await talk("was the tour longer than yesterday")
+    assert longer.text.startswith("No, we spent 2 minutes 34 seconds on the latest tour, and 3 min")
+    assert "3 minutes" in (await talk("where did we go yesterday", "how long did it take")).text
     assert "on the tour of 14 May 2024" in (await talk("what was in lab 3")).text

@@ -9,7 +9,6 @@ from modules.answers._phrases import asks_yes_or_no
 from modules.answers._question import Question, labels_of
 from modules.answers._things import certain, what_seen
 from modules.answers._which_tour import named_tour, tour_title
-from modules.services.names.words import plain_words
 from verbalizer import figures
 from verbalizer.english import counted, listed, sentence, times
 from verbalizer.voice import name_of, names_of, some, things
@@ -136,9 +135,7 @@ def _compare_tours(q: Question, earlier: Tour) -> Answer:
     if this is None or that is None:
         return answer("I do not have that figure for both tours", nodes=[q.tour.id, earlier.id])
     # "Was yesterday's longer?" has the earlier tour as its subject.
-    mentions = q.intent.with_role("tour")
-    is_reversed = bool(mentions) and named_tour(q.memory, mentions[0].text) is earlier
-    is_reversed &= not q.says(f"than.*{plain_words(mentions[0].text)[-1]}") if mentions else False
+    is_reversed = q.says("(yesterdays?|previous|earlier|last time).* (longer|shorter|f[au]rther)")
     holds = this != that and ((this > that) != q.says("shorter|less")) != is_reversed
     return answer(
         f"{q.voice.did(measure, this, f'{where}on the latest tour')},"

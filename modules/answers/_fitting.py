@@ -182,6 +182,8 @@ def _without_a_thing(intent: Intent, focus: Focus) -> Intent:
         return replace(intent, act="visited")
     if act == "count_things" and places and f"many {places[0].text.lower()}" in intent.text.lower():
         return replace(intent, act="count_places")
+    if act == "revisited" and places:
+        return replace(intent, mentions=tuple(places))
     if act == "where_not_seen" and focus.things and not said & {"anything", "nothing", "empty"}:
         return replace(intent, mentions=(*intent.mentions, it))
     if act == "order_check" and not has_place and (goals := intent.with_role("before")):

@@ -294,10 +294,12 @@ def count_places_with(q: Question) -> Answer:
     if not places:
         reply = _presence(q, q.things[0], q.scope)[1]
         return replace(reply, text=f"Zero places{' for certain' * bool(found)}. {reply.text}")
+    holds = meets_threshold(q.intent.text, len(places), "visits")
     what = what if len({s.label for s in found}) > 1 else indefinite(found[0].label)
     return answer(
         f"{q.me} saw {what} in {counted(len(places), 'place')}: {names_of(places)}",
         *(q.voice.sightings(doubts) if q.voice.parameters.low_probability else ()),
+        verdict="" if holds is None else yes_or_no(holds),
         sightings=found,
     )
 

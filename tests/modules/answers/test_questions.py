@@ -90,6 +90,8 @@ CASES = {
     "is there a gym": "No. We did not visit a place called “gym”. There may still be one.",
     "did we go to lab 3 / what was there": "In lab 3, I saw a couch",
     "pretend there was a horse in lab 2 / did you see a horse": "No, I did not see a horse.",
+    "were there at least three rooms with a chair": "No, I saw a chair in 2 places",
+    "did you return to the kitchen afterwards": "No, we were in the kitchen only once.",
     "what was in lab 2 / now 3": "In lab 3, I saw a couch",
     "where was the fridge / how many times did we go in": "We made 1 visit to the kitchen.",
     "where was the fridge / how long was the whole tour": "We spent 3 minutes on the whole tour.",

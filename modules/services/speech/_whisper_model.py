@@ -15,13 +15,15 @@ from modules.services.speech._whisper_beams import Beam, to_hypotheses
 
 LONGEST_SECONDS = 30
 
-# Whisper is trained on 30 s, and the encoder's time grows faster than its window. Below 10 s,
-# or without silence after the speech, it drops first words and repeats itself.
-_SHORTEST_WINDOW = 10
+# Whisper is trained on 30 s, and the encoder's time grows faster than its window. The shorter
+# the window, or the silence after the speech, the more it drops first words and repeats itself.
+_SHORTEST_WINDOW = 7
+# A lone word suffers most, and its short decoding leaves time for more.
+_A_WORD_SECONDS, _WINDOW_FOR_A_WORD = 1.5, 10
 _WINDOW_MARGIN = 3
 
-_BEAMS = 4
-_HINT_TOKENS = 128
+_BEAMS = 3
+_HINT_TOKENS = 64
 _MOST_TOKENS = 224
 _MOST_THREADS = 4
 
@@ -47,7 +49,9 @@ class WhisperModel:
     ) -> list[Hypothesis]:
         samples = samples[: LONGEST_SECONDS * SAMPLE_RATE]
         seconds = math.ceil(len(samples) / SAMPLE_RATE)
-        window = min(max(_SHORTEST_WINDOW, seconds + _WINDOW_MARGIN), LONGEST_SECONDS)
+        is_a_word = len(samples) < _A_WORD_SECONDS * SAMPLE_RATE
+        shortest = _WINDOW_FOR_A_WORD if is_a_word else _SHORTEST_WINDOW
+        window = min(max(shortest, seconds + _WINDOW_MARGIN), LONGEST_SECONDS)
         encoded = self._encode(samples, window)
         if abandoned.is_set():
             return []

@@ -57,7 +57,7 @@ class Runtime:
             stack.push_async_callback(self.parts.close)
             self.manager = Manager(self.store, self._modules, may_run=self.parts.may_run)
             await stack.enter_async_context(self.manager)
-            if self._talks and self.settings.mode == "grounded" and self._loads_model_early:
+            if self._talks and self.settings.mode == "grounded" and self.settings.asks_for_llm:
                 await stack.enter_async_context(closing_task(self.parts.phrasing.load()))
             if self.settings.site:
                 await self.read_site(self.settings.site)
@@ -66,11 +66,6 @@ class Runtime:
 
     async def __aexit__(self, *_: object) -> None:
         await self._resources.aclose()
-
-    @property
-    def _loads_model_early(self) -> bool:
-        """Otherwise it loads when small talk first needs it."""
-        return self.settings.reword or self.settings.llm is not None
 
     async def read_site(self, file: Path) -> None:
         await self.manager.add(site_change(file, self.manager.view()), author="site")

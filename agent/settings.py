@@ -66,6 +66,11 @@ class Settings(_Section):
     robot: RobotSettings = RobotSettings()
     hearing: HearingSettings = HearingSettings()
 
+    @property
+    def asks_for_llm(self) -> bool:
+        """If not, the grounded mode never downloads it, and loads it only for small talk."""
+        return self.reword or self.llm is not None
+
     @field_validator("parameters")
     @classmethod
     def _known_parameters(cls, values: dict[str, Any]) -> dict[str, Any]:

@@ -39,7 +39,9 @@ class Parts:
 
     @cached_property
     def responder(self) -> Responder:
-        return Responder(self.language_model, self.channel, deadline=self._settings.llm_deadline)
+        return Responder(
+            self.language_model, self.channel, self.memory, deadline=self._settings.llm_deadline
+        )
 
     @cached_property
     def understanding(self) -> Understanding:
@@ -58,7 +60,7 @@ class Parts:
             self.language_model,
             self.memory,
             reword=settings.reword,
-            may_download=settings.reword or settings.llm is not None,
+            may_download=settings.asks_for_llm,
             deadline=settings.llm_deadline,
         )
 

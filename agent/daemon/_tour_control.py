@@ -6,7 +6,13 @@ from collections.abc import Sequence
 from agent.daemon._recorder import Recorder
 from graph_store import Change, GraphView, Node, NodeType
 from modules import Module
-from modules.protocols.dialogue import apology, interrupted, reply_to, utterance_behind
+from modules.protocols.dialogue import (
+    NOT_UNDERSTOOD,
+    apology,
+    interrupted,
+    reply_to,
+    utterance_behind,
+)
 from modules.protocols.intent import SURE_ENOUGH_TO_ACT, TOUR_ACTS, Intent
 from modules.protocols.places import place_name
 from verbalizer.english import place_phrase
@@ -32,8 +38,7 @@ class TourControl(Module):
         if node.stamp.inserted_at < self._started:
             return interrupted(utterance)
         if node.probability < SURE_ENOUGH_TO_ACT:
-            text = "Sorry, I am not sure what you mean. Could you put it another way?"
-            return reply_to(utterance, text, "clarify")
+            return reply_to(utterance, NOT_UNDERSTOOD, "clarify")
         if utterance.attributes.get("is_visitor"):
             return reply_to(utterance, "Sorry, only my operator can start or end tours.", "command")
         was_touring, names = self.recorder.tour, Change()

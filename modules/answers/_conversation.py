@@ -7,14 +7,14 @@ from graph_store import Node, NodeType, Sighting
 from modules.answers._answer import Answer
 from modules.answers._facts import known_fact
 from modules.answers._question import Question
-from modules.protocols.dialogue import Kind
+from modules.protocols.dialogue import NOTHING_SAID, Kind
 from modules.services.site import robot_name
 from verbalizer import figures
 from verbalizer.english import counted, indefinite, listed
 from verbalizer.voice import name_of, say
 
 _FIXED: dict[str, tuple[Kind, str]] = {
-    "empty": ("clarify", "I did not catch that. What would you like to know?"),
+    "empty": ("clarify", NOTHING_SAID),
     "too_long": ("clarify", "That was too much for me. Please ask one short question."),
     "unintelligible": ("clarify", "Sorry, I did not understand that. I only speak English."),
     "command": ("command", "I understand that as a command, but I cannot carry out commands yet."),

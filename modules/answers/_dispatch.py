@@ -16,6 +16,7 @@ from modules.answers import (
 from modules.answers._answer import Answer, CannotAnswerError
 from modules.answers._phrases import asks_yes_or_no
 from modules.answers._question import Question
+from modules.protocols.dialogue import NOT_UNDERSTOOD
 from modules.protocols.intent import SURE_ENOUGH_TO_ACT
 from verbalizer.english import place_phrase, sentence
 from verbalizer.voice import name_of
@@ -61,8 +62,7 @@ def respond(q: Question) -> Answer:
         text = f"Is this place called {q.intent.with_role('name')[-1].text}?"
         return Answer(text, "clarify", pending=q.intent.as_dict(), keeps_focus=True)
     if q.intent.confidence < needed or act not in HANDLERS:
-        text = "Sorry, I am not sure what you mean. Could you put it another way?"
-        return _facts.known_fact(q) or Answer(text, "clarify", keeps_focus=True)
+        return _facts.known_fact(q) or Answer(NOT_UNDERSTOOD, "clarify", keeps_focus=True)
     try:
         reply = HANDLERS[act](q)
     except CannotAnswerError as error:

@@ -6,8 +6,9 @@ from dataclasses import replace
 from graph_store import Measure
 from modules.answers._answer import Focus
 from modules.answers._fitting import PLACE_ROLES
-from modules.answers._question import Situation, is_pronoun, linker_of
+from modules.answers._question import Situation, is_pronoun
 from modules.protocols.intent import Intent, Mention
+from modules.services.names import linker_of
 from modules.services.names.lexicon import lexicon, thing_key
 from modules.services.names.words import plain_words
 

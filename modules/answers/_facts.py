@@ -2,7 +2,8 @@
 
 from graph_store import Node, Place
 from modules.answers._answer import Answer, answer
-from modules.answers._question import Question, linker_of
+from modules.answers._question import Question
+from modules.services.names import linker_of
 from modules.services.names.lexicon import is_place_word
 from modules.services.names.words import plain_words, words
 from modules.services.site import SITE_FILE

@@ -5,8 +5,9 @@ from dataclasses import replace
 
 from modules.answers._answer import Focus
 from modules.answers._phrases import asks_yes_or_no, read_edge
-from modules.answers._question import ORDINALS, Question, Situation, labels_of, linker_of
+from modules.answers._question import ORDINALS, Question, Situation, labels_of
 from modules.protocols.intent import Intent, Mention
+from modules.services.names import linker_of
 from modules.services.names.lexicon import is_place_word, thing_key
 from modules.services.names.words import plain_words
 from verbalizer.english import is_plural
@@ -147,9 +148,7 @@ def _nearest_act(intent: Intent, focus: Focus) -> Intent:
         act in ("where_seen", "where_not_seen") and asks_yes_or_no(text) and said & {"every", "all"}
     ):
         act = "seen"
-    elif act.startswith("assert_") and (
-        found := _THERE_WAS.search(" ".join(plain_words(intent.text)))
-    ):
+    elif act.startswith("assert_") and (found := _THERE_WAS.search(text)):
         # A denial often opens either kind of correction, and a mix-up would store the opposite.
         act = "assert_absent" if found["no"] else "assert_present"
     elif act == "extreme" and asks_yes_or_no(intent.text) and len(intent.with_role("place")) == 1:

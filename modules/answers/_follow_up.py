@@ -11,8 +11,9 @@ from modules.answers._ellipsis import (
 )
 from modules.answers._fitting import PLACE_ROLES, fitted
 from modules.answers._phrases import read_ordinal
-from modules.answers._question import ORDINALS, Question, Situation, is_pronoun, linker_of
+from modules.answers._question import ORDINALS, Question, Situation, is_pronoun
 from modules.protocols.intent import Intent, Mention
+from modules.services.names import linker_of
 from modules.services.names.words import plain_words
 
 _MAY_BE_A_CHOICE = ("same", "name_place", "mend_name", "which_place", "affirm")

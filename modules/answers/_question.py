@@ -9,7 +9,7 @@ from modules.answers._answer import Answer, CannotAnswerError, Focus, ask_back, 
 from modules.answers._phrases import read_edge, read_ordinal
 from modules.answers._which_tour import named_tour, tour_title
 from modules.protocols.intent import Intent, Mention
-from modules.services.names import PlaceLinker, ThingMatch, ThingMatcher
+from modules.services.names import ThingMatch, ThingMatcher
 from modules.services.names.lexicon import is_place_word, lexicon, thing_key
 from modules.services.names.words import plain_words
 from verbalizer.english import counted, indefinite, is_plural, ordinal, times
@@ -41,11 +41,6 @@ class Situation:
 def labels_of(tour: Tour) -> tuple[str, ...]:
     found = [*Visits.of(tour).sightings(), *(s for visit in tour.visits for s in visit.denied)]
     return tuple(dict.fromkeys(sighting.label for sighting in found))
-
-
-@lru_cache(maxsize=2)
-def linker_of(memory: Memory) -> PlaceLinker:
-    return PlaceLinker(memory.places.values())
 
 
 def is_pronoun(mention: Mention) -> bool:

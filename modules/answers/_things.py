@@ -87,11 +87,15 @@ def not_seen(q: Question, thing: ThingMatch, scope: Visits) -> Answer:
     clauses += q.voice.sightings(near)
     if not near and scope.is_whole_tour:
         clauses += _on_other_tours(q, thing)
-    if waiting := q.situation.utterance.attributes.get("unread_pictures"):
-        clauses.append(f"I have {counted(waiting, 'picture')} still to look through")
+    clauses.append(_unread_pictures(q))
     nodes = [q.tour.id] * scope.is_whole_tour + [sighting.node.id for sighting in near]
     reply = answer(*clauses, visits=() if scope.is_whole_tour else scope, nodes=nodes)
     return replace(reply, is_absence=True)
+
+
+def _unread_pictures(q: Question) -> str:
+    waiting = q.situation.utterance.attributes.get("unread_pictures")
+    return f"I have {counted(waiting, 'picture')} still to look through" if waiting else ""
 
 
 def _on_other_tours(q: Question, thing: ThingMatch) -> list[str]:
@@ -130,9 +134,7 @@ def what_seen(q: Question) -> Answer:
         return _presence(q, q.things[0], scope)[1]
     if not found:
         nothing = f"{q.me} did not see anything {'else ' * is_more}{where}".strip()
-        waiting = q.situation.utterance.attributes.get("unread_pictures")
-        pending = f"I have {counted(waiting, 'picture')} still to look through" if waiting else ""
-        return answer(nothing, pending, visits=scope)
+        return answer(nothing, _unread_pictures(q), visits=scope)
     is_few = len({s.label for s in found}) <= 4 and len(places_of(found)) <= 3
     placed = len(q.subjects) > 1 or (not q.subjects and bool(q.things) and is_few)
     first, *rest = q.voice.sightings(found, placed=placed)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from graph_store import Memory, Place, Visits
-from modules.services.names import PlaceLinker
+from modules.services.names import linker_of
 from modules.services.names.lexicon import lexicon, thing_key
 from modules.services.names.words import NUMBERS, words
 
@@ -29,9 +29,9 @@ class Claim:
 
 
 @lru_cache(maxsize=2)
-def _names(memory: Memory) -> tuple[PlaceLinker, frozenset[str]]:
+def _labels(memory: Memory) -> frozenset[str]:
     labels = (s.label for tour in memory.tours for s in Visits.of(tour).sightings())
-    return PlaceLinker(memory.places.values()), frozenset(map(thing_key, labels))
+    return frozenset(map(thing_key, labels))
 
 
 def main_name(label: str) -> str:
@@ -40,7 +40,7 @@ def main_name(label: str) -> str:
 
 def claims_in(sentence: str, memory: Memory) -> list[Claim]:
     """Every word of the sentence, in order, as what it stands for."""
-    linker, labels = _names(memory)
+    linker, labels = linker_of(memory), _labels(memory)
     said = [word.text for word in words(sentence)]
     places = {span.start: span for span in linker.find(said)}
     found, index = [], 0

@@ -11,6 +11,8 @@ from modules.protocols.language import Message
 from verbalizer import Parameters
 
 Kind = Literal["answer", "clarify", "command", "howto", "chat"]
+NOTHING_SAID = "I did not catch that. What would you like to know?"
+NOT_UNDERSTOOD = "Sorry, I am not sure what you mean. Could you put it another way?"
 LONGEST_UTTERANCE = 20_000
 """Characters kept. Of a longer one the attribute `length` is set, and it is not answered."""
 

@@ -8,6 +8,7 @@ from dataclasses import replace
 from graph_store import Change, GraphView, MemoryCache, Node, NodeType
 from modules.protocols.channel import Channel
 from modules.protocols.dialogue import (
+    NOTHING_SAID,
     apology,
     as_prompt,
     earlier_turns,
@@ -37,12 +38,17 @@ class Responder(Module):
     types = (NodeType.UTTERANCE, NodeType.INTENT)
 
     def __init__(
-        self, model: LanguageModel | None, channel: Channel | None = None, *, deadline: float = 120
+        self,
+        model: LanguageModel | None,
+        channel: Channel | None = None,
+        memory: MemoryCache | None = None,
+        *,
+        deadline: float = 120,
     ) -> None:
         self._model = model
         self._channel = channel or Channel()
         self._deadline = deadline
-        self._memory = MemoryCache()
+        self._memory = memory or MemoryCache()
         self._started = time.time()
         self.timeout = READING_SECONDS + 2 * deadline
 
@@ -60,9 +66,7 @@ class Responder(Module):
         if question.stamp.inserted_at < self._started:
             return interrupted(question)
         if not question.content.strip():
-            return reply_to(
-                question, "I did not catch that. What would you like to know?", "clarify"
-            )
+            return reply_to(question, NOTHING_SAID, "clarify")
         try:
             if "length" in question.attributes:
                 raise PromptTooLongError("the question is too long")

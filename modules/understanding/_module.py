@@ -3,12 +3,12 @@
 import time
 from collections.abc import Sequence
 
-from graph_store import Change, GraphView, Memory, MemoryCache, Node, NodeType
+from graph_store import Change, GraphView, MemoryCache, Node, NodeType
 from modules.protocols.dialogue import apology, interrupted, is_from_person, reply_to
 from modules.protocols.errors import ServiceUnavailableError
 from modules.protocols.intent import Intent
 from modules.protocols.module import Module
-from modules.services.names import PlaceLinker
+from modules.services.names import PlaceLinker, linker_of
 from modules.understanding._model import UnderstandingModel
 from modules.understanding._parse import parse
 
@@ -26,7 +26,6 @@ class Understanding(Module):
     def __init__(self, memory: MemoryCache | None = None) -> None:
         self._memory = memory or MemoryCache()
         self._model = UnderstandingModel()
-        self._linker: tuple[Memory, PlaceLinker] | None = None
         self._started = time.time()
 
     def load(self) -> None:
@@ -51,13 +50,11 @@ class Understanding(Module):
 
     def _understand(self, utterance: Node, graph: GraphView) -> Intent:
         """Of the recogniser's alternatives, take the one that makes the most sense."""
-        memory = self._memory.read(graph)
-        if self._linker is None or self._linker[0] is not memory:
-            self._linker = memory, PlaceLinker(memory.places.values())
+        linker = linker_of(self._memory.read(graph))
         heard = [n for n in graph.derived(utterance.id) if n.type == NodeType.HYPOTHESIS]
         scored = []
         for node in heard or [utterance]:
-            intent = parse(node.content, self._linker[1], self._model, on_tour=bool(utterance.tour))
+            intent = parse(node.content, linker, self._model, on_tour=bool(utterance.tour))
             unknown = sum(not mention.places for mention in intent.with_role("place"))
             unknown += intent.act == "unintelligible"
             scored.append((node.probability * intent.confidence * _UNKNOWN_PLACE**unknown, intent))

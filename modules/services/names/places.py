@@ -4,8 +4,9 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
-from graph_store import Place
+from graph_store import Memory, Place
 from modules.services.names.lexicon import is_place_word, lexicon, thing_key
 from modules.services.names.words import closeness, plain_words, read_number, sound, words
 from verbalizer.english import singular
@@ -172,6 +173,11 @@ class PlaceLinker:
         ]
         best = max((score for score, _ in scores), default=0)
         return [id for score, id in scores if score >= max(_CLOSE_ENOUGH, best - 0.03)]
+
+
+@lru_cache(maxsize=2)
+def linker_of(memory: Memory) -> PlaceLinker:
+    return PlaceLinker(memory.places.values())
 
 
 def _homophone(heard: Key, name: Key) -> float:

@@ -4,12 +4,12 @@ import io
 import logging
 import os
 import sys
-from contextlib import suppress
 
 import typer
 
 from agent.cli import _graph, _host, _talk, _tours
 from agent.cli._terminal import LogHandler, complain
+from agent.exiting import exit_at_once
 from graph_store import TourgraphError
 
 app = typer.Typer(
@@ -55,8 +55,4 @@ def main() -> None:
     except OSError as error:
         complain(f"error: {error.strerror or error}{f': {error.filename}' * bool(error.filename)}")
         code = 1
-    for stream in (sys.stdout, sys.stderr):
-        with suppress(OSError):
-            stream.flush()
-    # All is on disk. A model's thread may still be in native code, where teardown would crash.
-    os._exit(code)
+    exit_at_once(code)

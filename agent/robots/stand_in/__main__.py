@@ -2,8 +2,10 @@
 
 import argparse
 import os
+import sys
 from pathlib import Path
 
+from agent.exiting import exit_at_once
 from agent.robots.stand_in import serve_stand_in
 from graph_store import TourgraphError
 
@@ -31,7 +33,9 @@ def main() -> None:
             without=options.without,
         )
     except TourgraphError as error:
-        parser.exit(1, f"stand-in: {error}\n")
+        print(f"stand-in: {error}", file=sys.stderr)
+        exit_at_once(1)
+    exit_at_once()
 
 
 if __name__ == "__main__":

@@ -10,6 +10,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from agent.exiting import exit_at_once
 from graph_store import TourgraphError
 from modules.protocols.robot import RobotError
 
@@ -72,6 +73,7 @@ def serve_handle() -> None:
                     reply(error=str(error))
     except TourgraphError as error:
         reply(error=str(error))
+    exit_at_once()
 
 
 @contextmanager

@@ -3,10 +3,12 @@
 import re
 import threading
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from modules.protocols.errors import ServiceUnavailableError
 from modules.services.hub import fetch_model, is_cached
+from modules.services.onnx_sessions import open_session
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
@@ -67,21 +69,14 @@ class Encoder:
         return self.load()[1].run(None, inputs)[0], mask
 
     def _open(self) -> tuple[Any, Any]:
-        import onnxruntime
         from tokenizers import Tokenizer
 
         folder = fetch_model(MODEL, _FILES)
-        options = onnxruntime.SessionOptions()
-        # A sentence is too small to share out, and the other core may be busy with pictures.
-        options.intra_op_num_threads = 1
         try:
             tokenizer = Tokenizer.from_file(str(folder / _FILES[0]))
-            model = str(folder / _FILES[1])
-            session = onnxruntime.InferenceSession(
-                self._adapted(model) if self._adapters else model,
-                options,
-                providers=["CPUExecutionProvider"],
-            )
+            model = folder / _FILES[1]
+            # A sentence is too small to share out, and the other core may be busy with pictures.
+            session = open_session(self._adapted(model) if self._adapters else model, threads=1)
         except Exception as error:  # The three libraries' errors have no common base.
             raise ServiceUnavailableError(
                 f"cannot load {MODEL} from {folder}; delete it to download it again: {error}"
@@ -90,7 +85,7 @@ class Encoder:
         tokenizer.enable_truncation(LONGEST)
         return tokenizer, session
 
-    def _adapted(self, path: str) -> bytes:
+    def _adapted(self, path: Path) -> bytes:
         import onnx
         from onnx import numpy_helper
 

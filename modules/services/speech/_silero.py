@@ -2,12 +2,14 @@
 
 from functools import cache
 from importlib.metadata import distribution
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from modules.protocols.errors import ServiceUnavailableError
 from modules.protocols.speech import SAMPLE_RATE
+from modules.services.onnx_sessions import open_session
 from modules.services.speech._wav import Samples
 
 FRAME_SAMPLES = 512
@@ -17,13 +19,9 @@ _CONTEXT_SAMPLES = 64
 @cache
 def load_session() -> Any:
     try:
-        import onnxruntime
-
         # Importing silero_vad would load torch and set it to one thread for the whole process.
         model = distribution("silero-vad").locate_file("silero_vad/data/silero_vad.onnx")
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = options.inter_op_num_threads = 1
-        return onnxruntime.InferenceSession(str(model), options, ["CPUExecutionProvider"])
+        return open_session(Path(str(model)), threads=1)
     except Exception as error:  # ONNX Runtime's errors have no common base.
         raise ServiceUnavailableError(
             f"Cannot load the voice detector: {error}. Run `pip install silero-vad onnxruntime`."

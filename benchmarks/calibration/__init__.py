@@ -1,0 +1,1 @@
+"""Labelled photographs for calibrating the object detector."""

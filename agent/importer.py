@@ -102,7 +102,7 @@ async def _settle(manager: Manager, report: Callable[[Progress], None]) -> None:
     total = 0
     try:
         while True:
-            waiting = sum(s.backlog for s in manager.status() if s.name == "detector")
+            waiting = sum(s.backlog for s in manager.status() if s.name == "regions")
             if total := max(total, waiting):
                 report(Progress("Looking at pictures", total - waiting, total))
             if settled.done():

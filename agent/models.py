@@ -3,11 +3,14 @@
 import asyncio
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
 
 from agent.settings import Settings
 from agent.wiring import Parts
 from modules.protocols.language import LanguageModel
 from modules.services import encoder, speech
+from modules.services.sight.vocabulary import common_things
 
 
 @dataclass(frozen=True)
@@ -15,16 +18,20 @@ class NeededModel:
     job: str
     name: str
     is_here: bool
-    download: Callable[[], None]
+    download: Callable[[], object]
     is_optional: bool = False
 
 
 def needed_models(settings: Settings) -> list[NeededModel]:
-    parts, hearing = Parts(settings), settings.hearing.recognizer
-    detector = parts.detector
+    parts, hearing = Parts(settings, Path()), settings.hearing.recognizer
+    eyes = {"Detector": parts.detector, "Second look": parts.checker}
     models = [
         NeededModel("Understanding", encoder.MODEL, encoder.is_downloaded(), parts.answers.load),
-        NeededModel("Detector", detector.model, detector.is_downloaded, detector.download),
+        *(
+            NeededModel(job, eye.model, eye.is_downloaded, partial(eye.words, common_things()))
+            for job, eye in eyes.items()
+            if eye
+        ),
         NeededModel(
             "Hearing",
             hearing,

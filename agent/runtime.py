@@ -46,7 +46,7 @@ class Runtime:
     ) -> None:
         """Without `sees`, pictures wait for a later run. `modules` run beside the built-in ones."""
         self.settings = settings or Settings()
-        self.parts = Parts(self.settings)
+        self.parts = Parts(self.settings, Path(store))
         self._folder, self._create, self._talks = Path(store), create, talks
         chosen = [*self.parts.modules(sees=sees, talks=talks), *modules]
         self._modules = [*chosen, *plugin_modules(chosen)]
@@ -167,7 +167,7 @@ class Runtime:
         )
 
     def _unread_pictures(self) -> int:
-        cursor = self.store.cursors().get("detector", 0)
+        cursor = self.store.cursors().get("regions", 0)
         return self.manager.view().count_written([NodeType.IMAGE], after=cursor)
 
 

@@ -8,8 +8,8 @@ from typing import Any, Literal
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
 
 from graph_store import TourgraphError
-from modules.services.detection import DEFAULT_MODEL
 from modules.services.text_files import read_toml
+from modules.services.vision import DEFAULT_CHECKER, DEFAULT_DETAIL, DEFAULT_DETECTOR, Engine
 from verbalizer import Parameters
 
 Mode = Literal["grounded", "verbal", "triples"]
@@ -21,7 +21,11 @@ class _Section(BaseModel):
 
 
 class DetectorSettings(_Section):
-    model: str = DEFAULT_MODEL
+    model: str = DEFAULT_DETECTOR
+    second_look: str = DEFAULT_CHECKER
+    engine: Engine = "auto"
+    detail: float = Field(default=DEFAULT_DETAIL, ge=0.05, le=2)
+    skip_repeats: bool = True
     labels: Path | None = None
     threshold: float = Field(default=0.1, gt=0, lt=1)
 

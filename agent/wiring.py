@@ -1,47 +1,67 @@
 """Which modules there are, and which services each gets."""
 
+import pathlib
 import threading
 from functools import cached_property
 
 from agent.settings import Settings
-from graph_store import MemoryCache
+from graph_store import CACHE_FOLDER, MemoryCache
 from modules import Module
 from modules.answers import Answers
 from modules.detector import ObjectDetector, read_labels
+from modules.drift import Drift
+from modules.objects import Objects
 from modules.path import Path
 from modules.phrasing import Phrasing
 from modules.places import Places
 from modules.protocols.channel import Channel
+from modules.regions import PictureRegions
 from modules.responder import Responder
-from modules.services.detection import OwlVit
+from modules.review import Review
 from modules.services.language_models import open_language_model
+from modules.services.sight.index import RegionIndex
+from modules.services.sight.search import Search
 from modules.services.threads import in_thread
+from modules.services.vision import Owl, Siglip
 from modules.understanding import Understanding
 
 
 class Parts:
     """Making them loads no model."""
 
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: Settings, store: pathlib.Path) -> None:
         self._settings = settings
+        self._store = store
         self.channel = Channel()
-        self.memory = MemoryCache()
+        self.memory = MemoryCache(objects=True)
         self.acts_of_others: set[str] = set()
         """The acts that some added module replies to."""
         self.may_run = threading.Event()
         """Clear while a person waits, so that work on pictures gives way."""
+        self.may_run.set()
         self.language_model = open_language_model(settings.llm)
 
     @cached_property
-    def detector(self) -> OwlVit:
+    def detector(self) -> Owl:
         chosen = self._settings.detector
-        return OwlVit(chosen.model, threshold=chosen.threshold, may_run=self.may_run)
+        return Owl(chosen.model, engine=chosen.engine, detail=chosen.detail, may_run=self.may_run)
+
+    @cached_property
+    def checker(self) -> Siglip | None:
+        chosen = self._settings.detector
+        return None if chosen.second_look == "none" else Siglip(chosen.second_look, chosen.engine)
+
+    @cached_property
+    def _index(self) -> RegionIndex:
+        return RegionIndex(self._store / CACHE_FOLDER, self.detector.model)
+
+    @cached_property
+    def search(self) -> Search:
+        return Search(self.detector, self.checker, self._index)
 
     @cached_property
     def responder(self) -> Responder:
-        return Responder(
-            self.language_model, self.channel, self.memory, deadline=self._settings.llm_deadline
-        )
+        return Responder(self.language_model, self.channel, deadline=self._settings.llm_deadline)
 
     @cached_property
     def understanding(self) -> Understanding:
@@ -50,7 +70,10 @@ class Parts:
     @cached_property
     def answers(self) -> Answers:
         return Answers(
-            self.memory, leaves=self.acts_of_others, wants_draft=self.phrasing.wants_draft
+            self.memory,
+            search=self.search,
+            leaves=self.acts_of_others,
+            wants_draft=self.phrasing.wants_draft,
         )
 
     @cached_property
@@ -65,10 +88,20 @@ class Parts:
         )
 
     def modules(self, *, sees: bool, talks: bool) -> list[Module]:
-        modules: list[Module] = [Places(), Path(self._settings.path.tolerance)]
+        modules: list[Module] = [Places(), Path(self._settings.path.tolerance), Drift(), Objects()]
         if sees:
-            labels = read_labels(self._settings.detector.labels)
-            modules.append(ObjectDetector(self.detector, labels))
+            chosen = self._settings.detector
+            labels = read_labels(chosen.labels)
+            modules += [
+                PictureRegions(
+                    self.detector, self.checker, labels=labels, skips=chosen.skip_repeats
+                ),
+                ObjectDetector(
+                    self.detector, labels, threshold=chosen.threshold, index=self._index
+                ),
+            ]
+            if self.checker:
+                modules.append(Review(self.detector, self.checker, self.may_run))
         if talks:
             modules += [self.responder, self.understanding, self.answers, self.phrasing]
         return modules

@@ -39,7 +39,7 @@ NAMES = ("the kitchen", "the server room", "Lisa's office", "lab 2", "the librar
 
 
 def _detector(manager: Manager) -> ModuleStatus:
-    return next(status for status in manager.status() if status.name == "detector")
+    return next(status for status in manager.status() if status.name == "regions")
 
 
 async def latency(scratch: Path, recognizer: str) -> None:
@@ -173,7 +173,7 @@ async def memory(scratch: Path, recognizer: str) -> None:
     table = [[m, n, f"{now:.2f} GB", f"{now / rows[0][2]:.2f}"] for m, n, now, _ in rows]
     print_table(["Replayed", "Pictures", "Resident", "Against the first"], table)
     with Store(store) as opened:
-        waiting = opened.view().count_written(["image"], after=opened.cursors().get("detector", 0))
+        waiting = opened.view().count_written(["image"], after=opened.cursors().get("regions", 0))
     print(f"The peak was {rows[-1][3]:.2f} GB. The detector had looked at {pictures() - waiting}.")
 
 

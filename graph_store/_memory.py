@@ -22,7 +22,7 @@ class Place:
 
 @dataclass(frozen=True, eq=False)
 class Sighting:
-    """One kind of thing during one visit."""
+    """One kind of thing during one visit, or one object in the place where it stands."""
 
     node: Node
     visit: "Visit | None"
@@ -123,6 +123,7 @@ MEMORY_TYPES = (
     NodeType.LOCATION,
     NodeType.VISIT,
     NodeType.SIGHTING,
+    NodeType.OBJECT,
     NodeType.MOVEMENT,
     NodeType.GAP,
     NodeType.FACT,
@@ -132,17 +133,22 @@ MEMORY_TYPES = (
 class MemoryCache:
     """Reads the memory again only when a node that it rests on has changed."""
 
-    def __init__(self) -> None:
+    def __init__(self, *, objects: bool = False) -> None:
+        self._objects = objects
         self._cached: tuple[int, Memory] | None = None
 
     def read(self, graph: GraphView) -> Memory:
         version, cached = graph.version(MEMORY_TYPES), self._cached
         if cached is None or cached[0] != version:
-            cached = self._cached = version, read_memory(graph)
+            cached = self._cached = version, read_memory(graph, objects=self._objects)
         return cached[1]
 
 
-def read_memory(graph: GraphView) -> Memory:
+def read_memory(graph: GraphView, *, objects: bool = False) -> Memory:
+    """With `objects`, what the camera saw is given by object, and in the place where it stands.
+
+    Without, it is as in the paper: by label, and in the place that it was seen from.
+    """
     places = _read_places(graph)
     nodes = sorted(
         graph.nodes(NodeType.TOUR),
@@ -152,7 +158,7 @@ def read_memory(graph: GraphView) -> Memory:
             else node.observed_at
         ),
     )
-    tours = [_read_tour(graph, node, places) for node in nodes]
+    tours = [_read_tour(graph, node, places, objects) for node in nodes]
     return Memory([tour for tour in tours if tour.visits], places, graph.nodes(NodeType.FACT))
 
 
@@ -174,7 +180,7 @@ def _read_places(graph: GraphView) -> dict[str, Place]:
     return places
 
 
-def _read_tour(graph: GraphView, node: Node, places: dict[str, Place]) -> Tour:
+def _read_tour(graph: GraphView, node: Node, places: dict[str, Place], objects: bool) -> Tour:
     tour = Tour(node, gaps=graph.nodes(NodeType.GAP, tour=node.id))
     for stay in graph.nodes(NodeType.VISIT, tour=node.id):
         totals = stay.attributes
@@ -184,6 +190,8 @@ def _read_tour(graph: GraphView, node: Node, places: dict[str, Place]) -> Tour:
         )
     visits = {visit.id: visit for visit in tour.visits}
     sightings = graph.nodes(NodeType.SIGHTING, tour=node.id)
+    if objects:
+        sightings = _with_objects(sightings, graph.nodes(NodeType.OBJECT, tour=node.id), visits)
     for seen in sorted(sightings, key=lambda n: (n.observed_at, -n.probability, n.content)):
         visit = visits.get(seen.attributes.get("visit", ""))
         if visit:
@@ -198,3 +206,17 @@ def _read_tour(graph: GraphView, node: Node, places: dict[str, Place]) -> Tour:
             else:
                 visit.moves.append(Move(id, time, size["metres"]))
     return tour
+
+
+def _with_objects(
+    sightings: list[Node], objects: list[Node], visits: dict[str, Visit]
+) -> list[Node]:
+    def key(node: Node) -> tuple[Place | None, str]:
+        visit = visits.get(node.attributes.get("visit", ""))
+        return visit.place if visit else None, node.content.casefold()
+
+    denied = {key(node) for node in sightings if not node.probability}
+    return [
+        *(node for node in sightings if not node.attributes.get("has_regions")),
+        *(n for n in objects if n.attributes["visit"] in visits and key(n) not in denied),
+    ]

@@ -14,6 +14,9 @@ from graph_store._model import Change
 from graph_store._view import GraphView
 from graph_store._writer import Receipt, Submission
 
+CACHE_FOLDER = "cache"
+"""In a store's folder: files that are made from the graph again when they are missing."""
+
 
 class Store:
     """One process at a time may open a store with `write=True`. Readers need no lock."""

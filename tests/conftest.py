@@ -13,6 +13,7 @@ from modules.services.encoder import Encoder
 from modules.services.names import ThingMatcher
 from modules.understanding._model import UnderstandingModel
 from tests.building import add_tour
+from tests.studio import Studio
 
 settings.register_profile("quick", derandomize=True, max_examples=30, deadline=None, database=None)
 settings.load_profile("quick")
@@ -66,6 +67,15 @@ def shared_language(_language, monkeypatch):
     monkeypatch.setattr("modules.understanding._module.UnderstandingModel", lambda: model)
     monkeypatch.setattr("modules.answers._module.ThingMatcher", lambda encoder: matcher)
     return matcher
+
+
+@pytest.fixture
+def studio(monkeypatch):
+    """Every runtime in the test sees with the studio's scripted models."""
+    made = Studio()
+    monkeypatch.setattr("agent.wiring.Owl", lambda *_, **__: made)
+    monkeypatch.setattr("agent.wiring.Siglip", lambda *_, **__: made)
+    return made
 
 
 @pytest.fixture

@@ -1,6 +1,7 @@
 """Commands that add and list tours."""
 
 import asyncio
+from collections import Counter
 from pathlib import Path
 from typing import Annotated
 
@@ -63,9 +64,14 @@ def import_into(store: Path, request: ImportRequest, settings: Settings) -> None
         imported = asyncio.run(run_here(request.open()))
     with Store(store) as opened:
         graph = opened.view()
-        tour = next(tour for tour in read_memory(graph).tours if tour.id == imported.tour)
+        tour = next(
+            tour for tour in read_memory(graph, objects=True).tours if tour.id == imported.tour
+        )
         faults = graph.nodes(NodeType.FAULT, tour=tour.id)
+        unseen = Counter(node.content for node in graph.nodes(NodeType.UNSEEN, tour=tour.id))
     show(f"{'Imported' if imported.is_new else 'Already in the store:'} {_summary(tour)}")
+    for flaw, count in unseen.items():
+        complain(f"warning: nothing can be seen in {counted(count, f'{flaw} picture')}")
     if faults:
         complain(f"warning: {counted(len(faults), 'module fault')}, first: {faults[0].content}")
 
@@ -73,7 +79,7 @@ def import_into(store: Path, request: ImportRequest, settings: Settings) -> None
 def list_tours(store: options.StoreFolder) -> None:
     """List the tours, and the visits of each."""
     with Store(store) as opened:
-        tours = read_memory(opened.view()).tours
+        tours = read_memory(opened.view(), objects=True).tours
     for number, tour in enumerate(tours, 1):
         show(f"{number}. {_summary(tour)}")
         for visit in tour.visits:

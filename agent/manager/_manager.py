@@ -133,10 +133,11 @@ class Manager:
 
     async def wait_to_run(self, module: Module, serial: int) -> None:
         earlier = [self._runners[name] for name in module.after]
+        limit = math.inf if module.waits_until_idle else serial
         await self._until(
             lambda: (
                 not (module.background and self._turns)
-                and all((runner.next_serial() or serial + 1) > serial for runner in earlier)
+                and all((due := r.next_serial()) is None or due > limit for r in earlier)
             )
         )
 

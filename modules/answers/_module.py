@@ -10,6 +10,7 @@ from modules.answers._answer import Answer
 from modules.answers._dispatch import respond
 from modules.answers._focus import focus_of, next_focus
 from modules.answers._follow_up import completed
+from modules.answers._looking import after_looking, findings_change
 from modules.answers._question import Question, Situation
 from modules.protocols.dialogue import (
     apology,
@@ -25,6 +26,7 @@ from modules.protocols.module import Module
 from modules.protocols.proposals import propose
 from modules.services.encoder import Encoder
 from modules.services.names import ThingMatcher
+from modules.services.sight.search import Search
 from modules.services.site import robot_name
 from verbalizer.voice import Voice
 
@@ -38,6 +40,7 @@ class Answers(Module):
         self,
         memory: MemoryCache | None = None,
         *,
+        search: Search | None = None,
         leaves: Collection[str] = (),
         wants_draft: Callable[[str], bool] = lambda task: False,
     ) -> None:
@@ -46,7 +49,8 @@ class Answers(Module):
         If `wants_draft` is true of a task ("chat", "question" or "reword"), the reply is written
         as a `draft` node, and another module makes it final.
         """
-        self._memory = memory or MemoryCache()
+        self._memory = memory or MemoryCache(objects=True)
+        self._search = search
         self._matcher = ThingMatcher(Encoder())
         self._leaves = leaves
         self._wants_draft = wants_draft
@@ -72,7 +76,11 @@ class Answers(Module):
         )
         try:
             question = Question(completed(Intent.from_dict(node.attributes), situation), situation)
-            return self._change(question, respond(question))
+            if self._search:
+                question = after_looking(question, self._search)
+            change = findings_change(question)
+            change.extend(self._change(question, respond(question)))
+            return change
         except ServiceUnavailableError as error:
             return apology(utterance, error)
 

@@ -1,13 +1,17 @@
 """What is near what, and the way there. Neighbours are places that a tour went between."""
 
+import math
+from collections.abc import Callable
 from functools import lru_cache
-from itertools import pairwise
+from itertools import pairwise, product
 from typing import Any
 
-from graph_store import Memory, Place
+from graph_store import Memory, Place, Sighting
 from modules.answers._answer import Answer, answer, ask_back, yes_or_no
+from modules.answers._objects import gap, has_position, is_beside, is_on
 from modules.answers._question import Question
 from modules.answers._things import certain, found_or_denied, places_of
+from modules.services.sight.vocabulary import main_name
 from verbalizer.voice import name_of, names_of, things
 
 
@@ -51,6 +55,8 @@ def near(q: Question) -> Answer:
     if not (places := places_of(certain(own) or own)):
         return answer(f"I do not know where the {anchor.name} was", nodes=[q.tour.id])
     labels = [label for kind in kinds for label in kind.labels] if kinds else None
+    if anchors := list(filter(has_position, certain(own) or own)):
+        return _around(q, anchors, anchor.name, labels)
     others = certain(q.everywhere.in_places(places[:3]).sightings(labels))
     others = [sighting for sighting in others if sighting.label not in anchor.labels]
     company = f"in the same place {q.me} saw {things(s.label for s in others) or 'nothing else'}"
@@ -58,11 +64,47 @@ def near(q: Question) -> Answer:
     return answer(*q.voice.sightings(own), company, limit, sightings=[*own, *others])
 
 
+def _relation(q: Question) -> tuple[str, Callable[[Sighting, Sighting], bool]]:
+    if q.says("(on|on top of) (the|a|an|that|it)") and not q.says("on the (tour|way|left|right)"):
+        return "on", is_on
+    return "near", is_beside
+
+
+def _around(q: Question, anchors: list[Sighting], name: str, labels: list[str] | None) -> Answer:
+    word, holds = _relation(q)
+    own = {main_name(anchor.label) for anchor in anchors}
+    others = [
+        other
+        for other in filter(has_position, certain(q.everywhere.sightings(labels)))
+        if main_name(other.label) not in own and any(holds(other, anchor) for anchor in anchors)
+    ]
+    others.sort(key=lambda other: min(gap(other, anchor) for anchor in anchors))
+    what = things(other.label for other in others) or "nothing"
+    return answer(f"{word} the {name} {q.me} saw {what}", sightings=[*anchors, *others])
+
+
+def _between_objects(q: Question, one: list[Sighting], other: list[Sighting]) -> Answer:
+    word, holds = _relation(q)
+    pairs = sorted(product(one, other), key=lambda pair: (not holds(*pair), gap(*pair)))
+    first, second = pairs[0]
+    if holds(first, second):
+        verdict = "Yes" if first.is_certain and second.is_certain else "Maybe"
+        text = f"the {first.label} was {word} the {second.label}"
+    else:
+        metres = math.dist(*(s.node.attributes["position"] for s in (first, second)))
+        verdict = "No"
+        text = f"the {first.label} was {q.voice.amount('distance', metres)} from the {second.label}"
+    return answer(text, *q.voice.sightings(pairs[0]), verdict=verdict, sightings=pairs[0])
+
+
 def is_near(q: Question) -> Answer:
     if len(q.things) > 1 or (q.things and len(q.named) < 2):
         found = [q.everywhere.sightings(thing.labels) for thing in q.things]
         if missing := [t.name for t, each in zip(q.things, found, strict=True) if not each]:
             return answer(f"{q.me} did not see {things(missing, 'or')}", verdict="No")
+        placed = [list(filter(has_position, certain(each) or each)) for each in found]
+        if len(placed) == 2 and all(placed) and not q.says("same|together"):
+            return _between_objects(q, *placed)
         sets = [set(places_of(each)) for each in found]
         sets += [
             {*g.places(), *(n for p in g.places() for n in _map(q.memory)[p])} for g in q.named

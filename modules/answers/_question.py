@@ -35,6 +35,8 @@ class Situation:
     focus: Focus
     voice: Voice
     matcher: ThingMatcher
+    searched: frozenset[str] = frozenset()
+    """The words that the pictures were searched for."""
 
 
 @lru_cache(maxsize=8)
@@ -110,7 +112,10 @@ class Question:
         return [label for thing in self.things for label in thing.labels] if self.things else None
 
     def match(self, phrase: str) -> ThingMatch:
-        return self.situation.matcher.match(phrase, labels_of(self.tour), self.intent.text)
+        thing = self.situation.matcher.match(phrase, labels_of(self.tour), self.intent.text)
+        if thing.name in self.situation.searched:  # It has looked, so a chair is no red chair.
+            return replace(thing, possible=(), related=thing.related or thing.possible)
+        return thing
 
     @cached_property
     def ordinal(self) -> int | None:

@@ -2,12 +2,14 @@
 
 from dataclasses import replace
 
-from graph_store import Place, Sighting, Visits
+from graph_store import NodeType, Place, Sighting, Visits
 from modules.answers._answer import Answer, answer, ask_back, false_premise, yes_or_no
+from modules.answers._objects import colour_of, count_objects
 from modules.answers._phrases import asks_yes_or_no, meets_threshold
 from modules.answers._question import Question, labels_of, ordinal_words, spoken
 from modules.answers._which_tour import tour_title
 from modules.services.names import ThingMatch
+from modules.services.names.things import COLOURS
 from modules.services.names.words import plain_words
 from verbalizer import figures
 from verbalizer.english import counted, indefinite, listed
@@ -87,7 +89,7 @@ def not_seen(q: Question, thing: ThingMatch, scope: Visits) -> Answer:
     clauses += q.voice.sightings(near)
     if not near and scope.is_whole_tour:
         clauses += _on_other_tours(q, thing)
-    clauses.append(_unread_pictures(q))
+    clauses += [_unread_pictures(q), _unusable_pictures(q, scope)]
     nodes = [q.tour.id] * scope.is_whole_tour + [sighting.node.id for sighting in near]
     reply = answer(*clauses, visits=() if scope.is_whole_tour else scope, nodes=nodes)
     return replace(reply, is_absence=True)
@@ -96,6 +98,13 @@ def not_seen(q: Question, thing: ThingMatch, scope: Visits) -> Answer:
 def _unread_pictures(q: Question) -> str:
     waiting = q.situation.utterance.attributes.get("unread_pictures")
     return f"I have {counted(waiting, 'picture')} still to look through" if waiting else ""
+
+
+def _unusable_pictures(q: Question, scope: Visits) -> str:
+    unseen, visits = q.situation.graph.nodes(NodeType.UNSEEN, tour=q.tour.id), set(scope)
+    flaws = [node.content for node in unseen if q.tour.visit_at(node.observed_at) in visits]
+    how = listed(dict.fromkeys(flaws), "or")
+    return f"I could see nothing in {counted(len(flaws), f'{how} picture')}" if flaws else ""
 
 
 def _on_other_tours(q: Question, thing: ThingMatch) -> list[str]:
@@ -134,7 +143,7 @@ def what_seen(q: Question) -> Answer:
         return _presence(q, q.things[0], scope)[1]
     if not found:
         nothing = f"{q.me} did not see anything {'else ' * is_more}{where}".strip()
-        return answer(nothing, _unread_pictures(q), visits=scope)
+        return answer(nothing, _unread_pictures(q), _unusable_pictures(q, scope), visits=scope)
     is_few = len({s.label for s in found}) <= 4 and len(places_of(found)) <= 3
     placed = len(q.subjects) > 1 or (not q.subjects and bool(q.things) and is_few)
     first, *rest = q.voice.sightings(found, placed=placed)
@@ -271,7 +280,10 @@ def count_things(q: Question) -> Answer:
     labels = list(dict.fromkeys(sighting.label for sighting in certain(found)))
     if q.things and not labels:
         return answer(*q.voice.sightings(found), sightings=found)
-    if q.things and len(labels) == 1 and not q.says("kinds?|types?|sorts?|different"):
+    wants_kinds = q.says("kinds?|types?|sorts?|different")
+    if not wants_kinds and (reply := count_objects(q, found)):
+        return reply
+    if q.things and len(labels) == 1 and not wants_kinds:
         at_least = f"at least {max(len(places_of(certain(found))), 1)}"
         limit = "I note what is in a place, but not how many"
         return answer(at_least, *q.voice.sightings(found), limit, sightings=found)
@@ -324,6 +336,11 @@ def attribute(q: Question) -> Answer:
     asked = set(plain_words(q.intent.text))
     is_answered = any(len(s.label.split()) > 1 and set(s.label.split()) <= asked for s in found)
     is_yes_or_no = asks_yes_or_no(q.intent.text) and not q.says("or")
+    named, best = asked & set(COLOURS), max(found, key=lambda s: s.node.probability)
+    if (named or q.says("colou?rs?")) and best.is_certain and (colour := colour_of(best)):
+        verdict = yes_or_no(colour in named) if is_yes_or_no and named else ""
+        looks = f"the {best.label} looked {colour}"
+        return answer(looks, *q.voice.sightings([best]), verdict=verdict, sightings=[best])
     verdict = ("Yes" if is_answered and certain(found) else "Maybe") if is_yes_or_no else ""
     clauses = [*q.voice.sightings(found), "" if verdict == "Yes" else limit]
     return answer(*clauses, verdict=verdict, sightings=found)

@@ -12,11 +12,11 @@ def read_labels(file: Path | None = None) -> tuple[str, ...]:
     file = file or Path(__file__).with_name("labels.txt")
     lines = [line for line in read_text(file).splitlines() if not line.lstrip().startswith("#")]
     cells = (" ".join(cell.split()).strip('"“” ') for cell in re.split("[,;\t]", ",".join(lines)))
-    labels = tuple(dict.fromkeys(cell for cell in cells if cell))
+    labels = tuple(dict.fromkeys(_bare(cell) for cell in cells if cell))
     if not labels:
         raise TourgraphError(f"{file} holds no labels; write one on each line")
     return labels
 
 
-def bare(label: str) -> str:
+def _bare(label: str) -> str:
     return re.sub(r"^(an?|the|some) (?=\S)", "", label, flags=re.IGNORECASE)

@@ -1,50 +1,84 @@
-"""From a picture to entities."""
+"""From a picture's regions to entities."""
 
-from collections.abc import Sequence
+import math
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from graph_store import Change, Edge, GraphView, Node, NodeType, Relation
-from modules.detector._labels import bare, read_labels
-from modules.protocols.module import Module
-from modules.protocols.vision import Detector
-from verbalizer.english import indefinite
+import numpy as np
 
-EVEN_ODDS_SCORE = 0.2
-"""The score from which a thing counts as seen, rather than as maybe seen."""
+from graph_store import Change, Edge, GraphView, Node, NodeType, Relation
+from modules.detector._labels import read_labels
+from modules.protocols.module import Module
+from modules.protocols.vision import Detector, Regions
+from modules.services.sight import evidence
+from modules.services.sight.glimpses import distinct
+from modules.services.sight.index import RegionIndex, is_readable_by
+from modules.services.sight.vocabulary import common_things, main_name
 
 
 class ObjectDetector(Module):
+    """Names each box by the best of the labels, and by the best of the common things."""
+
     name = "detector"
-    types = (NodeType.IMAGE,)
+    types = (NodeType.REGIONS,)
+    batch_size = 16
     background = True
-    # The first picture waits for a download, and any picture for a person's turn.
-    timeout = 1800.0
+    timeout = 3600.0
 
-    def __init__(self, detector: Detector, labels: Sequence[str] | None = None) -> None:
-        self._detector = detector
-        self._labels = tuple(dict.fromkeys(indefinite(text) for text in labels or read_labels()))
+    def __init__(
+        self,
+        detector: Detector,
+        labels: Sequence[str] | None = None,
+        *,
+        threshold: float = 0.1,
+        index: RegionIndex | None = None,
+    ) -> None:
+        """The `index` is kept up to date, so that no question has to wait for that."""
+        self._detector, self._index = detector, index
+        self._labels = list(labels or read_labels())
+        self._least_logit = math.log(threshold / (1 - threshold))
 
-    async def process(self, nodes: Sequence[Node], graph: GraphView) -> Change:
+    def process(self, nodes: Sequence[Node], graph: GraphView) -> Change:
         change = Change()
-        for image in nodes:
-            if image.attributes.get("simulated"):
-                continue  # A drawing, whose objects come with the tour.
-            found = await self._detector.detect(graph.blob(image.blobs["picture"]), self._labels)
-            for index, detection in enumerate(found):
-                entity = image.derive(
-                    NodeType.ENTITY,
-                    bare(detection.label),
-                    key=index,
-                    score=round(detection.score, 4),
-                    box=[round(side, 4) for side in detection.box],
-                    model=self._detector.model,
-                )
-                change.nodes.append(replace(entity, probability=probability(detection.score)))
-                change.edges.append(Edge(entity.id, Relation.IN, image.id))
+        for node in nodes:
+            if is_readable_by(node, self._detector.model):
+                regions = Regions.from_bytes(graph.blob(node.blobs["regions"]))
+                for entity in self._entities(node, regions):
+                    change.nodes.append(entity)
+                    change.edges.append(Edge(entity.id, Relation.IN, node.derived_from[0]))
+                if self._index and node.tour:
+                    self._index.update(graph, node.tour, regions.rows["code"].shape[1])
         return change
 
-
-def probability(score: float) -> float:
-    """A rising curve that puts scores on the graph's scale. It is not calibrated."""
-    odds = (score * (1 - EVEN_ODDS_SCORE)) ** 2
-    return round(odds / (odds + ((1 - score) * EVEN_ODDS_SCORE) ** 2), 3)
+    def _entities(self, node: Node, regions: Regions) -> Iterator[Node]:
+        listed = len(self._labels)
+        words = [*self._labels, *common_things()]
+        logits = regions.logits(self._detector.words(words))
+        named: defaultdict[str, list[tuple[int, int]]] = defaultdict(list)
+        for box, row in enumerate(logits):
+            label, best = int(row[:listed].argmax()), int(row.argmax())
+            is_same = main_name(words[best]) == main_name(words[label])
+            for word in {label} if is_same else {label, best}:
+                if row[word] >= self._least_logit:
+                    named[main_name(words[word])].append((box, word))
+        for pairs in named.values():
+            pairs.sort(key=lambda pair: -logits[pair])
+            for box, word in (pairs[n] for n in distinct([regions.box(box) for box, _ in pairs])):
+                one = Regions(regions.rows[[box]])
+                features = evidence.first_features(one, [words[word]], self._detector)
+                strength = round(evidence.first_evidence(features).item(), 2)
+                entity = node.derive(
+                    NodeType.ENTITY,
+                    words[word],
+                    key=(box, words[word]),
+                    score=round(float(1 / (1 + np.exp(-logits[box, word]))), 4),
+                    box=list(regions.box(box)),
+                    model=self._detector.model,
+                    region=box,
+                    evidence=strength,
+                    is_listed=word < listed,
+                    is_best=main_name(words[word]) == main_name(words[logits[box].argmax()]),
+                )
+                chance = evidence.probability(strength + evidence.unasked_odds())
+                yield replace(entity, probability=chance)

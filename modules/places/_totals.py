@@ -70,7 +70,8 @@ def sighting_nodes(
     """For each label: when it was first seen, and its likeliest entity."""
     by_id: dict[str, list[Node]] = {}
     for entity in entities:
-        by_id.setdefault(sighting_id(stay.visit_id, entity.content), []).append(entity)
+        if entity.attributes.get("is_listed", True):
+            by_id.setdefault(sighting_id(stay.visit_id, entity.content), []).append(entity)
     for id, group in by_id.items():
         first = min(entity.observed_at for entity in group)
         if add_to_known and (known := graph.node(id)):
@@ -79,6 +80,7 @@ def sighting_nodes(
             first = min(first, known.observed_at)
             group += filter(None, map(graph.node, known.derived_from))
         best = min(group, key=lambda entity: (-entity.probability, entity.observed_at, entity.id))
+        marks = {"has_regions": True} if "region" in best.attributes else {}
         yield Node(
             id,
             NodeType.SIGHTING,
@@ -86,6 +88,6 @@ def sighting_nodes(
             best.probability,
             observed_at=first,
             tour=best.tour,
-            attributes={"visit": stay.visit_id},
+            attributes={"visit": stay.visit_id, **marks},
             derived_from=(best.id,),
         )

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from operator import attrgetter
 from typing import NamedTuple
 
-from graph_store import GraphView, node_id
+from graph_store import GraphView, NodeType, node_id
 
-ALIGNMENT = "alignment"
+ALIGNMENT = NodeType.ALIGNMENT
 """The node type. A tour has at most one, with the id `node_id(ALIGNMENT, tour_id)`."""
 
 

@@ -23,6 +23,8 @@ class Module(ABC):
     """Also hand it the `tour` node when a tour ends."""
     after: tuple[str, ...] = ()
     """Modules that must have seen all earlier nodes before this one gets a node."""
+    waits_until_idle: bool = False
+    """Those in `after` must also have nothing left that came later."""
     batch_size: int = 1
     timeout: float = 60.0
     """Seconds for one batch, after which it counts as hung."""

@@ -18,11 +18,12 @@ _PURPOSE = re.compile(
     r"(?:(?:i|we|you|one|people|someone) (?:could|can|might|may) |to |for )?(?:use to )?(.*)"
 )
 _WITH_A_CLAUSE = re.compile(r"(.+?) (?:i|we|you|that|which|to|for) ")
-_QUALITIES = frozenset(
-    {"red", "blue", "green", "yellow", "black", "white", "grey", "gray", "brown", "orange", "pink"}
-    | {"purple", "silver", "big", "large", "small", "little", "tall", "old", "new", "wooden"}
+COLOURS = tuple("red orange yellow green blue purple pink brown black grey white".split())
+_STATES = frozenset(
+    {"silver", "big", "large", "small", "little", "tall", "old", "new", "wooden"}
     | {"metal", "plastic", "leather", "round", "open", "closed", "broken", "empty", "dirty"}
 )
+_QUALITIES = _STATES | {*COLOURS, "gray"}
 _BEFORE_A_NOUN = frozenset({"a", "an", "the", "my", "any", "some", "need", "for"})
 _NEEDS = {
     **dict.fromkeys(("hungry", "starving", "peckish"), "eat"),
@@ -201,6 +202,14 @@ class ThingMatcher:
             found += [phrase] if phrase else []
             start += len(phrase.split()) or 1
         return found
+
+
+def without_qualities(name: str) -> str:
+    """ "big red chair" is "red chair": of the qualities, a detector can judge only colour."""
+    said = name.split()
+    while len(said) > 1 and said[0] in _STATES and thing_key(" ".join(said)) not in lexicon().names:
+        del said[0]
+    return " ".join(said)
 
 
 def _spoken(phrase: str, key: str, is_vague: bool) -> str:

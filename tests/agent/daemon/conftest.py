@@ -5,7 +5,7 @@ from contextlib import AsyncExitStack
 
 import pytest
 
-from agent import Settings, wiring
+from agent import Settings
 from agent.daemon import Daemon
 from agent.robots import StandIn
 from modules.protocols.speech import Hypothesis
@@ -86,16 +86,8 @@ def robot(_building):
     return _building
 
 
-class Blind:
-    model = "blind"
-
-    async def detect(self, picture, labels):
-        return []
-
-
 @pytest.fixture
-async def start(robot, office, voice, monkeypatch, shared_language):
-    monkeypatch.setattr(wiring, "OwlVit", lambda *_, **__: Blind())
+async def start(robot, office, voice, studio, shared_language):
     async with AsyncExitStack() as stack:
 
         async def start(record=False, **settings):

@@ -1,33 +1,30 @@
-import io
-import threading
-
 import pytest
-from PIL import Image
 
-from agent import Manager
-from graph_store import Change, Node, TourgraphError
-from modules.detector import ObjectDetector, read_labels
-from modules.protocols.vision import Detection, UnreadablePictureError
-from modules.services.detection import OwlVit
+from graph_store import TourgraphError, read_memory
+from modules.detector import read_labels
+from tests.studio import Prop, walk_past
 
 
-class TwoThings:
-    model = "two things"
+async def test_entities_keep_score_and_box(store, studio):
+    props = [Prop("oven", 3, 0, logit=1.0), Prop("apples", 3, 1, logit=-2.1)]
+    await studio.tour(store, props, walk_past(steps=1), labels=["oven", "apples"])
+    (image,) = store.view().nodes("image")
+    apples, oven = sorted(store.view().nodes("entity"), key=lambda node: node.content)
+    assert oven.attributes["score"] == pytest.approx(0.73, abs=0.02)
+    assert oven.attributes["box"] == pytest.approx([0.427, 0.403, 0.573, 0.597], abs=0.01)
+    assert apples.probability < oven.probability - 0.3
+    assert store.view().targets(oven.id, "in") == [image]
 
-    async def detect(self, picture, labels):
-        return [Detection(labels[0], 0.6, (0, 0, 0.5, 0.5)), Detection(labels[1], 0.12, (0,) * 4)]
 
+async def test_the_papers_modes_know_only_the_labels_and_keep_their_words(store, studio):
+    await studio.tour(store, [Prop("woman", 3, 0), Prop("microwave", 3, 1)], walk_past(steps=2))
 
-async def test_entities_keep_score_and_box(store):
-    change = Change()
-    change.nodes.append(Node("i", "image", observed_at=1, blobs={"picture": change.attach(b"x")}))
-    async with Manager(store, [ObjectDetector(TwoThings(), ["an oven", "apples"])]) as manager:
-        await manager.add(change)
-        await manager.settle()
-    apples, oven = sorted(store.view().sources("in", "i"), key=lambda node: node.content)
-    assert (oven.content, oven.attributes["score"]) == ("oven", 0.6)
-    assert oven.attributes["box"] == [0, 0, 0.5, 0.5]
-    assert apples.probability < 0.5 < oven.probability
+    def labels(**options):
+        (visit,) = read_memory(store.view(), **options).tours[0].visits
+        return {sighting.label for sighting in visit.sightings}
+
+    assert labels() == {"woman"}
+    assert labels(objects=True) == {"person", "microwave"}
 
 
 def test_the_default_labels_are_the_papers():
@@ -38,36 +35,10 @@ def test_the_default_labels_are_the_papers():
 def test_labels_can_be_replaced(tmp_path, encoding):
     file = tmp_path / "labels.txt"
     file.write_text('# mine\r\n"a café sign", kettle\r\n\r\nkettle\r\n', encoding=encoding)
-    assert read_labels(file) == ("a café sign", "kettle")
+    assert read_labels(file) == ("café sign", "kettle")
 
 
 def test_an_empty_list_of_labels_is_refused(tmp_path):
     (tmp_path / "labels.txt").write_text("\n")
     with pytest.raises(TourgraphError, match="no labels"):
         read_labels(tmp_path / "labels.txt")
-
-
-async def test_bytes_that_are_no_picture_are_named():
-    with pytest.raises(UnreadablePictureError):
-        await OwlVit().detect(b"not a picture", ("a chair",))
-
-
-@pytest.mark.models
-async def test_the_scores_are_those_of_the_plain_model_call():
-    import torch
-    from transformers import AutoProcessor, OwlViTForObjectDetection
-
-    from agent.recordings import Pose
-    from agent.recordings.floor_plan import render
-
-    picture, labels = render(Pose(1.0, 0.0, 0.3)), ("a door", "a wall", "a floor")
-    may_run = threading.Event()
-    may_run.set()
-    detector = OwlVit(threshold=1e-6, may_run=may_run)
-    best = (await detector.detect(picture, labels))[0]
-    inputs = AutoProcessor.from_pretrained(detector.model)(
-        text=[list(labels)], images=Image.open(io.BytesIO(picture)), return_tensors="pt"
-    )
-    with torch.inference_mode():
-        logits = OwlViTForObjectDetection.from_pretrained(detector.model)(**inputs).logits
-    assert best.score == pytest.approx(logits.sigmoid().max().item(), rel=0.02)

@@ -1,0 +1,144 @@
+"""Searching the pictures for the things that a question names.
+
+What is found joins the graph as evidence, but enters only this question's copy of the memory, so
+one conversation's searches never change another's answers.
+"""
+
+import math
+from contextlib import suppress
+from dataclasses import replace
+
+from graph_store import Change, Edge, Node, NodeType, Relation, Sighting, Tour, Visit, node_id
+from modules.answers._answer import CannotAnswerError
+from modules.answers._question import Question
+from modules.services.names.lexicon import lexicon
+from modules.services.names.things import without_qualities
+from modules.services.sight.scene import Scene
+from modules.services.sight.search import MAYBE, Search
+from modules.services.sight.vocabulary import PERSON, main_name, split_colour
+
+_WITHIN_THE_SCOPE = frozenset(
+    {"seen", "what_seen", "where_seen", "count_things", "certainty", "attribute", "assert_absent"}
+)
+_OVER_THE_TOUR = frozenset(
+    {"where_not_seen", "when_seen", "near", "is_near", "route", "count_places", "list_places"}
+)
+_MOST_THINGS, _MOST_WORDS = 4, 5
+_SAME_SPOT = 0.75
+"""Metres."""
+
+
+def after_looking(q: Question, search: Search) -> Question:
+    """The same question, asked of a memory that has what the search found."""
+    try:
+        words = _words(q)
+        graph, tour = q.situation.graph, q.tour
+    except CannotAnswerError:
+        return q  # Answering it will raise the same again.
+    if not words or not search.can_search(graph, tour.id):
+        return q
+    scene, visits, copy = Scene(graph, tour.node), _scope(q), _copied(tour)
+    for word in words:
+        findings = []
+        for number, found in enumerate(search.find(scene, word, visits)):
+            id = node_id(NodeType.FINDING, q.situation.utterance.id, word, number)
+            node = scene.node(id, NodeType.FINDING, word, found.probability, found.thing)
+            if q.intent.act == "attribute" and not split_colour(word)[0]:
+                colours = search.colours(scene, found.thing, word)
+                node = replace(node, attributes={**node.attributes, "colours": colours})
+            findings.append(
+                replace(
+                    node,
+                    conversation=q.situation.utterance.conversation,
+                    derived_from=(*node.derived_from, q.situation.utterance.id),
+                )
+            )
+        _take_in(copy, word, findings, visits)
+    memory = replace(q.memory, tours=[copy if t is tour else t for t in q.memory.tours])
+    return Question(q.intent, replace(q.situation, memory=memory, searched=frozenset(words)))
+
+
+def findings_change(q: Question) -> Change:
+    change = Change()
+    for sighting in q.everywhere.sightings() if q.situation.searched else ():
+        if (node := sighting.node).type == NodeType.FINDING:
+            change.nodes.append(node)
+            change.edges.append(Edge(node.id, Relation.IN, node.attributes["image"]))
+            if sighting.visit and sighting.visit.place:
+                change.edges.append(Edge(node.id, Relation.IN_LOCATION, sighting.visit.place.id))
+    return change
+
+
+def _words(q: Question) -> list[str]:
+    """Kinds and purposes are left to the objects that are known: "furniture" has no one look."""
+    phrases = [mention.text for mention in q.intent.with_role("with")]
+    if q.intent.act in _WITHIN_THE_SCOPE | _OVER_THE_TOUR:
+        phrases += q.thing_phrases
+    words = []
+    for thing in map(q.match, phrases[:_MOST_THINGS]):
+        name, known = without_qualities(thing.name), lexicon()
+        is_kind = main_name(name) in known.names and main_name(name) not in known.uses
+        if thing.name == "anyone" or main_name(split_colour(name)[1]) == PERSON:
+            words.append(PERSON)
+        elif name and not thing.is_phrase and not is_kind and len(name.split()) <= _MOST_WORDS:
+            words.append(name)
+    return list(dict.fromkeys(words))
+
+
+def _scope(q: Question) -> set[str] | None:
+    if q.intent.act in _WITHIN_THE_SCOPE and not q.intent.with_role("with"):
+        with suppress(CannotAnswerError):
+            return None if q.scope.is_whole_tour else {visit.id for visit in q.scope}
+    return None
+
+
+def _copied(tour: Tour) -> Tour:
+    visits = [replace(visit) for visit in tour.visits]
+    for visit in visits:
+        visit.sightings = [Sighting(s.node, visit) for s in visit.sightings]
+        visit.denied = [Sighting(s.node, visit) for s in visit.denied]
+    return replace(tour, visits=visits)
+
+
+def _take_in(tour: Tour, word: str, findings: list[Node], scope: set[str] | None) -> None:
+    """The search knows more than the first look did, so it replaces those objects."""
+    name, by_id = main_name(word), {visit.id: visit for visit in tour.visits}
+    kept = [
+        Sighting(node, visit)
+        for node in findings
+        if (visit := by_id.get(node.attributes["visit"])) and not _is_denied(node, visit, tour)
+    ]
+    confirmed = {sighting.visit.place for sighting in kept if sighting.visit}
+    for visit in tour.visits:
+        if scope is not None and visit.id not in scope:
+            continue
+        earlier = [
+            sighting
+            for sighting in visit.sightings
+            if sighting.node.type == NodeType.OBJECT and main_name(sighting.label) == name
+        ]
+        # It has said that it saw these, so it owns up to doubt rather than denying them.
+        doubted = [
+            Sighting(replace(sighting.node, probability=MAYBE), visit)
+            for sighting in earlier
+            if sighting.is_certain and visit.place not in confirmed
+        ]
+        others = [sighting for sighting in visit.sightings if sighting not in earlier]
+        own = [sighting for sighting in kept if sighting.visit is visit]
+        visit.sightings = [*own, *doubted, *others]
+
+
+def _is_denied(finding: Node, visit: Visit, tour: Tour) -> bool:
+    """A person said that the place has no such thing, or rejected this very object."""
+    names = {main_name(finding.content), main_name(split_colour(finding.content)[1])}
+    for other in tour.visits:
+        for denial in other.denied:
+            if main_name(denial.label) not in names:
+                continue
+            here, there = (node.attributes.get("position") for node in (finding, denial.node))
+            if here and there:
+                if math.dist(here, there) < _SAME_SPOT:
+                    return True
+            elif other.place is visit.place:
+                return True
+    return False

@@ -1,0 +1,5 @@
+"""Merges entities into objects, each with a position and the place where it stands."""
+
+from modules.objects._module import Objects
+
+__all__ = ["Objects"]

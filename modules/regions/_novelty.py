@@ -1,0 +1,52 @@
+"""Whether a picture is worth the detector's time."""
+
+import numpy as np
+
+from modules.protocols.vision import Array
+from modules.services.pictures import decode
+
+_WIDTH, _HEIGHT = 40, 30
+_DARK, _FLAT = 12, 4
+"""Grey levels, of 255."""
+_FURTHEST_SHIFT = 0.25
+_NEW_WHEN_MOVING, _NEW_WHEN_STILL = 0.35, 0.02
+"""Shares of the view."""
+
+
+def thumbnail(picture: bytes) -> Array:
+    from PIL.Image import Resampling
+
+    grey = decode(picture, 256).convert("L").resize((_WIDTH, _HEIGHT), Resampling.BOX)
+    return np.asarray(grey, np.float32)
+
+
+def flaw(view: Array) -> str | None:
+    """Why nothing can be seen in it."""
+    if view.max() < _DARK:
+        return "dark"
+    return "blank" if np.ptp(view) < _FLAT else None
+
+
+def shows_nothing_new(view: Array, earlier: Array) -> bool:
+    """Whether it is the earlier view, but for the light and a small move of the camera."""
+    difference = view - earlier
+    changes = np.abs(difference - np.median(difference))
+    if np.median(changes) < _FLAT / 3:  # The camera stands still, so any change is an event.
+        return bool((changes > 3 * _FLAT).mean() < _NEW_WHEN_STILL)
+    return _changed_share(view, earlier) < _NEW_WHEN_MOVING
+
+
+def _changed_share(view: Array, earlier: Array) -> float:
+    """Of the view, what is new or different under the shift that fits best."""
+    across, down = int(_FURTHEST_SHIFT * _WIDTH), int(_FURTHEST_SHIFT * _HEIGHT)
+    least = 1.0
+    for y in range(-down, down + 1):
+        for x in range(-across, across + 1):
+            difference = view[_overlap(x, y)] - earlier[_overlap(-x, -y)]
+            same = np.abs(difference - difference.mean()) < max(0.5 * view.std(), _FLAT)
+            least = min(least, 1 - float(same.sum()) / view.size)
+    return least
+
+
+def _overlap(x: int, y: int) -> tuple[slice, slice]:
+    return slice(max(y, 0), _HEIGHT + min(y, 0)), slice(max(x, 0), _WIDTH + min(x, 0))

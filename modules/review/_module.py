@@ -1,0 +1,78 @@
+"""From objects to reviews."""
+
+import logging
+import threading
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from graph_store import CERTAIN, Change, GraphView, Node, NodeType
+from modules.protocols.errors import ServiceUnavailableError
+from modules.protocols.module import Module
+from modules.protocols.vision import Checker, Detector, Regions
+from modules.services.sight import evidence
+from modules.services.sight.vocabulary import main_name
+
+_log = logging.getLogger(__name__)
+
+_PICTURES_FOR_A_LOOK, _MOST_LOOKS = 3, 600
+"""So that the review costs a small share of what the pictures did."""
+
+
+class Review(Module):
+    name = "review"
+    types = (NodeType.OBJECT,)
+    revisions = tour_ends = background = waits_until_idle = True
+    after = ("regions", "detector", "objects")
+    batch_size = 100_000
+    timeout = 3600.0
+
+    def __init__(
+        self, detector: Detector, checker: Checker, may_run: threading.Event | None = None
+    ) -> None:
+        self._detector, self._checker, self._may_run = detector, checker, may_run
+
+    def process(self, nodes: Sequence[Node], graph: GraphView) -> Change:
+        change = Change()
+        for tour in filter(None, map(graph.node, {node.tour for node in nodes if node.tour})):
+            is_reviewed = graph.nodes(NodeType.REVIEW, tour=tour.id, limit=1)
+            if tour.attributes.get("ended_at") is not None and not is_reviewed:
+                try:
+                    change.nodes += self._reviews(graph, tour)
+                except ServiceUnavailableError as error:
+                    _log.warning("going without a second look: %s", error)
+        return change
+
+    def _reviews(self, graph: GraphView, tour: Node) -> Iterator[Node]:
+        pictures = len(graph.nodes(NodeType.REGIONS, tour=tour.id))
+        looks = min(-(-pictures // _PICTURES_FOR_A_LOOK), _MOST_LOOKS)
+        for thing in _most_spoken_of(graph, tour)[:looks]:
+            entity = graph.node(thing.derived_from[0])
+            regions = entity and graph.node(entity.derived_from[0])
+            image = graph.node(thing.attributes["image"])
+            if entity and regions and image and entity.attributes["model"] == self._detector.model:
+                if self._may_run:
+                    self._may_run.wait()
+                rows = Regions.from_bytes(graph.blob(regions.blobs["regions"])).rows
+                box, word = Regions(rows[[entity.attributes["region"]]]), entity.content
+                look = self._checker.look(graph.blob(image.blobs["picture"]), box.box(0))
+                both = evidence.second_evidence(
+                    evidence.first_features(box, [word], self._detector)[0, 0],
+                    evidence.second_features(look, word, self._checker),
+                )
+                gain = round(both - entity.attributes["evidence"], 2)
+                yield entity.derive(NodeType.REVIEW, word, gain=gain)
+
+
+def _most_spoken_of(graph: GraphView, tour: Node) -> list[Node]:
+    """The likeliest of each kind first, then the likeliest of each kind in each other place."""
+    places = {v.id: v.attributes["location"] for v in graph.nodes(NodeType.VISIT, tour=tour.id)}
+    objects = [n for n in graph.nodes(NodeType.OBJECT, tour=tour.id) if not n.by_person]
+    best: dict[tuple[str, str | None], Node] = {}
+    for node in sorted(objects, key=lambda node: -node.probability):
+        best.setdefault((main_name(node.content), places.get(node.attributes["visit"])), node)
+    turns: Counter[str] = Counter()
+    order = {}
+    for (name, _), node in best.items():
+        order[node.id] = node.probability < CERTAIN, turns[name]
+        turns[name] += 1
+    return sorted(best.values(), key=lambda node: order[node.id])

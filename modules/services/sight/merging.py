@@ -1,0 +1,138 @@
+"""Deciding which glimpses of one kind of thing are the same object."""
+
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from modules.protocols.vision import Array, unit
+from modules.services.sight.glimpses import Glimpse, Sightline
+
+_SLACK, _SLACK_PER_METRE = 0.25, 0.08
+"""Metres by which two views of one spot may disagree."""
+_NEAREST, _FURTHEST = 0.3, 10.0
+_LEAST_PARALLAX = math.radians(12)
+_ALIKE_ON_ONE_BEARING, _ALIKE_ANYWHERE = 0.75, 0.8
+_MOST_MEASURED, _FAINTER = 40, 2.0
+
+
+@dataclass(frozen=True, eq=False)
+class Thing:
+    glimpses: tuple[Glimpse, ...]
+    """In order of time."""
+
+    @cached_property
+    def ranked(self) -> list[Glimpse]:
+        return sorted(self.glimpses, key=lambda glimpse: -glimpse.evidence)[:_MOST_MEASURED]
+
+    @property
+    def best(self) -> Glimpse:
+        return self.ranked[0]
+
+    @cached_property
+    def images(self) -> frozenset[str]:
+        return frozenset(glimpse.image for glimpse in self.glimpses)
+
+    @cached_property
+    def lines(self) -> list[Sightline]:
+        """Of the good views. A faint box often takes in only a part, or a neighbour too."""
+        least = self.best.evidence - _FAINTER
+        lines = [g.line for g in self.ranked if g.line and g.evidence >= least]
+        return [line for line in lines if line.frame == lines[0].frame]
+
+    @cached_property
+    def position(self) -> Array | None:
+        """From depth, or else from where the bearings cross."""
+        points = [point for line in self.lines if (point := line.point) is not None]
+        return np.asarray(np.median(points, axis=0)) if points else _crossing(self.lines)
+
+    @cached_property
+    def size(self) -> tuple[float, float]:
+        """Width and height in metres. Most views show only a part, so the larger ones count."""
+        if self.position is None:
+            return 0.0, 0.0
+        sizes = [
+            np.multiply(line.spread, line.metres or math.dist(line.origin, self.position))
+            for line in self.lines
+        ]
+        width, height = np.sort(sizes, axis=0)[round(0.75 * (len(sizes) - 1))].tolist()
+        return width, height
+
+    @cached_property
+    def appearance(self) -> Array:
+        return unit(np.sum([glimpse.appearance for glimpse in self.ranked], axis=0))
+
+    def joined(self, other: "Thing") -> "Thing":
+        return Thing(tuple(sorted(self.glimpses + other.glimpses, key=lambda g: g.time)))
+
+
+def merge(glimpses: Iterable[Glimpse], things: Iterable[Thing] = ()) -> list[Thing]:
+    """Adds glimpses, one by one, to the things that the earlier ones made."""
+    merged = list(things)
+    for glimpse in glimpses:
+        grown = Thing((glimpse,))
+        # A new view can show that two things were one, such as the two ends of a sofa.
+        while fits := [(m, n) for n, thing in enumerate(merged) if (m := misfit(grown, thing)) < 1]:
+            grown = merged.pop(min(fits)[1]).joined(grown)
+        merged.append(grown)
+    return merged
+
+
+def misfit(one: Thing, other: Thing) -> float:
+    """Below 1 if they can be the same object."""
+    were_seen_apart = not one.images.isdisjoint(other.images)
+    if not one.lines or not other.lines or one.lines[0].frame != other.lines[0].frame:
+        may_be_one = one.best.location == other.best.location and not were_seen_apart
+        return _unlikeness(one, other, _ALIKE_ANYWHERE) if may_be_one else math.inf
+    if one.position is not None and other.position is not None:
+        apart = one.position - other.position
+        if were_seen_apart:  # Yet two things cannot fill one space, so one box showed a part.
+            return float(np.linalg.norm(apart)) / (0.55 * max(one.size[0], other.size[0]) + 1e-6)
+        line = min(one, other, key=lambda thing: len(thing.glimpses)).lines[0]
+        # Depth errs more than bearings do, as a box also takes in what is behind the thing.
+        apart -= 0.4 * (apart @ line.direction) * line.direction
+        reach = _SLACK + _SLACK_PER_METRE * math.dist(line.origin, one.position)
+        return float(np.linalg.norm(apart)) / (reach + 0.6 * max(*one.size, *other.size))
+    if were_seen_apart:
+        return math.inf
+    if other.position is not None:
+        one, other = other, one
+    bearing = _bearing_misfit(one, other.lines[0])
+    return max(bearing, _unlikeness(one, other, _ALIKE_ON_ONE_BEARING)) if bearing < 1 else bearing
+
+
+def _unlikeness(one: Thing, other: Thing, needed: float) -> float:
+    return (1 - float(one.appearance @ other.appearance)) / (1 - needed)
+
+
+def _bearing_misfit(thing: Thing, line: Sightline) -> float:
+    """How far the line passes from the thing, or from anywhere that it may be."""
+    known = thing.lines[0]
+    if math.dist(known.origin, line.origin) > 2 * _FURTHEST:
+        return math.inf
+    if thing.position is None:
+        ranges = np.geomspace(_NEAREST, _FURTHEST, 30)
+        spots, sizes = known.origin + ranges[:, None] * known.direction, ranges * max(known.spread)
+    else:
+        spots, sizes = thing.position[None], np.array([max(thing.size)])
+    along = ((spots - line.origin) @ line.direction).clip(_NEAREST, _FURTHEST)
+    gaps = np.linalg.norm(spots - line.origin - along[:, None] * line.direction, axis=1)
+    # Without depth, two sizes that cannot be one thing's are all that tells near from far.
+    is_possible = np.abs(np.log((along * max(line.spread) + 1e-6) / (sizes + 1e-6))) < math.log(3)
+    reach = _SLACK / 2 + _SLACK_PER_METRE * along + 0.5 * sizes
+    return float(np.where(is_possible, gaps / reach, np.inf).min())
+
+
+def _crossing(lines: list[Sightline]) -> Array | None:
+    """The point nearest to all lines, if they come from places far enough apart to fix one."""
+    directions = np.array([line.direction for line in lines])
+    if len(lines) < 2 or (directions @ directions.T).min() > math.cos(_LEAST_PARALLAX):
+        return None
+    origins = np.array([line.origin for line in lines])
+    across = np.eye(3) - directions[:, :, None] * directions[:, None, :]
+    point = np.linalg.lstsq(across.sum(0), np.einsum("nij,nj->i", across, origins), rcond=None)[0]
+    ranges = ((point - origins) * directions).sum(1)
+    is_sound = ranges.min() > _NEAREST and np.ptp(origins, axis=0).max() > 0.15 * ranges.min()
+    return point if is_sound and ranges.min() < _FURTHEST else None

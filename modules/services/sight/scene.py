@@ -1,0 +1,119 @@
+"""One tour's geometry: where each picture was taken, and in which place a thing stands."""
+
+import math
+from bisect import bisect_right
+from collections.abc import Callable
+from dataclasses import replace
+from functools import cache
+from typing import Any
+
+import numpy as np
+
+from graph_store import GraphView, Node, NodeType
+from modules.protocols.alignment import Alignment
+from modules.protocols.vision import Array, Regions, unit
+from modules.services.sight.glimpses import Glimpse, Vantage
+from modules.services.sight.merging import Thing
+
+NEARBY_SECONDS = 60.0
+"""The path this long before and after a view counts. Further off, odometry has drifted."""
+_AHEAD = 1.0
+"""Metres. A guide stands before what is shown, so a place reaches further ahead than behind."""
+_SOON = 15.0
+_UNSEEN_SHARE = 0.3
+"""A place from which the thing was never seen may lie behind a wall."""
+_MOST_SOURCES = 5
+
+
+class Scene:
+    def __init__(self, graph: GraphView, tour: Node) -> None:
+        self.graph, self.tour = graph, tour
+        self.alignment = Alignment.of(graph, tour.id)
+        self.visits = graph.nodes(NodeType.VISIT, tour=tour.id)
+        self._starts = [visit.observed_at for visit in self.visits]
+        self._vantage: Callable[[str], Vantage] = cache(
+            lambda image: Vantage(graph, image, tour, self.alignment)
+        )
+        self._path_in: Callable[[int], Array] = cache(self._read_path)
+        self.regions: Callable[[str], Regions] = cache(
+            lambda blob: Regions.from_bytes(graph.blob(blob))
+        )
+
+    def visit_at(self, time: float) -> Node:
+        return self.visits[max(bisect_right(self._starts, time) - 1, 0)]
+
+    def glimpse(self, regions: Node, index: int, label: str, evidence: float) -> Glimpse:
+        boxes, image = self.regions(regions.blobs["regions"]), regions.derived_from[0]
+        row, box, time = boxes.rows[index], boxes.box(index), regions.observed_at
+        line = self._vantage(image).sightline(box, float(row["metres"]))
+        appearance = unit(row["code"].astype(np.float32))
+        location = self.visit_at(time).attributes["location"]
+        return Glimpse(
+            regions.id, image, time, label, index, box, evidence, appearance, location, line
+        )
+
+    def visit_of(self, thing: Thing) -> Node:
+        """A visit to the place whose path runs longest and closest by the thing."""
+        if thing.position is None:
+            return self.visit_at(_closest_view(thing).time)
+        times = (thing.glimpses[0].time, thing.best.time, thing.glimpses[-1].time)
+        spans = {int(time // NEARBY_SECONDS) + step for time in times for step in (-1, 0, 1)}
+        path = np.concatenate([self._path_in(span) for span in sorted(spans)])
+        path = path[path[:, 3] == _frame_code(thing.lines[0].frame)]
+        if not len(path):
+            return self.visit_at(thing.best.time)
+        seen_from = {glimpse.location for glimpse in thing.glimpses}
+        visits = [self.visit_at(time) for time in path[:, 0].tolist()]
+        places = np.array([visit.attributes["location"] for visit in visits])
+        closeness = (np.square(path[:, 1:3] - thing.position[:2]).sum(1) + 0.25) ** -2
+        place = max(
+            dict.fromkeys(places),
+            key=lambda p: closeness[places == p].sum() * (1 if p in seen_from else _UNSEEN_SHARE),
+        )
+        return visits[int(np.argmax(closeness * (places == place)))]
+
+    def node(self, id: str, type: str, label: str, probability: float, thing: Thing) -> Node:
+        """What is known of the thing, as an `object` or a `finding`."""
+        attributes: dict[str, Any] = {
+            "visit": self.visit_of(thing).id,
+            "views": len(thing.images),
+            "image": thing.best.image,
+            "box": list(thing.best.box),
+        }
+        if thing.position is not None:
+            attributes["position"] = [round(value, 2) for value in thing.position.tolist()]
+            attributes["size"] = [round(value, 2) for value in thing.size]
+        sources = tuple(glimpse.source for glimpse in thing.ranked[:_MOST_SOURCES])
+        node = Node(id, type, label, probability, observed_at=thing.glimpses[0].time)
+        return replace(node, tour=self.tour.id, attributes=attributes, derived_from=sources)
+
+    def _read_path(self, span: int) -> Array:
+        """Rows of time, x, y and frame, for the spots that the robot faced."""
+        since, before = span * NEARBY_SECONDS, (span + 1) * NEARBY_SECONDS
+        rows: list[tuple[float, ...]] = []
+        for node in self.graph.nodes(
+            NodeType.POSITION, tour=self.tour.id, since=since, before=before + _SOON
+        ):
+            time, pose, frame = node.observed_at, node.attributes, node.attributes.get("frame")
+            x, y, yaw = self.alignment.apply(time, pose["x"], pose["y"], pose.get("yaw", 0), frame)
+            ahead = _AHEAD * ("yaw" in pose)
+            spot = x + ahead * math.cos(yaw), y + ahead * math.sin(yaw)
+            # A robot that stands still has not made its place any larger.
+            if not rows or math.dist(spot, rows[-1][1:3]) > 0.1:
+                rows.append((time, *spot, _frame_code(frame), x, y))
+        path = np.array(rows).reshape(-1, 6)
+        spots = path[path[:, 0] < before, :4].copy()
+        for spot in spots:  # One that it went on to is in the place that it had reached by then.
+            later = path[(path[:, 0] >= spot[0]) & (path[:, 0] < spot[0] + _SOON)]
+            gaps = np.linalg.norm(later[:, 4:] - spot[1:3], axis=1)
+            if gaps.min() < _AHEAD / 2:
+                spot[0] = later[gaps.argmin(), 0]
+        return spots
+
+
+def _frame_code(frame: object) -> float:
+    return float(hash(frame))
+
+
+def _closest_view(thing: Thing) -> Glimpse:
+    return max(thing.ranked[:5], key=lambda g: (g.box[2] - g.box[0]) * (g.box[3] - g.box[1]))

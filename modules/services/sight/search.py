@@ -1,0 +1,148 @@
+"""Looking for any word in the pictures of a tour, after the event."""
+
+import logging
+import math
+from collections.abc import Collection
+from dataclasses import dataclass
+
+import numpy as np
+
+from graph_store import GraphView, Node, NodeType, StoreError
+from modules.protocols.errors import ServiceUnavailableError
+from modules.protocols.vision import Array, Checker, Detector
+from modules.services.names.things import COLOURS
+from modules.services.sight import evidence
+from modules.services.sight.glimpses import Glimpse, distinct
+from modules.services.sight.index import RegionIndex, is_readable_by
+from modules.services.sight.merging import Thing, merge
+from modules.services.sight.scene import Scene
+from modules.services.sight.vocabulary import main_name, split_colour
+
+_log = logging.getLogger(__name__)
+
+MAYBE = 0.35
+"""Below this probability, a thing was not seen."""
+SECOND_LOOKS = 3
+_ASKED_LOG_ODDS = math.log(1 / 7)
+"""Low, since a furnished room has more look-alikes than the calibration photos."""
+_INDEPENDENCE = 0.75
+"""Pictures overlap, so n of them give as many chances to err as n to this power would."""
+_MOST_PICTURES, _MOST_IN_A_PICTURE = 48, 8
+_FAINT = -1.0
+_HOPELESS, _BEYOND_DOUBT = -4.0, 3.5
+"""Log odds that a second look would hardly ever turn round."""
+_MOST_REMEMBERED = 2000
+
+
+@dataclass(frozen=True)
+class Found:
+    thing: Thing
+    probability: float
+
+
+class Search:
+    def __init__(self, detector: Detector, checker: Checker | None, index: RegionIndex) -> None:
+        self._detector, self._checker, self._index = detector, checker, index
+        self._looks: dict[object, Array] = {}
+
+    def can_search(self, graph: GraphView, tour: str) -> bool:
+        latest = graph.nodes(NodeType.REGIONS, tour=tour, newest_first=True, limit=1)
+        return any(is_readable_by(node, self._detector.model) for node in latest)
+
+    def find(self, scene: Scene, word: str, visits: Collection[str] | None = None) -> list[Found]:
+        """The likeliest first, of those that stand in these visits' places."""
+        colour, noun = split_colour(word)
+        names = list(dict.fromkeys([noun, main_name(noun)]))
+        scores = self._index.best_scores(
+            scene.graph, scene.tour.id, self._detector.words(names).mean(0)
+        )
+        is_within = np.array(
+            [
+                visits is None or scene.visit_at(time).id in visits
+                for time in scores["time"].tolist()
+            ]
+        )
+        if not len(scores):
+            return []
+        # What stands in a place may have been seen best from outside it.
+        order = np.argsort(-scores["logit"], kind="stable")
+        chosen = {*order[:_MOST_PICTURES], *order[is_within[order]][:_MOST_PICTURES]}
+        features: dict[Glimpse, Array] = {}
+        for id in scores["id"][sorted(chosen)]:
+            features |= self._glimpses(scene, id.decode(), names)
+        things = merge(sorted(features, key=lambda glimpse: -glimpse.evidence))
+        things = [t for t in things if visits is None or scene.visit_of(t).id in visits]
+        # The more pictures were searched, the likelier that one of them misleads.
+        prior = _ASKED_LOG_ODDS - _INDEPENDENCE * math.log(max(int(is_within.sum()), 1))
+        odds = {thing: prior + _total(thing) for thing in things}
+        for thing in sorted(things, key=lambda thing: -odds[thing])[:SECOND_LOOKS]:
+            if _HOPELESS < odds[thing] < _BEYOND_DOUBT:
+                odds[thing] += self._second_look(scene.graph, thing.best, features[thing.best])
+        found = [
+            Found(thing, round(evidence.probability(odds[thing]) * share, 3))
+            for thing in things
+            if evidence.probability(odds[thing]) >= MAYBE
+            for share in [self.colours(scene, thing, noun)[colour] if colour else 1.0]
+        ]
+        return sorted((f for f in found if f.probability >= MAYBE), key=lambda f: -f.probability)
+
+    def colours(self, scene: Scene, thing: Thing, noun: str) -> dict[str, float]:
+        """The chance of each colour."""
+        words = self._detector.words([f"{colour} {noun}" for colour in COLOURS])
+        logits = np.mean(
+            [
+                boxes.logits(words)[glimpse.region]
+                for glimpse in thing.ranked[:5]
+                if (node := scene.graph.node(glimpse.source))
+                for boxes in [scene.regions(node.blobs["regions"])]
+            ],
+            axis=0,
+        )
+        shares = np.exp(2 * (logits - logits.max()))
+        return dict(
+            zip(COLOURS, (shares / shares.sum()).astype(float).round(2).tolist(), strict=True)
+        )
+
+    def _glimpses(self, scene: Scene, id: str, names: list[str]) -> dict[Glimpse, Array]:
+        """The boxes of one picture that may show the thing, with their features."""
+        try:
+            node: Node | None = scene.graph.node(id)
+            if node is None:
+                return {}
+            boxes = scene.regions(node.blobs["regions"])
+        except StoreError as error:
+            _log.warning("a picture was left out of a search: %s", error)
+            return {}
+        features = evidence.first_features(boxes, names, self._detector)
+        by_name = evidence.first_evidence(features)
+        strengths, best_name = by_name.max(1), by_name.argmax(1)
+        order = [n for n in np.argsort(-strengths, kind="stable") if strengths[n] > _FAINT]
+        kept = [order[n] for n in distinct([boxes.box(n) for n in order])[:_MOST_IN_A_PICTURE]]
+        return {
+            scene.glimpse(node, n, names[best_name[n]], float(strengths[n])): features[
+                n, best_name[n]
+            ]
+            for n in kept
+        }
+
+    def _second_look(self, graph: GraphView, glimpse: Glimpse, first: Array) -> float:
+        """What it adds to the evidence of the first look."""
+        image, key = graph.node(glimpse.image), (glimpse.image, glimpse.box)
+        if self._checker is None or image is None:
+            return 0.0
+        try:
+            if (look := self._looks.get(key)) is None:
+                look = self._checker.look(graph.blob(image.blobs["picture"]), glimpse.box)
+                self._looks = (
+                    {**self._looks, key: look} if len(self._looks) < _MOST_REMEMBERED else {}
+                )
+            second = evidence.second_features(look, glimpse.label, self._checker)
+        except (ServiceUnavailableError, StoreError) as error:
+            _log.warning("going without a second look: %s", error)
+            return 0.0
+        return evidence.second_evidence(first, second) - glimpse.evidence
+
+
+def _total(thing: Thing) -> float:
+    """The log of the summed likelihood ratios, so that views which agree add up."""
+    return float(np.logaddexp.reduce([glimpse.evidence for glimpse in thing.glimpses]))

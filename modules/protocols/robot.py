@@ -6,7 +6,7 @@ from typing import Literal, Protocol
 
 from graph_store import TourgraphError
 
-Ability = Literal["camera", "depth", "odometry", "microphone", "speech", "touch", "eyes"]
+Ability = Literal["camera", "depth", "odometry", "microphone", "speech", "touch", "eyes", "tablet"]
 Expression = Literal["idle", "listening", "thinking"]
 
 
@@ -61,6 +61,9 @@ class Robot(Protocol):
         """Speak plain text and return when done. Cancelling the call cuts the speech off."""
 
     async def show(self, expression: Expression) -> None: ...
+
+    async def show_page(self, url: str) -> None:
+        """Open a web page on the tablet, until `close`. Without a tablet it need not be defined."""
 
     def taps(self) -> AsyncGenerator[None, None]:
         """Yields once for each tap on the head."""

@@ -27,6 +27,7 @@ _SERVICES = (
     "ALLeds",
     "ALMemory",
     "ALMotion",
+    "ALTabletService",
     "ALTextToSpeech",
     "ALVideoDevice",
 )

@@ -11,6 +11,7 @@ from agent.robots.pepper._eyes import Eyes
 from agent.robots.pepper._link import Link, RefusedError
 from agent.robots.pepper._microphone import Microphone
 from agent.robots.pepper._senses import Senses
+from agent.robots.pepper._tablet import Tablet
 from agent.robots.pepper._touch import Touch
 from agent.robots.pepper._touring import Touring, obstacle_to_pushing
 from agent.robots.pepper._voice import Voice
@@ -26,6 +27,7 @@ _NEEDS: dict[Ability, str] = {
     "speech": "ALTextToSpeech",
     "touch": "ALMemory",
     "eyes": "ALLeds",
+    "tablet": "ALTabletService",
 }
 
 _log = logging.getLogger(__name__)
@@ -50,6 +52,7 @@ class Pepper:
         self._login = Login(user, password) if password and self._address.scheme == "tcps" else None
         self._touring = Touring()
         self._eyes = Eyes()
+        self._tablet = Tablet()
         self._connection: _Connection | None = None
         self._closing: asyncio.Task[None] | None = None
         self._ready = False
@@ -125,6 +128,9 @@ class Pepper:
         if "eyes" in self.abilities:
             await self._eyes.show(self._connected().link, expression)
 
+    async def show_page(self, url: str) -> None:
+        await self._tablet.show(self._connected("tablet").link, url)
+
     async def taps(self) -> AsyncGenerator[None, None]:
         async with aclosing(self._connected("touch").touch.taps()) as taps:
             async for _ in taps:
@@ -152,6 +158,8 @@ class Pepper:
         await self._touring.end(link)
         with suppress(RefusedError):
             await self._eyes.restore(link)
+        with suppress(RobotError, TimeoutError):  # A tablet that hangs must not bar the rest.
+            await asyncio.wait_for(self._tablet.restore(link), _RESTORE_SECONDS)
 
     async def _close(self, now: _Connection) -> None:
         try:
@@ -163,6 +171,7 @@ class Pepper:
                     now.senses.close(),
                     self._touring.end(now.link),
                     self._eyes.restore(now.link),
+                    self._tablet.restore(now.link),
                     return_exceptions=True,
                 )
             for error in filter(lambda outcome: isinstance(outcome, Exception), outcomes):

@@ -10,6 +10,7 @@ from agent.robots.stand_in._hearing import Hearing
 from agent.robots.stand_in._scenes import Building, Tour
 from agent.robots.stand_in._speaking import Speaking
 from agent.robots.stand_in._state import Fault
+from agent.robots.stand_in._tablet import Tablet
 
 WHITE = "#ffffff"
 
@@ -21,6 +22,7 @@ class Body:
         self.cameras = Cameras(self.base, self.faults)
         self.hearing = Hearing(self.faults, tell)
         self.speaking = Speaking(self.hearing, tell)
+        self.tablet = Tablet(self.faults, tell)
         self.events: dict[str, Any] = {}
         """For each memory event that has been asked for, the object that holds its signal."""
         self.eyes = [WHITE]
@@ -38,6 +40,7 @@ class Body:
         self.speaking.stop()
         self.cameras.subscriptions.clear()
         self.hearing.listeners.clear()
+        self.tablet.hide()
         self.eyes.append(WHITE)
         self.head = dict.fromkeys(self.head, 0.0)
         self.awareness_paused, self.awareness_enabled = False, True

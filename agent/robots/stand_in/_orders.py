@@ -124,10 +124,13 @@ class Orders:
     def state(self) -> State:
         body = self._body
         index, moment, pose, odometry = body.base.now()
+        page_url, page = body.tablet.shown or (None, None)
         return State(
             said=list(body.speaking.said),
             played=list(body.hearing.played),
             eyes=list(body.eyes),
+            page_url=page_url,
+            page=page,
             aware=body.awareness_enabled and not body.awareness_paused,
             head=(body.head["HeadYaw"], body.head["HeadPitch"]),
             flap_open=body.base.flap_open,

@@ -144,6 +144,15 @@ class ALLeds(Service):
         self._body.eyes.append(WHITE)
 
 
+class ALTabletService(Service):
+    def showWebview(self, url: str) -> bool:
+        return self._body.tablet.show(url)
+
+    def hideWebview(self) -> bool:
+        self._body.tablet.hide()
+        return True
+
+
 class ALBasicAwareness(Service):
     def isAwarenessPaused(self) -> bool:
         return self._body.awareness_paused
@@ -176,6 +185,7 @@ def make_services(body: Body, caller: Any) -> dict[str, Service]:
         ALLeds(body),
         ALMemory(body),
         ALMotion(body),
+        ALTabletService(body),
         ALTextToSpeech(body),
         ALVideoDevice(body),
     ]

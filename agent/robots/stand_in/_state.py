@@ -16,6 +16,7 @@ Fault = Literal[
     "gives-up",
     "life-raises",
     "gestures-raise",
+    "tablet-offline",
     "frozen",
 ]
 
@@ -32,6 +33,7 @@ FAULTS: dict[Fault, str] = {
     "gives-up": "moveTo gives up after 0.4 m",
     "life-raises": "Autonomous Life raises, as it does under the setup wizard",
     "gestures-raise": "animated speech raises",
+    "tablet-offline": "the tablet is on no network, and reaches no page",
     "frozen": "the link stays open, and nothing gets through",
 }
 
@@ -61,6 +63,9 @@ class State:
     played: list[Sound]
     eyes: list[str]
     """Each colour in turn as `#rrggbb`, starting with white."""
+    page_url: str | None
+    page: str | None
+    """What the tablet fetched from `page_url`, while it shows that."""
     aware: bool
     """Whether it would turn its head towards people."""
     head: tuple[float, float]

@@ -72,6 +72,7 @@ def _describe(state: State) -> str:
             "flap": "open" if state.flap_open else "closed",
             "awareness": "on" if state.aware else "paused",
             "eyes": state.eyes[-1],
+            "tablet": state.page_url or "no page",
             "microphone": "open" if state.listening else "closed",
             "connections": str(state.connections),
             "faults": ", ".join(state.faults) or "none",

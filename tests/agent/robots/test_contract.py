@@ -5,9 +5,11 @@ To check another robot, write a fixture that gives a `Rig`, and add its name to 
 
 import asyncio
 import io
+import threading
 from collections.abc import Callable
 from contextlib import aclosing
 from dataclasses import dataclass
+from http.server import BaseHTTPRequestHandler, HTTPServer
 from typing import get_args
 
 import pytest
@@ -34,6 +36,8 @@ class Rig:
     listening: Callable[[], bool]
     settings: Callable[[], object]
     """Whatever must be the same after a visit as before it."""
+    page: Callable[[], str | None] = lambda: None
+    """What the tablet shows, if there is one."""
 
 
 def pepper_rig(stand_in, **options):
@@ -50,6 +54,7 @@ def pepper_rig(stand_in, **options):
         lambda: stand_in.state().speaking,
         lambda: stand_in.state().listening,
         settings,
+        lambda: stand_in.state().page,
     )
 
 
@@ -73,6 +78,22 @@ async def robot(rig):
     await rig.robot.connect()
     yield rig.robot
     await rig.robot.close()
+
+
+@pytest.fixture
+def site():
+    """The URL of a server that has one page, at /page."""
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_GET(self):
+            self.send_response(200 if self.path == "/page?token=secret" else 404)
+            self.end_headers()
+            self.wfile.write(b"Welcome")
+
+    with HTTPServer(("127.0.0.1", 0), Handler) as server:
+        threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
+        yield f"http://127.0.0.1:{server.server_port}"
+        server.shutdown()
 
 
 def needs(robot, *abilities):
@@ -154,6 +175,30 @@ async def test_the_microphone_is_open_only_while_it_is_read(rig, robot):
             assert isinstance(chunk, bytes) and chunk and len(chunk) % 2 == 0
             assert rig.listening()
     assert not rig.listening()
+
+
+async def test_a_page_stays_until_closing_even_if_the_link_was_lost(rig, robot, site):
+    needs(robot, "tablet")
+    await robot.show_page(f"{site}/page?token=secret")
+    await until(lambda: rig.page() == "Welcome")
+    await robot.close()
+    assert rig.page() is None
+
+    await robot.connect()
+    await robot.show_page(f"{site}/page?token=secret")
+    rig.cut_link()
+    await robot.lost()
+    await robot.close()
+    await robot.connect()
+    await robot.close()
+    assert rig.page() is None
+
+
+async def test_a_page_that_cannot_be_had_is_an_error_without_the_token(robot, site):
+    needs(robot, "tablet")
+    with pytest.raises(RobotError) as raised:
+        await robot.show_page(f"{site}/missing?token=secret")
+    assert "secret" not in str(raised.value)
 
 
 async def test_closing_stops_everything_and_leaves_it_as_found(rig):

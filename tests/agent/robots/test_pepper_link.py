@@ -18,7 +18,7 @@ from modules.protocols.robot import RobotError
 pytest.importorskip("qi")
 pytestmark = pytest.mark.robot
 
-ALL = {"camera", "depth", "odometry", "microphone", "speech", "touch", "eyes"}
+ALL = {"camera", "depth", "odometry", "microphone", "speech", "touch", "eyes", "tablet"}
 
 
 async def test_a_listener_that_never_answers_gets_advice(connect, monkeypatch):
@@ -91,6 +91,7 @@ async def test_after_a_restart_it_works_with_odometry_from_zero(stand_in, connec
         ("ALTextToSpeech", {"speech"}),
         ("ALMemory", {"touch"}),
         ("ALLeds", {"eyes"}),
+        ("ALTabletService", {"tablet"}),
         ("ALAnimatedSpeech", set()),
         ("ALBasicAwareness", set()),
         ("ALAutonomousLife", set()),

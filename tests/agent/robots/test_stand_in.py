@@ -13,6 +13,7 @@ import pytest
 from PIL import Image
 
 from agent.robots import StandIn
+from agent.robots.stand_in import _tablet
 from modules.protocols.robot import RobotError
 
 qi = pytest.importorskip("qi")
@@ -168,3 +169,11 @@ async def test_at_a_terminal_it_takes_typed_orders_and_prints_speech(connect):
                 assert process.wait(30) == 0
         finally:
             process.kill()
+
+
+@pytest.mark.parametrize(
+    "url", ["http://tablet.invalid/", "http://192.0.2.1/", "http://127.0.0.1@tablet.invalid/", "x"]
+)
+def test_the_tablet_dials_only_loopback(url, monkeypatch):
+    monkeypatch.setattr(_tablet, "HTTPConnection", lambda *_, **__: pytest.fail("it dialled"))
+    assert not _tablet.Tablet(set(), print).show(url)

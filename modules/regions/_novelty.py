@@ -1,6 +1,7 @@
 """Whether a picture is worth the detector's time."""
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from modules.protocols.vision import Array
 from modules.services.pictures import decode
@@ -9,7 +10,7 @@ _WIDTH, _HEIGHT = 40, 30
 _DARK, _FLAT = 12, 4
 """Grey levels, of 255."""
 _FURTHEST_SHIFT = 0.25
-_NEW_WHEN_MOVING, _NEW_WHEN_STILL = 0.35, 0.02
+_NEW_WHEN_MOVING, _NEW_WHEN_STILL = 0.4, 0.02
 """Shares of the view."""
 
 
@@ -39,14 +40,8 @@ def shows_nothing_new(view: Array, earlier: Array) -> bool:
 def _changed_share(view: Array, earlier: Array) -> float:
     """Of the view, what is new or different under the shift that fits best."""
     across, down = int(_FURTHEST_SHIFT * _WIDTH), int(_FURTHEST_SHIFT * _HEIGHT)
-    least = 1.0
-    for y in range(-down, down + 1):
-        for x in range(-across, across + 1):
-            difference = view[_overlap(x, y)] - earlier[_overlap(-x, -y)]
-            same = np.abs(difference - difference.mean()) < max(0.5 * view.std(), _FLAT)
-            least = min(least, 1 - float(same.sum()) / view.size)
-    return least
-
-
-def _overlap(x: int, y: int) -> tuple[slice, slice]:
-    return slice(max(y, 0), _HEIGHT + min(y, 0)), slice(max(x, 0), _WIDTH + min(x, 0))
+    padded = np.pad(earlier, ((down, down), (across, across)), constant_values=np.nan)
+    differences = sliding_window_view(padded, view.shape) - view
+    differences -= np.nanmean(differences, axis=(2, 3), keepdims=True)
+    same = np.abs(differences) < max(0.5 * view.std(), _FLAT)
+    return 1 - float(same.mean(axis=(2, 3)).max())

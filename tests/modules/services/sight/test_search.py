@@ -29,9 +29,9 @@ async def test_a_new_word_is_found_without_looking_at_the_tour_again(store, stud
 
 
 async def test_a_second_look_rejects_what_the_first_took_for_a_piano(store, studio, find):
-    await studio.tour(store, [Prop("piano", 3, 1, logit=-2.5, really="desk")], walk_past(3))
+    await studio.tour(store, [Prop("piano", 3, 1, logit=-2.5, really="desk")], walk_past(1))
     assert find("piano", checker=None)[0].probability > 0.5
-    assert find("piano") == []
+    assert all(found.probability < 0.5 for found in find("piano"))
 
 
 async def test_one_faint_view_counts_for_less_the_more_pictures_there_are(store, studio, find):

@@ -51,6 +51,7 @@ class DaemonClient:
         mode: Mode | None = None,
         parameters: Mapping[str, Any] | None = None,
         on_piece: Callable[[str], None] | None = None,
+        is_visitor: bool = False,
     ) -> Reply:
         settings = self._settings
         question = Question(
@@ -58,6 +59,7 @@ class DaemonClient:
             conversation=conversation,
             mode=mode or (settings.mode if "mode" in settings.model_fields_set else None),
             parameters={**settings.parameters, **(parameters or {})},
+            is_visitor=is_visitor,
         )
         fields = await in_thread(lambda: self.post("/api/ask", question))
         return Reply(error=fields.pop("fault", None), **fields)

@@ -21,6 +21,7 @@ class Question(BaseModel):
     mode: Mode | None = None
     parameters: dict[str, Any] | None = None
     speak: StrictBool = False
+    is_visitor: StrictBool = False
 
     @property
     def conversation_name(self) -> str | None:

@@ -86,10 +86,16 @@ class Runtime:
         mode: Mode | None = None,
         parameters: Mapping[str, Any] | None = None,
         on_piece: Callable[[str], None] | None = None,
+        is_visitor: bool = False,
     ) -> Reply:
-        """Say something to the robot. `on_piece` gets a language model's reply as it is written."""
+        """Say something to the robot. `on_piece` gets a language model's reply as it is written.
+
+        A visitor's corrections wait for the operator's approval.
+        """
         started = time.perf_counter()
-        change = self.utterance(text, conversation, mode=mode, parameters=parameters)
+        change = self.utterance(
+            text, conversation, mode=mode, parameters=parameters, is_visitor=is_visitor
+        )
         return await self.converse(change, on_piece=on_piece, started=started)
 
     def utterance(
@@ -101,6 +107,7 @@ class Runtime:
         parameters: Mapping[str, Any] | None = None,
         tour: str | None = None,
         heard: Sequence[tuple[str, float]] = (),
+        is_visitor: bool = False,
         **attributes: Any,
     ) -> Change:
         """A change for `converse`, whose first node is what a person said.
@@ -118,6 +125,8 @@ class Runtime:
             "mode": mode or self.settings.mode,
             "parameters": chosen,
         }
+        if is_visitor:
+            attributes |= {"is_visitor": True, "person": "a visitor"}
         if len(text) > LONGEST_UTTERANCE:
             attributes["length"] = len(text)
         if waiting := self._unread_pictures():

@@ -3,9 +3,9 @@
 import os
 from collections.abc import Iterator, Mapping
 from pathlib import Path
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, field_validator
 
 from graph_store import TourgraphError
 from modules.services.text_files import read_toml
@@ -14,6 +14,14 @@ from verbalizer import Parameters
 
 Mode = Literal["grounded", "verbal", "triples"]
 PASSWORD_VARIABLE = "TOURGRAPH_ROBOT_PASSWORD"
+TOKEN_VARIABLE = "TOURGRAPH_TOKEN"
+
+
+def _from_commas(names: object) -> object:
+    return [name.strip() for name in names.split(",")] if isinstance(names, str) else names
+
+
+Names = Annotated[tuple[str, ...], BeforeValidator(_from_commas)]
 
 
 class _Section(BaseModel):
@@ -44,15 +52,19 @@ class RobotSettings(_Section):
 class HearingSettings(_Section):
     recognizer: str = "whisper"
     hands_free: bool = False
-    names: tuple[str, ...] = ()
+    names: Names = ()
     patience: float = Field(default=6.0, gt=0)
     new_conversation_after: float = Field(default=120.0, gt=0)
     keep_audio: bool = False
 
-    @field_validator("names", mode="before")
-    @classmethod
-    def _from_commas(cls, names: object) -> object:
-        return [name.strip() for name in names.split(",")] if isinstance(names, str) else names
+
+class ConsoleSettings(_Section):
+    host: str = Field(default="127.0.0.1", min_length=1)
+    names: Names = ()
+    certificate: Path | None = None
+    key: Path | None = None
+    blur_people: bool = False
+    largest_upload: int = Field(default=2_000_000_000, gt=0)
 
 
 class Settings(_Section):
@@ -67,6 +79,8 @@ class Settings(_Section):
     path: PathSettings = PathSettings()
     port: int = Field(default=8640, ge=0, le=65535)
     visitor_mode: bool = False
+    retention_days: float | None = Field(default=None, gt=0)
+    console: ConsoleSettings = ConsoleSettings()
     robot: RobotSettings = RobotSettings()
     hearing: HearingSettings = HearingSettings()
 

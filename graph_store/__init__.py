@@ -1,8 +1,10 @@
 """The knowledge graph: nodes and edges, their durable store, and views of them."""
 
 from graph_store._check import check_store
+from graph_store._erase import CACHE_FOLDER, Erased, Erasure
 from graph_store._errors import InvalidChangeError, StoreBusyError, StoreError, TourgraphError
-from graph_store._export import EXPORT_FORMATS, export, to_networkx
+from graph_store._export import EXPORT_FORMATS, export, node_fields, to_networkx
+from graph_store._holes import FORGOTTEN, Hole, read_holes
 from graph_store._memory import (
     CERTAIN,
     Memory,
@@ -14,11 +16,12 @@ from graph_store._memory import (
     Turn,
     Visit,
     read_memory,
+    read_places,
 )
 from graph_store._model import Change, Edge, Node, node_id
 from graph_store._query import Measure, Visits
 from graph_store._rdf import sparql, to_rdf
-from graph_store._store import CACHE_FOLDER, Store
+from graph_store._store import Store
 from graph_store._view import GraphView
 from graph_store._vocabulary import NodeType, Relation
 from graph_store._writer import Receipt, Submission
@@ -27,9 +30,13 @@ __all__ = [
     "CACHE_FOLDER",
     "CERTAIN",
     "EXPORT_FORMATS",
+    "FORGOTTEN",
     "Change",
     "Edge",
+    "Erased",
+    "Erasure",
     "GraphView",
+    "Hole",
     "InvalidChangeError",
     "Measure",
     "Memory",
@@ -52,8 +59,11 @@ __all__ = [
     "Visits",
     "check_store",
     "export",
+    "node_fields",
     "node_id",
+    "read_holes",
     "read_memory",
+    "read_places",
     "sparql",
     "to_networkx",
     "to_rdf",

@@ -1,7 +1,7 @@
 """The tours in a graph, read from the per-visit totals and never from single pictures or poses."""
 
 from bisect import bisect_right
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from graph_store._model import Node
 from graph_store._view import GraphView
@@ -75,10 +75,12 @@ class Visit:
     """What a person said was not there."""
     turns: list[Turn] = field(default_factory=list)
     moves: list[Move] = field(default_factory=list)
+    forgotten: float = 0.0
+    """Seconds that were erased from the middle of it."""
 
     @property
     def seconds(self) -> float:
-        return self.end - self.start
+        return self.end - self.start - self.forgotten
 
 
 @dataclass(eq=False)
@@ -149,7 +151,7 @@ def read_memory(graph: GraphView, *, objects: bool = False) -> Memory:
 
     Without, it is as in the paper: by label, and in the place that it was seen from.
     """
-    places = _read_places(graph)
+    places = read_places(graph)
     nodes = sorted(
         graph.nodes(NodeType.TOUR),
         key=lambda node: (
@@ -162,7 +164,7 @@ def read_memory(graph: GraphView, *, objects: bool = False) -> Memory:
     return Memory([tour for tour in tours if tour.visits], places, graph.nodes(NodeType.FACT))
 
 
-def _read_places(graph: GraphView) -> dict[str, Place]:
+def read_places(graph: GraphView) -> dict[str, Place]:
     """By location id. Locations joined by a `same_as` edge are one place."""
     places = {
         node.id: Place(
@@ -176,7 +178,9 @@ def _read_places(graph: GraphView) -> dict[str, Place]:
     for id in places:
         for edge in graph.edges(id, Relation.SAME_AS):
             merged, kept = places[id], places.get(edge.target, places[id])
-            places = {key: kept if place is merged else place for key, place in places.items()}
+            names = (merged.name, *merged.former_names, *kept.former_names)
+            both = replace(kept, former_names=names)  # The merged place's names still work.
+            places = {key: both if p in (merged, kept) else p for key, p in places.items()}
     return places
 
 
@@ -185,9 +189,8 @@ def _read_tour(graph: GraphView, node: Node, places: dict[str, Place], objects: 
     for stay in graph.nodes(NodeType.VISIT, tour=node.id):
         totals = stay.attributes
         place = places.get(totals["location"])
-        tour.visits.append(
-            Visit(stay.id, place, stay.observed_at, totals["ended_at"], totals["metres"])
-        )
+        span, forgotten = (stay.observed_at, totals["ended_at"]), totals.get("forgotten", 0.0)
+        tour.visits.append(Visit(stay.id, place, *span, totals["metres"], forgotten=forgotten))
     visits = {visit.id: visit for visit in tour.visits}
     sightings = graph.nodes(NodeType.SIGHTING, tour=node.id)
     if objects:

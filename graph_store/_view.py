@@ -1,17 +1,20 @@
 """Reading the graph as of one sequence number."""
 
+import json
+from bisect import bisect_left
 from collections.abc import Callable, Collection, Sequence
 from typing import Any
 
 from graph_store._blobs import Blobs
 from graph_store._model import Edge, Node
 from graph_store._rows import NODE_COLUMNS, node_from
+from graph_store._vocabulary import NodeType
 
 Fetch = Callable[[str, Sequence[Any]], list[Any]]
 
 
 class GraphView:
-    """A read-only graph that never changes. It may be used from any thread."""
+    """A read-only graph that only erasing changes. It may be used from any thread."""
 
     def __init__(self, fetch: Fetch, blobs: Blobs, seq: int) -> None:
         self._fetch = fetch
@@ -104,6 +107,45 @@ class GraphView:
         )
         return [node_from(row) for row in rows]
 
+    def revisions(
+        self,
+        *,
+        tour: str | None = None,
+        conversation: str | None = None,
+        since: float | None = None,
+        before: float | None = None,
+        without: Collection[str] = (),
+    ) -> list[Node]:
+        """All that was ever written, but for the types `without`. It scans the whole table."""
+        where, values = _where(
+            {
+                "tour = ?": tour,
+                "conversation = ?": conversation,
+                "observed_at >= ?": since,
+                "observed_at < ?": before,
+                "type NOT IN (SELECT value FROM json_each(?))": json.dumps(list(without)),
+                "seq <= ?": self.seq,
+            }
+        )
+        query = f"SELECT {NODE_COLUMNS} FROM nodes WHERE {where} ORDER BY serial"
+        return [node_from(row) for row in self._fetch(query, values)]
+
+    def descendants(self, ids: Collection[str], *, sparing: Collection[str] = ()) -> set[str]:
+        """These ids, and all that was ever derived from them other than by way of `sparing`."""
+        rows = self._fetch(
+            "WITH RECURSIVE spared(id) AS (SELECT value FROM json_each(?2)), reached(id) AS ("
+            " SELECT value FROM json_each(?1) WHERE value NOT IN spared UNION"
+            " SELECT node FROM reached JOIN derivations ON source = id WHERE node NOT IN spared"
+            ") SELECT id FROM reached",
+            (json.dumps(list(ids)), json.dumps(list(sparing))),
+        )
+        return {row[0] for row in rows}
+
+    def types_of(self, ids: Collection[str]) -> dict[str, str]:
+        """By id, for those that were ever written."""
+        query = "SELECT id, type FROM nodes WHERE id IN (SELECT value FROM json_each(?))"
+        return dict(self._fetch(f"{query} AND seq <= ?", (json.dumps(list(ids)), self.seq)))
+
     def written(self, types: Collection[str], *, after: int, limit: int) -> list[Node]:
         """Revisions of nodes of these types in the order written, from serial `after` on."""
         select = (
@@ -124,10 +166,39 @@ class GraphView:
         )
 
     def version(self, types: Collection[str]) -> int:
-        """The newest serial among these types: it moves exactly when one of them changes."""
+        """The newest serial among these types: it moves when one changes, or anything is erased."""
+        types = {*types, NodeType.ERASURE}
         query = "SELECT serial FROM nodes WHERE type = ? AND seq <= ? ORDER BY serial DESC LIMIT 1"
         serials = (row[0] for type in types for row in self._fetch(query, (type, self.seq)))
         return int(max(serials, default=0))
+
+    def types(self) -> list[str]:
+        """Every type of which a node was written."""
+        query, found = "SELECT min(type) FROM nodes WHERE type > ?", [""]
+        while type := self._fetch(query, found[-1:])[0][0]:
+            found.append(type)
+        return found[1:]
+
+    def changes(self, after: int) -> list[tuple[int, str, float]]:
+        """The sequence number, author and time of each change after this one."""
+        query = "SELECT seq, author, inserted_at FROM changes WHERE seq > ? AND seq <= ?"
+        return self._fetch(f"{query} ORDER BY seq", (after, self.seq))
+
+    def written_after_change(self, seq: int) -> list[Node]:
+        """Revisions of all types, in the order written."""
+        between = (self._first_serial_after(seq), self._first_serial_after(self.seq))
+        query = f"SELECT {NODE_COLUMNS} FROM nodes WHERE serial >= ? AND serial < ? ORDER BY serial"
+        return [node_from(row) for row in self._fetch(query, between)]
+
+    def _first_serial_after(self, seq: int) -> int:
+        """Serials rise with sequence numbers, so this needs no index of its own."""
+
+        def is_later(serial: int) -> bool:
+            query = "SELECT seq FROM nodes WHERE serial >= ? ORDER BY serial LIMIT 1"
+            return all(row[0] > seq for row in self._fetch(query, (serial,)))
+
+        last = self._fetch("SELECT max(serial) FROM nodes", ())[0][0] or 0
+        return bisect_left(range(last + 1), True, key=is_later)
 
     def blob(self, name: str) -> bytes:
         return self._blobs.read(name)

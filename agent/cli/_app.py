@@ -7,7 +7,7 @@ import sys
 
 import typer
 
-from agent.cli import _graph, _host, _talk, _tours
+from agent.cli import _demo, _graph, _host, _mcp, _talk, _tours
 from agent.cli._terminal import LogHandler, complain
 from agent.exiting import exit_at_once
 from graph_store import TourgraphError
@@ -19,7 +19,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-app.command("demo")(_talk.demo)
+app.command("demo")(_demo.demo)
 app.command("import")(_tours.import_tour)
 app.command("tours")(_tours.list_tours)
 app.command("name")(_tours.name_place)
@@ -30,6 +30,7 @@ app.command("query")(_graph.query)
 app.command("export")(_graph.export_graph)
 app.command("check")(_graph.check)
 app.command("serve")(_host.serve)
+app.command("mcp")(_mcp.mcp_command)
 app.command("stand-in")(_host.stand_in)
 app.command("proposals")(_host.proposals)
 app.command("doctor")(_host.doctor)

@@ -2,12 +2,15 @@
 
 import json
 import sys
+from pathlib import Path
 from typing import Annotated, Literal
 
 from typer import Argument, Exit, Option
 
 from agent.cli import _options as options
 from agent.cli._terminal import complain, show
+from agent.console.pictures import export_pictures
+from agent.wiring import Parts
 from graph_store import Store, check_store, export, sparql
 from verbalizer import Parameters, triples, verbalize
 
@@ -49,10 +52,22 @@ def query(
 def export_graph(
     store: options.StoreFolder,
     format: Annotated[Literal["turtle", "jsonl", "graphml"], Option("--format")] = "jsonl",
+    pictures: Annotated[
+        Path | None, Option(metavar="DIR", help="Also write each picture here, named by its node.")
+    ] = None,
+    blur_people: Annotated[
+        bool | None, Option("--blur-people/--no-blur-people", help="In those pictures.")
+    ] = None,
+    settings: options.SettingsFile = None,
 ) -> None:
     """Write the graph to standard output."""
+    chosen = options.settings_from(settings, console__blur_people=blur_people)
     with Store(store) as opened:
-        export(opened.view(), format, sys.stdout.buffer)
+        graph = opened.view()
+        if pictures:
+            detector = Parts(chosen, store).detector if chosen.console.blur_people else None
+            export_pictures(graph, pictures, blur_with=detector)
+        export(graph, format, sys.stdout.buffer)
     sys.stdout.flush()
 
 

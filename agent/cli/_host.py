@@ -26,6 +26,10 @@ RecognizerSpec = Annotated[
 def serve(
     store: options.StoreFolder,
     port: Annotated[int | None, Option(help="On 127.0.0.1.  [default: 8640]")] = None,
+    host: Annotated[
+        str | None,
+        Option(metavar="ADDRESS", help="Also serve other devices, with a token: 0.0.0.0."),
+    ] = None,
     robot: RobotUrl = None,
     record: Annotated[bool, Option("--record", help="Start a tour at once.")] = False,
     hands_free: Annotated[
@@ -44,7 +48,7 @@ def serve(
     reword: options.Reword = None,
     settings: options.SettingsFile = None,
 ) -> None:
-    """Run the daemon."""
+    """Run the daemon, with its web console."""
     from agent.daemon import Daemon, server
 
     chosen = options.settings_from(
@@ -52,6 +56,7 @@ def serve(
         parameters,
         assignments,
         port=port,
+        console__host=host,
         robot__url=robot,
         hearing__hands_free=hands_free,
         hearing__recognizer=recognizer,

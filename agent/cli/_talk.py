@@ -3,7 +3,6 @@
 import asyncio
 import json
 import sys
-import tempfile
 import uuid
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, nullcontext
@@ -14,21 +13,12 @@ from typer import Argument, Option
 
 from agent.cli import _options as options
 from agent.cli._terminal import complain, errors, printable, show
-from agent.cli._tours import import_into
 from agent.client import DaemonClient
-from agent.recordings import write_simulated_tour
-from agent.requests import ImportRequest, Question, read_request, reply_fields
+from agent.requests import Question, read_request, reply_fields
 from agent.runtime import Runtime
 from agent.settings import Settings
 from graph_store import TourgraphError
 from modules.services.threads import in_thread
-
-_SUGGESTIONS = (
-    "Where did we go?",
-    "What did you see in the kitchen?",
-    "Did you see a piano?",
-    "Where did we spend the most time?",
-)
 
 
 def ask(
@@ -84,26 +74,6 @@ def chat(
     asyncio.run(_chat(store, chosen))
 
 
-def demo(
-    store: Annotated[
-        Path | None, Option(metavar="DIR", help="Keep the store here.  [default: a temporary one]")
-    ] = None,
-    seed: Annotated[int, Option(help="Another number gives another tour.")] = 0,
-    minutes: Annotated[float, Option(help="The length of the tour.")] = 5.0,
-    mode: options.ModeChoice = None,
-    llm: options.Llm = None,
-    settings: options.SettingsFile = None,
-) -> None:
-    """Take a simulated tour, and ask about it. Needs no robot, key or data."""
-    chosen = options.settings_from(settings, mode=mode, llm=llm)
-    show("This tour is simulated: the building and all that the robot sees in it are invented.")
-    with tempfile.TemporaryDirectory(prefix="tourgraph-demo-") as scratch:
-        tour, folder = Path(scratch, "demo"), store or Path(scratch, "store")
-        write_simulated_tour(tour, seed=seed, minutes=minutes)
-        import_into(folder, ImportRequest(path=tour), chosen)
-        asyncio.run(_chat(folder, chosen, _SUGGESTIONS))
-
-
 @asynccontextmanager
 async def _talker(
     store: Path, settings: Settings, *, prepare: bool = True
@@ -132,28 +102,33 @@ async def _answer_line(
             question.conversation_name or conversation,
             mode=question.mode,
             parameters=question.parameters,
+            is_visitor=question.is_visitor,
         )
     except TourgraphError as error:
         return {"error": str(error)}
     return reply_fields(reply)
 
 
-async def _chat(store: Path, settings: Settings, suggestions: tuple[str, ...] = ()) -> None:
-    conversation, is_typed = uuid.uuid4().hex, sys.stdin.isatty()
+async def _chat(store: Path, settings: Settings) -> None:
     async with _talker(store, settings) as talker:
-        for text in suggestions:
-            show(f"You: {text}")
+        await hold_chat(talker)
+
+
+async def hold_chat(talker: Runtime | DaemonClient, suggestions: tuple[str, ...] = ()) -> None:
+    conversation, is_typed = uuid.uuid4().hex, sys.stdin.isatty()
+    for text in suggestions:
+        show(f"You: {text}")
+        await _turn(talker, text, conversation)
+    complain("Ask about the tour. Type quit, or press Ctrl-D, to end.")
+    while True:
+        if is_typed:
+            print("You: ", end="", flush=True)
+        line = await in_thread(sys.stdin.buffer.readline)
+        text = line.decode(errors="replace").strip()
+        if not line or text.lower() in ("quit", "exit"):
+            return
+        if text:
             await _turn(talker, text, conversation)
-        complain("Ask about the tour. Type quit, or press Ctrl-D, to end.")
-        while True:
-            if is_typed:
-                print("You: ", end="", flush=True)
-            line = await in_thread(sys.stdin.buffer.readline)
-            text = line.decode(errors="replace").strip()
-            if not line or text.lower() in ("quit", "exit"):
-                return
-            if text:
-                await _turn(talker, text, conversation)
 
 
 async def _turn(talker: Runtime | DaemonClient, text: str, conversation: str) -> None:

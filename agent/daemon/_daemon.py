@@ -3,21 +3,25 @@
 import asyncio
 import logging
 import os
-from collections.abc import Callable, Coroutine, Mapping
+import secrets
+from collections.abc import AsyncIterator, Callable, Coroutine, Mapping
 from contextlib import AsyncExitStack, suppress
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any, Self
 
+from agent.daemon._ears import hints_from
 from agent.daemon._link import Link
+from agent.daemon._tablet import origin, tablet_host
 from agent.daemon._tour_control import TourControl
+from agent.forgetting import keep_retention
 from agent.robots import open_robot
 from agent.runtime import Reply, Runtime
 from agent.settings import PASSWORD_VARIABLE, Mode, Settings
 from graph_store import Change, StoreError, TourgraphError
 from modules.protocols.intent import TOUR_ACTS
 from modules.protocols.robot import Robot
-from modules.protocols.speech import Recognizer
+from modules.protocols.speech import Hypothesis, Recognizer
 from modules.services.speech import open_recognizer
 from modules.services.threads import closing_task
 
@@ -57,14 +61,22 @@ class Daemon:
         self.runtime.parts.acts_of_others.update(TOUR_ACTS if self._robot else ())
         self.link: Link | None = None
         self.ready = asyncio.Event()
+        self.tablet_token = secrets.token_urlsafe(24)
+        """Opens the tablet's page and nothing else, so it may travel over plain HTTP."""
+        self.page_port: int | None = None
+        self._serves_pages = asyncio.Event()
 
     async def __aenter__(self) -> Self:
         async with AsyncExitStack() as stack:
             await stack.enter_async_context(self.runtime)
             stack.push_async_callback(self._recognizer.close)
             jobs = [self._start, self._keep_prompt_warm, self._follow_site_file]
+            if days := self.settings.retention_days:
+                jobs.append(lambda: keep_retention(self.runtime.manager, days))
             if self._robot:
-                self.link = Link(self.runtime, self._robot, self._recognizer, self._utterance)
+                self.link = Link(
+                    self.runtime, self._robot, self._recognizer, self._utterance, self._tablet_url
+                )
                 self._control.recorder = self.link.recorder
                 await self.link.recorder.close_abandoned_tours()
                 await self.link.speaker.mark_unfinished()
@@ -85,12 +97,28 @@ class Daemon:
         mode: Mode | None = None,
         parameters: Mapping[str, Any] | None = None,
         speak: bool = False,
+        is_visitor: bool = False,
     ) -> Reply:
         """What the operator typed. With `speak`, a connected robot also says the reply."""
-        change = self._utterance(text, conversation, mode=mode, parameters=parameters)
+        change = self._utterance(
+            text, conversation, mode=mode, parameters=parameters, is_visitor=is_visitor
+        )
         if speak and self.link:
             return await self.link.voice.answer_aloud(change)
         return await self.runtime.converse(change)
+
+    def serves_pages_at(self, port: int) -> None:
+        """Plain HTTP is now answered on this port, so the tablet can be sent there."""
+        self.page_port = port
+        self._serves_pages.set()
+
+    async def transcribe(self, audio: AsyncIterator[bytes]) -> list[Hypothesis]:
+        """For sound that comes from elsewhere than the robot."""
+        runtime = self.runtime
+        with runtime.manager.turn():
+            memory = await asyncio.to_thread(runtime.parts.memory.read, runtime.manager.view())
+            hints = hints_from(memory, self.settings.hearing.names)
+            return await self._recognizer.recognize(audio, hints)
 
     def health(self) -> dict[str, Any]:
         """`status` is starting, ok, degraded (something is missing) or failing (data is lost)."""
@@ -119,6 +147,12 @@ class Daemon:
             tour = self.link.recorder.tour
             options |= {"tour": tour.id if tour else None, "may_steer": True}
         return self.runtime.utterance(text, conversation, **options)
+
+    async def _tablet_url(self) -> str:
+        while self.page_port is None:
+            await self._serves_pages.wait()
+        host = await tablet_host(self.settings)
+        return f"{origin(host, self.page_port)}/tablet?token={self.tablet_token}"
 
     async def _start(self) -> None:
         parts, link = self.runtime.parts, self.link

@@ -145,12 +145,11 @@ class VoiceLoop:
         silence = heard.began_at - max(self._last_turn, 0)
         if self._conversation is None or silence > self._settings.new_conversation_after:
             self._conversation = uuid.uuid4().hex
-        is_visitor = self._runtime.settings.visitor_mode
         change = self._utterance(
             heard.hypotheses[0].text,
             self._conversation,
-            person="a visitor" if is_visitor else "my guide",
-            is_visitor=is_visitor,
+            person="my guide",
+            is_visitor=self._runtime.settings.visitor_mode,
             heard=[(each.text, each.probability) for each in heard.hypotheses],
             seconds={
                 "silence": round(heard.closed_at - heard.ended_at, 3),

@@ -8,7 +8,7 @@ from modules.answers._answer import Answer, answer, ask_back
 from modules.answers._question import Question
 from modules.answers._things import certain, places_of, seen
 from modules.protocols.intent import Intent, Mention
-from modules.protocols.places import place_key, place_name, sighting_id
+from modules.protocols.places import place_key, place_name, renamed, sighting_id
 from modules.services.names.lexicon import is_place_word
 from verbalizer.english import indefinite, listed, place_phrase
 from verbalizer.voice import name_of, names_of
@@ -228,16 +228,10 @@ def _rename(q: Question, place: Place, name: str, *, keep_old: bool) -> Answer:
     others = (other for other in q.memory.places.values() if other is not place)
     if location is None or any(place_key(other.name) == place_key(name) for other in others):
         raise ask_back(f"Another place is already called {name}. Which name shall I use instead?")
-    former = [*place.former_names, place.name] if keep_old else list(place.former_names)
-    renamed = replace(
-        location,
-        content=name,
-        attributes={**location.attributes, "former_names": former, "named_by": _speaker(q)},
-        derived_from=(q.situation.utterance.id,),
-        by_person=True,
-    )
+    location = renamed(location, name, _speaker(q), keep_old=keep_old)
+    location = replace(location, derived_from=(q.situation.utterance.id,))
     text = f"from now on I will call {name_of(place)} {place_phrase(name)}"
-    reply = _changed(text, Change(revisions=[renamed]), list(q.everywhere.in_places([place])))
+    reply = _changed(text, Change(revisions=[location]), list(q.everywhere.in_places([place])))
     reply.nodes = [place.id]
     return reply
 

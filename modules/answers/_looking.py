@@ -13,6 +13,7 @@ from modules.answers._answer import CannotAnswerError
 from modules.answers._question import Question
 from modules.services.names.lexicon import lexicon
 from modules.services.names.things import without_qualities
+from modules.services.sight.merging import SAME_SPOT
 from modules.services.sight.scene import Scene
 from modules.services.sight.search import MAYBE, Search
 from modules.services.sight.vocabulary import PERSON, main_name, split_colour
@@ -24,8 +25,6 @@ _OVER_THE_TOUR = frozenset(
     {"where_not_seen", "when_seen", "near", "is_near", "route", "count_places", "list_places"}
 )
 _MOST_THINGS, _MOST_WORDS = 4, 5
-_SAME_SPOT = 0.75
-"""Metres."""
 
 
 def after_looking(q: Question, search: Search) -> Question:
@@ -137,7 +136,7 @@ def _is_denied(finding: Node, visit: Visit, tour: Tour) -> bool:
                 continue
             here, there = (node.attributes.get("position") for node in (finding, denial.node))
             if here and there:
-                if math.dist(here, there) < _SAME_SPOT:
+                if math.dist(here, there) < SAME_SPOT:
                     return True
             elif other.place is visit.place:
                 return True

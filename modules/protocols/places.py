@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from dataclasses import replace
 
 from graph_store import GraphView, Node, NodeType, node_id
 
@@ -35,6 +36,13 @@ def place_name(tour: str, name: str, time: float, *, source: str | None = None) 
         derived_from=(source,) if source else (),
         by_person=True,
     )
+
+
+def renamed(location: Node, name: str, person: str, *, keep_old: bool) -> Node:
+    """With `keep_old`, the name that it had still works."""
+    former = [*location.attributes.get("former_names", ()), *[location.content] * keep_old]
+    attributes = {**location.attributes, "former_names": former, "named_by": person}
+    return replace(location, content=name, attributes=attributes, by_person=True)
 
 
 def sighting_id(visit: str, label: str) -> str:

@@ -1,0 +1,65 @@
+"""Putting the routes together."""
+
+from importlib.metadata import version
+from pathlib import Path
+
+from fastapi import FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import FileResponse
+from fastapi.staticfiles import StaticFiles
+from starlette.exceptions import HTTPException
+
+from agent.console._http import as_json
+from agent.console.access import Guard
+from agent.console.routes import curation, graph, recording, talk, tours
+from agent.console.tablet import tablet_routes
+from agent.daemon import Daemon
+from graph_store import StoreError, TourgraphError
+
+_STATIC = Path(__file__).with_name("static")
+_DESCRIPTION = """A program on the daemon's machine needs no token. Any other sends
+`Authorization: Bearer TOKEN` over HTTPS. Times are seconds since the epoch. An error has a status
+from 400 up and the body `{"error": "..."}`."""
+
+
+def make_app(daemon: Daemon, token: str | None = None) -> FastAPI:
+    """Without a `token`, only this machine is served."""
+    # FastAPI's own documentation pages would load scripts from another site.
+    app = FastAPI(
+        title="tourgraph",
+        version=version("tourgraph"),
+        description=_DESCRIPTION,
+        docs_url=None,
+        redoc_url=None,
+    )
+    names = (daemon.settings.console.host, *daemon.settings.console.names)
+    app.add_middleware(Guard, token=token, tablet_token=daemon.tablet_token, names=names)
+
+    @app.exception_handler(TourgraphError)
+    async def mendable(_: Request, error: TourgraphError) -> Response:
+        return as_json({"error": str(error)}, 503 if isinstance(error, StoreError) else 400)
+
+    @app.exception_handler(RequestValidationError)
+    async def malformed(_: Request, error: RequestValidationError) -> Response:
+        problem = error.errors()[0]
+        return as_json({"error": f"{problem['loc'][-1]}: {problem['msg'].lower()}"}, 400)
+
+    @app.exception_handler(HTTPException)
+    async def refused(_: Request, error: HTTPException) -> Response:
+        return as_json({"error": error.detail}, error.status_code)
+
+    @app.get("/health", tags=["daemon"])
+    async def health() -> Response:
+        """`status`, `problems`, `robot`, `tour` and `modules`. 503 while starting or failing."""
+        report = daemon.health()
+        return as_json(report, 200 if report["status"] in ("ok", "degraded") else 503)
+
+    @app.get("/", include_in_schema=False)
+    async def page() -> Response:
+        return FileResponse(_STATIC / "index.html")
+
+    for part in (talk, tours, recording, curation, graph):
+        app.include_router(part.routes(daemon), prefix="/api")
+    app.include_router(tablet_routes(daemon), include_in_schema=False)
+    app.mount("/static", StaticFiles(directory=_STATIC))
+    return app

@@ -1,0 +1,98 @@
+"""What a reply rests on, in a form that can be shown."""
+
+import json
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Any
+
+from graph_store import GraphView, Node, NodeType, Relation
+from modules.protocols.alignment import Alignment
+from modules.protocols.vision import Box
+
+_STAGES = {NodeType.INTENT: "Understanding", NodeType.DRAFT: "Answer"}
+
+
+@dataclass(frozen=True)
+class Evidence:
+    id: str
+    type: str
+    label: str
+    probability: float
+    tour: str | None
+    place: str | None
+    time: float
+    x: float | None
+    """With `y`: where it stands on the corrected map, or else where the robot was."""
+    y: float | None
+    image: str | None
+    box: Box | None
+
+
+def evidence_of(graph: GraphView, reply: Node) -> list[Evidence]:
+    nodes = filter(None, map(graph.node, reply.attributes.get("evidence", ())))
+    return [describe(graph, node) for node in nodes]
+
+
+def describe(graph: GraphView, node: Node) -> Evidence:
+    is_visit, values = node.type == NodeType.VISIT, node.attributes
+    visit = node if is_visit else graph.node(values.get("visit", ""))
+    location = graph.node(visit.attributes["location"] or "") if visit else None
+    place = location.content if location else None
+    time = (node.observed_at + values["ended_at"]) / 2 if is_visit else node.observed_at
+    image, box = picture_of(graph, node, time)
+    has_spot = node.type != NodeType.TOUR and node.tour
+    spot = values.get("position") or (robot_at(graph, node.tour or "", time) if has_spot else None)
+    x, y = spot[:2] if spot else (None, None)
+    label = node.content or place or ""
+    return Evidence(
+        node.id, node.type, label, node.probability, node.tour, place, time, x, y, image, box
+    )
+
+
+def picture_of(graph: GraphView, node: Node, time: float) -> tuple[str | None, Box | None]:
+    if "image" in node.attributes:
+        return node.attributes["image"], node.attributes.get("box")
+    if node.type == NodeType.SIGHTING:
+        for entity in filter(None, map(graph.node, node.derived_from)):
+            for edge in graph.edges(entity.id, Relation.IN):
+                return edge.target, entity.attributes.get("box")
+    if node.type == NodeType.VISIT:
+        end = node.attributes["ended_at"]
+        for image in graph.nodes(NodeType.IMAGE, tour=node.tour, since=time, before=end, limit=1):
+            return image.id, None
+    return None, None
+
+
+def robot_at(graph: GraphView, tour: str, time: float) -> tuple[float, float] | None:
+    before = graph.nodes(
+        NodeType.POSITION, tour=tour, before=time + 1e-3, newest_first=True, limit=1
+    )
+    for position in before:
+        pose, alignment = position.attributes, Alignment.of(graph, tour)
+        x, y, _ = alignment.apply(position.observed_at, pose["x"], pose["y"], 0, pose.get("frame"))
+        return round(x, 3), round(y, 3)
+    return None
+
+
+def prompt_of(graph: GraphView, reply: Node) -> list[dict[str, str]] | None:
+    return json.loads(graph.blob(reply.blobs["prompt"])) if "prompt" in reply.blobs else None
+
+
+def stages_of(graph: GraphView, reply: Node) -> list[dict[str, Any]]:
+    """Each stage lasts from one node's commit to the next one's."""
+    stages: list[tuple[str, float]] = []
+    for question in graph.targets(reply.id, Relation.RESPONDS_TO):
+        heard = question.attributes.get("seconds", {})
+        stages += [(name.capitalize(), heard[name]) for name in reversed(heard)]
+        is_grounded = reply.attributes.get("mode", "grounded") == "grounded"
+        between = [n for n in graph.derived(question.id) if n.type in _STAGES and is_grounded]
+        steps = [question, *sorted(between, key=lambda node: node.stamp.seq), reply]
+        last = "Language model" if "prompt" in reply.blobs else "Answer"
+        stages += [
+            (
+                _STAGES.get(NodeType(node.type), last),
+                node.stamp.inserted_at - start.stamp.inserted_at,
+            )
+            for start, node in pairwise(steps)
+        ]
+    return [{"name": name, "seconds": round(max(seconds, 0), 4)} for name, seconds in stages]

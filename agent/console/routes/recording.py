@@ -1,0 +1,116 @@
+"""Adding tours: from files, from uploads, and moment by moment."""
+
+import asyncio
+import json
+from collections.abc import AsyncIterator, Callable
+from dataclasses import asdict
+from typing import Any
+
+from fastapi import APIRouter, HTTPException, Request, Response
+from fastapi.responses import StreamingResponse
+
+from agent.console._http import as_json, existing, read, takes
+from agent.console._uploads import Uploads
+from agent.console.access import is_from_this_machine
+from agent.daemon import Daemon
+from agent.importer import import_recording
+from agent.manager import Manager
+from agent.recordings import Recording, open_recording
+from agent.requests import ImportRequest
+from agent.sent_tours import AUTHOR, NewTour, Observation, ending, observed
+from graph_store import Change, NodeType, TourgraphError
+from modules.services.threads import closing_task, in_thread
+
+
+def routes(daemon: Daemon) -> APIRouter:
+    router, manager = APIRouter(tags=["recording"]), daemon.runtime.manager
+    uploads = Uploads(daemon.runtime.store.folder, daemon.settings.console.largest_upload)
+
+    @router.post("/tours", **takes(NewTour))
+    async def start_tour(request: Request) -> Response:
+        """Start a tour whose observations are sent one by one. Gives its `id`."""
+        tour = (await read(NewTour, request)).node()
+        await manager.add(Change([tour]), author=AUTHOR)
+        await manager.settle("places")
+        return as_json({"id": tour.id})
+
+    @router.post("/tours/{id}/observations", **takes(Observation))
+    async def add_observation(id: str, request: Request) -> Response:
+        """Add one moment. It is on disk when `seq` comes back. The same `time` again adds nothing."""
+        observation = await read(Observation, request)
+        tour = existing(manager.view(), id, NodeType.TOUR)
+        change = await in_thread(lambda: observed(tour, observation))
+        return as_json({"seq": await manager.add(change, author=AUTHOR)})
+
+    @router.post("/tours/{id}/end")
+    async def end_tour(id: str) -> Response:
+        """End such a tour at its last observation."""
+        await manager.settle("places")
+        graph = manager.view()
+        change = ending(graph, existing(graph, id, NodeType.TOUR))
+        return as_json({"seq": await manager.add(change, author=AUTHOR)})
+
+    @router.post("/import", **takes(ImportRequest))
+    async def import_path(request: Request) -> Response:
+        """Import a recording from the daemon's own disk; only for callers on its machine. Gives
+        JSON lines: `progress` and `problem`, then `imported` or `error`."""
+        if not is_from_this_machine(request):
+            raise HTTPException(403, "only the daemon's machine may name its files; upload instead")
+        wanted = await read(ImportRequest, request)
+        return _importing(manager, await in_thread(wanted.open))
+
+    @router.post("/uploads")
+    async def begin_upload() -> Response:
+        """Begin an upload of a video, photos or a zipped tour. Gives its `id`."""
+        return as_json({"id": uploads.begin()})
+
+    @router.put("/uploads/{id}/{name:path}", **takes("application/octet-stream"))
+    async def upload_file(id: str, name: str, request: Request) -> Response:
+        """Add one file to it."""
+        await uploads.receive(id, name, request.stream())
+        return as_json({"name": name})
+
+    @router.post("/uploads/{id}/import")
+    async def import_upload(id: str) -> Response:
+        """Import it, with the reply of `/api/import`. The files are then deleted."""
+        folder = None
+        try:
+            found = folder = await uploads.recording(id)
+            recording = await in_thread(lambda: open_recording(found))
+        except BaseException as error:
+            uploads.discard(id)
+            if folder and isinstance(error, TourgraphError):
+                raise TourgraphError(_without(str(folder), str(error))) from error
+            raise
+        return _importing(manager, recording, lambda: uploads.discard(id))
+
+    return router
+
+
+def _without(folder: str, message: str) -> str:
+    return message.replace(f"{folder}/", "").replace(folder, "the upload")
+
+
+def _importing(
+    manager: Manager, recording: Recording, tidy: Callable[[], None] = lambda: None
+) -> Response:
+    events: asyncio.Queue[dict[str, Any] | None] = asyncio.Queue()
+
+    def report(event: Any) -> None:
+        events.put_nowait({type(event).__name__.lower(): asdict(event)})
+
+    async def run() -> None:
+        try:
+            report(await import_recording(manager, recording, report))
+        except TourgraphError as error:
+            events.put_nowait({"error": str(error)})
+        finally:
+            tidy()
+            events.put_nowait(None)
+
+    async def lines() -> AsyncIterator[str]:
+        async with closing_task(run()):
+            while (event := await events.get()) is not None:
+                yield json.dumps(event) + "\n"
+
+    return StreamingResponse(lines(), media_type="application/x-ndjson")

@@ -1,0 +1,93 @@
+"""Corrections that an operator makes by pointing at things rather than by talking."""
+
+import math
+from dataclasses import replace
+
+from graph_store import (
+    Change,
+    Edge,
+    GraphView,
+    Node,
+    NodeType,
+    Relation,
+    TourgraphError,
+    node_id,
+    read_places,
+)
+from modules.protocols.places import place_key, renamed
+from modules.services.sight.merging import SAME_SPOT
+from modules.services.sight.vocabulary import main_name
+
+_OPERATOR = "my operator"
+
+
+def rename_place(graph: GraphView, id: str, name: str) -> Change:
+    location, name = _kept_location(graph, id), " ".join(name.split())
+    if not place_key(name):
+        raise TourgraphError("the name is empty")
+    others = (place for place in read_places(graph).values() if place.id != location.id)
+    if any(place_key(place.name) == place_key(name) for place in others):
+        raise TourgraphError(f"another place is already called {name}; merge the two instead")
+    is_new = place_key(name) != place_key(location.content)
+    return Change(revisions=[renamed(location, name, _OPERATOR, keep_old=is_new)])
+
+
+def merge_places(graph: GraphView, id: str, into: str) -> Change:
+    merged, kept = _kept_location(graph, id), _kept_location(graph, into)
+    if merged.id == kept.id:
+        raise TourgraphError("these are already one place")
+    edge = Edge(merged.id, Relation.SAME_AS, kept.id, by_person=True)
+    return Change(edges=[edge], revisions=[_marked(merged, kept.id)])
+
+
+def unmerge_place(graph: GraphView, id: str) -> Change:
+    location, edges = graph.node(id), graph.edges(id, Relation.SAME_AS)
+    if location is None or not edges:
+        raise TourgraphError(f"{id} has not been merged into another place")
+    return Change(retracted_edges=edges, revisions=[_marked(location, None)])
+
+
+def reject(graph: GraphView, id: str) -> Change:
+    node = graph.node(id)
+    if node is None or node.type not in (NodeType.OBJECT, NodeType.FINDING, NodeType.SIGHTING):
+        raise TourgraphError(f"there is no object {id}")
+    wrong = [node]
+    if node.type == NodeType.FINDING:  # It is in no memory, so an object has to bear the denial.
+        wrong = [n for n in graph.nodes(NodeType.OBJECT, tour=node.tour) if _is_same(n, node)]
+        wrong.append(replace(node, id=node_id(NodeType.OBJECT, id), type=NodeType.OBJECT))
+    denial = {"told_by": _OPERATOR}
+    return Change(
+        revisions=[
+            replace(
+                each,
+                probability=0.0,
+                conversation=None,
+                attributes={**each.attributes, **denial, "has_regions": False},
+                by_person=True,
+            )
+            for each in wrong
+        ]
+    )
+
+
+def _kept_location(graph: GraphView, id: str) -> Node:
+    place = read_places(graph).get(id)
+    if place is None or (location := graph.node(place.id)) is None:
+        raise TourgraphError(f"there is no place {id}")
+    return location
+
+
+def _marked(location: Node, into: str | None) -> Node:
+    """An edge alone would wake no module."""
+    return replace(
+        location, attributes={**location.attributes, "merged_into": into}, by_person=True
+    )
+
+
+def _is_same(one: Node, other: Node) -> bool:
+    if main_name(one.content) != main_name(other.content):
+        return False
+    here, there = (node.attributes.get("position") for node in (one, other))
+    if here and there:
+        return math.dist(here, there) < SAME_SPOT
+    return bool(one.attributes["image"] == other.attributes["image"])

@@ -13,6 +13,7 @@ const UNREACHABLE = "The daemon cannot be reached.";
 async function request(url, options) {
   const response = await fetch(url, options).catch(() => Promise.reject(new Error(UNREACHABLE)));
   if (!response.ok) throw failure(response.status, await response.json().catch(() => null));
+  document.getElementById("locked").hidden = true;
   return response;
 }
 

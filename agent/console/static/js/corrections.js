@@ -4,11 +4,10 @@ import { post } from "./api.js";
 import { guarded, inquire, toast } from "./dialogs.js";
 import { h } from "./dom.js";
 import { clock } from "./format.js";
-import { local, refresh } from "./state.js";
+import { refresh } from "./state.js";
 
 async function apply(url, body, message) {
   await post(url, body);
-  if (url === "/api/forget") local.erasures += 1;
   toast(message);
   await refresh();
   return true;

@@ -34,7 +34,7 @@ export const timeOfDay = (time) => new Date(time * 1000).toLocaleTimeString("en-
 export function duration(exact) {
   const seconds = Math.round(exact);
   if (seconds < 60) return `${seconds} s`;
-  if (seconds < 3600) return `${Math.floor(seconds / 60)} min ${seconds % 60} s`;
+  if (seconds < 3600) return `${Math.floor(seconds / 60)} min${seconds % 60 ? ` ${seconds % 60} s` : ""}`;
   return `${Math.floor(seconds / 3600)} h ${Math.floor((seconds % 3600) / 60)} min`;
 }
 
@@ -42,4 +42,4 @@ export const latency = (seconds) =>
   seconds < 1 ? `${(seconds * 1000).toFixed(seconds < 0.01 ? 1 : 0)} ms` : `${seconds.toFixed(1)} s`;
 
 export const bytes = (size) =>
-  size >= 2 ** 30 ? `${+(size / 2 ** 30).toFixed(1)} GiB` : `${+(size / 2 ** 20).toFixed(1)} MiB`;
+  size >= 1e9 ? `${+(size / 1e9).toFixed(1)} GB` : `${+(size / 1e6).toFixed(1)} MB`;

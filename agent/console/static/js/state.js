@@ -9,8 +9,8 @@ export const state = { tours: [], proposals: [], parameters: {}, choices: {}, bl
 /** The latest changes, newest first. */
 export const feed = [];
 
-/** `erasures` counts the times that things went away, after which appending is not enough. */
-export const local = { blur: localStorage.getItem("blur") === "true", erasures: 0 };
+/** `outages` counts lost connections. After one, the daemon may be serving another store. */
+export const local = { blur: localStorage.getItem("blur") === "true", outages: 0 };
 
 let listeners;
 let stream;
@@ -32,7 +32,7 @@ function hangUp() {
 function reconnectLater() {
   hangUp();
   listeners.onConnection("Offline");
-  local.erasures += 1;
+  local.outages += 1;
   retry = setTimeout(connect, 2000);
 }
 
@@ -44,15 +44,11 @@ async function connect() {
     return reconnectLater();
   }
   hangUp();
-  stream = new EventSource(`/api/events?after=${state.seq}`);
+  stream = new EventSource(`/api/events?after=${state.seq}&most=4`);
   stream.onopen = () => listeners.onConnection("Live");
   stream.onerror = reconnectLater;
   stream.onmessage = ({ data }) => {
-    const change = JSON.parse(data);
-    if (change.nodes.some((node) => node.retracted && ["image", "position"].includes(node.type))) {
-      local.erasures += 1;
-    }
-    feed.unshift(change);
+    feed.unshift(JSON.parse(data));
     feed.splice(FEED_LENGTH);
     refreshSoon();
   };

@@ -6,8 +6,6 @@ import { latency, moment, timeOfDay } from "../format.js";
 import { feed } from "../state.js";
 import { nodeLink } from "./links.js";
 
-const NODES_SHOWN = 4;
-
 function condition({ stalled, backlog }) {
   if (stalled) return h("span.tag.bad", null, "Stalled");
   return backlog ? h("span.tag", null, "Working") : h("span.tag.good", null, "Idle");
@@ -32,10 +30,9 @@ export function modulesPanel() {
 }
 
 function changeRow({ seq, time, author, nodes, more }) {
-  const rest = Math.max(0, nodes.length - NODES_SHOWN) + more;
   const link = (node) => nodeLink(node, { class: node.retracted && "retracted", "data-key": `${seq} ${node.id}` });
   return [seq, timeOfDay(time), author,
-    h("div.row", null, nodes.slice(0, NODES_SHOWN).map(link), rest > 0 && h("span.muted", null, `and ${rest} more`))];
+    h("div.row", null, nodes.map(link), more > 0 && h("span.muted", null, `and ${more} more`))];
 }
 
 export function eventsPanel() {

@@ -46,9 +46,14 @@ const neighbourCard = ({ node, neighbours, more }) =>
     ]
     : h("p.muted", null, "No edge leads to or from it."));
 
+/** Each step right after its parent, so that the indents read as a tree. */
+function asTree(steps, parent = steps[0].parent) {
+  return steps.filter((step) => step.parent === parent).flatMap((step) => [step, ...asTree(steps, step.node.id)]);
+}
+
 const cascadeCard = ({ steps, more }) =>
   card("Cascade", steps.length
-    ? table("Cascade", ["It set off", "By", "After"], steps.map(({ depth, seconds, node }) =>
+    ? table("Cascade", ["It set off", "By", "After"], asTree(steps).map(({ depth, seconds, node }) =>
       [nodeLink(node, { css: { "margin-left": `${Math.min(depth - steps[0].depth, 8) * 14}px` } }), node.author, latency(seconds)]))
     : h("p.muted", null, "Nothing was derived from it."),
   more && h("p.muted", null, "It goes on. Open a node to follow it further."));

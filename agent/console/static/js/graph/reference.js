@@ -3,12 +3,17 @@
 import { get } from "../api.js";
 import { card, fill, h } from "../dom.js";
 
+const withCode = (text) => text.split("`").map((part, index) => (index % 2 ? h("code", null, part) : part));
+
 function operationRow(route, method, { summary, description, parameters = [], requestBody }, schemas) {
-  const body = schemas[requestBody?.content?.["application/json"]?.schema?.$ref?.split("/").at(-1)];
+  const schema = requestBody?.content?.["application/json"]?.schema;
+  const body = schemas[schema?.$ref?.split("/").at(-1)] ?? schema;
   const inputs = [...parameters.filter((each) => each.in === "query").map(({ name }) => name), ...Object.keys(body?.properties ?? {})];
   return h("li", null,
     h("div.row.nowrap", null, h(method === "get" ? "span.tag" : "span.tag.good", null, method.toUpperCase()), h("code", null, route)),
-    h("div", null, h("p", null, description ?? summary), inputs.length > 0 && h("code.muted", null, inputs.join(", "))));
+    h("div", null,
+      h("p", null, withCode(description ?? summary ?? "")),
+      inputs.length > 0 && h("p.muted", null, "Takes ", h("code", null, inputs.join(", ")))));
 }
 
 export function referencePanel() {

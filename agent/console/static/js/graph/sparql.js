@@ -19,14 +19,14 @@ const EXAMPLES = {
 };
 
 function cell(value) {
-  const id = /^(?:node:|urn:tourgraph:node:)(.+)$/.exec(value)?.[1];
-  return id ? h("a.id", { href: nodeAddress(id) }, id) : String(value ?? "");
+  const isId = /^[\w-]+:[0-9a-f]{20}$/.test(value);
+  return isId ? h("a.id", { href: nodeAddress(value) }, value) : String(value ?? "");
 }
 
 export function sparqlPanel() {
   const [status, result] = [h("span.muted", { role: "status" }), h("div")];
   const query = h("textarea", {
-    rows: 7,
+    rows: 6,
     spellcheck: "false",
     "aria-label": "SPARQL query",
     onkeydown: (event) => event.key === "Enter" && (event.ctrlKey || event.metaKey) && run(),

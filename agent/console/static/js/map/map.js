@@ -62,6 +62,7 @@ export class TourMap {
     this.show({
       data,
       simplified,
+      places: data.places,
       raw: new Line(data.path, 3),
       corrected: new Line(data.path, 1, (time) => data.colour(visitAt(data, time)?.place)),
       objects: data.objects.filter(({ x }) => x != null).sort((a, b) => b.probability - a.probability),

@@ -14,7 +14,7 @@ export class Painter {
     Object.assign(this, { context, camera, theme, taken: [] });
   }
 
-  paint({ data, raw, corrected, simplified, objects, layers, marks, position }) {
+  paint({ data, raw, corrected, simplified, places, objects, layers, marks, position }) {
     const { context, camera, theme } = this;
     context.setTransform(camera.ratio, 0, 0, camera.ratio, 0, 0);
     context.clearRect(0, 0, camera.width, camera.height);
@@ -29,15 +29,15 @@ export class Painter {
     const visible = [...camera.toWorld(-4, camera.height + 4), ...camera.toWorld(camera.width + 4, -4)];
     const pen = (colour, pixels) => Object.assign(context, { strokeStyle: colour, lineWidth: pixels / camera.scale });
     if (layers.raw) raw.stroke(pen(theme.faint, 1), camera.scale, visible);
-    if (layers.corrected) corrected.stroke(pen(theme.accent, 4), camera.scale, visible);
     if (layers.simplified) pen(theme.text, 1).stroke(simplified);
+    if (layers.corrected) corrected.stroke(pen(theme.accent, 3.5), camera.scale, visible);
     context.restore();
 
     const onScreen = (things) => things
       .filter(({ x }) => x != null)
       .map((thing) => [thing, camera.toScreen(thing.x, thing.y)])
       .filter(([, [x, y]]) => x > 0 && y > 0 && x < camera.width && y < camera.height);
-    const [places, things] = [onScreen(layers.places ? data.places : []), onScreen(layers.objects ? objects : [])];
+    const [named, things] = [onScreen(layers.places ? places : []), onScreen(layers.objects ? objects : [])];
     const marked = onScreen(marks);
     for (const [thing, point] of things) {
       const colour = data.colour(thing.place);
@@ -61,8 +61,8 @@ export class Painter {
 
     // The most important labels are placed first.
     for (const [mark, point] of marked) if (!mark.number) this.label(mark.label, point, theme.accent, 14);
-    for (const [place, point] of places.slice(0, MOST_LABELS)) this.label(place.name, point, data.colour(place.id), 12);
-    for (const [, point] of things.slice(0, MOST_LABELS)) this.reserve(point, 3);
+    for (const [place, point] of named.slice(0, MOST_LABELS)) this.label(place.name, point, data.colour(place.id), 12);
+    for (const [, point] of things.slice(0, 3 * MOST_LABELS)) this.reserve(point, 3);
     for (const [thing, point] of things.slice(0, MOST_LABELS)) {
       if (!marks.some(({ id }) => id === thing.id)) this.label(thing.label, point, null, 5);
     }
@@ -120,7 +120,7 @@ export class Painter {
       !this.taken.some(([x, y, w, h]) => left < x + w && x < left + width && top < y + h && y < top + height));
     if (!spot) return;
     this.taken.push([...spot, width, height]);
-    Object.assign(context, { fillStyle: colour ? theme.surface : `${theme.surface}cc`, lineWidth: 1.5 });
+    Object.assign(context, { fillStyle: colour ? theme.surface : `${theme.surface}e0`, lineWidth: 1.5 });
     context.beginPath();
     context.roundRect(...spot, width, height, colour ? 12 : 4);
     context.fill();

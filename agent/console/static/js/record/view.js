@@ -6,7 +6,7 @@ import { walkCard } from "./walk.js";
 
 export const recordView = () => ({
   element: h("div.page", null,
-    heading("Record a tour", "No robot is needed. What you add goes only to the computer that runs tourgraph."),
+    heading("Record a tour", "No robot is needed: import a recording, or walk round with this device."),
     h("div.halves", null, uploadCard(), walkCard())),
   update() {},
 });

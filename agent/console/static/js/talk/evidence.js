@@ -9,13 +9,12 @@ import { thumbnail } from "../pictures.js";
 import { state } from "../state.js";
 import { loadTour } from "../tour/data.js";
 
-const THINGS = ["object", "finding", "sighting", "entity"];
+const THINGS = ["object", "finding", "sighting"];
 
-function itemCard(item, places) {
+function itemCard(item) {
   const tour = state.tours.find(({ id }) => id === item.tour);
-  const place = places.find(({ id }) => id === item.place)?.name ?? item.place;
   const isThing = THINGS.includes(item.type);
-  const notes = [isThing ? percent(item.probability) : item.type, place !== item.label && place];
+  const notes = [isThing ? percent(item.probability) : item.type, item.place !== item.label && item.place];
   const onReject = async ({ target }) => (target.disabled = Boolean(await reject(item)));
   return h("li.item", null,
     item.image && thumbnail(item.image, item.box, 320, `The picture of ${item.label}`),
@@ -55,12 +54,14 @@ export function evidencePanel() {
     wanted = id;
     const reply = await get(path`/api/replies/${id}`);
     const items = reply.evidence.map((item, index) => ({ ...item, label: item.label || item.type, number: index + 1 }));
-    const tour = items.find((item) => item.tour && item.x != null)?.tour;
+    const tour = items.find((item) => item.x != null && state.tours.some(({ id }) => id === item.tour))?.tour;
     const data = tour && (await loadTour(tour));
     if (wanted !== id) return;
     if (data) {
       map.setData(data);
-      map.show({ marks: items.filter((item) => item.tour === tour).reverse() });
+      const marks = items.filter((item) => item.tour === tour).reverse();
+      const places = data.places.filter(({ name }) => marks.some(({ place }) => place === name));
+      map.show({ marks, places });
       map.fit();
     }
     element.classList.remove("idle");
@@ -69,7 +70,7 @@ export function evidencePanel() {
       h("blockquote", null, reply.text),
       data?.path.length > 0 && map.element,
       items.length
-        ? h("ol.stack", null, items.map((item) => itemCard(item, data?.places ?? [])))
+        ? h("ol.stack", null, items.map(itemCard))
         : h("p.muted", null, "This reply rests on nothing in particular that was seen."),
       reply.stages.length > 0 && [h("h3", null, "Time of each stage"), stageBars(reply.stages)],
       reply.query && [h("h3", null, "Query"), h("pre", null, asText(reply.query))],

@@ -79,7 +79,7 @@ export function talkView() {
       ? conversations.map((each) => h("li", null,
         h("a", { href: path`#/talk/${each.name}`, "aria-current": each.name === name, "data-key": each.name },
           h("span.clip", null, each.opening || each.name),
-          h("small.muted.clip", null, `${moment(each.time)} · ${count(each.turns, "turn")}`))))
+          h("small.muted.clip", null, `${moment(each.time)} · ${count(each.turns, "question")}`))))
       : h("li.muted.hint", null, "Conversations are kept here, also those held aloud with the robot."));
     drawLog();
   });

@@ -22,12 +22,12 @@ async function fetchTour(id, old) {
 }
 
 export async function loadTour(id) {
-  const [seq, erasures] = [state.seq, local.erasures];
-  const old = held?.id === id && held.erasures === erasures ? held : null;
+  const [seq, outages] = [state.seq, local.outages];
+  const old = held?.id === id && held.outages === outages ? held : null;
   if (old?.seq === seq) return old;
   const data = await fetchTour(id, old);
   const colours = new Map(data.places.map(({ id }, index) => [id, COLOURS[index % COLOURS.length]]));
-  held = { ...data, id, seq, erasures, colour: (place) => colours.get(place) ?? UNNAMED };
+  held = { ...data, id, seq, outages, colour: (place) => colours.get(place) ?? UNNAMED };
   return held;
 }
 

@@ -21,7 +21,7 @@ export function placeList({ onPlace, onObject }) {
   const objectRow = (thing) =>
     h("li.thing", { "aria-current": thing.id === chosen?.id },
       button([
-        thing.image && thumbnail(thing.image, thing.box, 96),
+        thing.image ? thumbnail(thing.image, thing.box, 96) : h("span.thumbnail"),
         h("span.clip.grow", null, thing.label),
         h("span.muted.numeric", null, `${thing.probability < 0.5 ? "maybe · " : ""}${percent(thing.probability)}`),
       ], () => onObject(thing), { class: "line", "data-key": thing.id }),
@@ -82,6 +82,7 @@ export function placeList({ onPlace, onObject }) {
     const [oldData, oldChosen] = [data, chosen];
     [tour, data, chosen] = given;
     if (data === oldData && chosen === oldChosen) return;
+    if (data.id !== oldData?.id && data.places.length < 2) open.set(data.places[0]?.id ?? null, PAGE);
     const isNew = chosen && chosen !== oldChosen;
     if (isNew && !open.has(chosen.place)) open.set(chosen.place, PAGE);
     draw();

@@ -57,7 +57,8 @@ export function tourView() {
     if (thing) map.reveal(thing);
     draw();
   }
-  const onObject = (thing) => choose(thing.time, thing);
+  // An object's best picture may be from long after it was first seen.
+  const onObject = (thing) => choose(data.pictures.find(({ id }) => id === thing.image)?.time ?? thing.time, thing);
   const shownTime = () => time ?? (tour.is_over ? tour.start : end);
 
   const layers = { corrected: true, raw: true, simplified: true, places: true, objects: true };

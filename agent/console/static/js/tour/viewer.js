@@ -7,6 +7,8 @@ import { pictureUrl, thumbnail } from "../pictures.js";
 import { pictureIndexAt } from "./data.js";
 
 const STRIP_LENGTH = 7;
+/** The other boxes show their labels when pointed at. */
+const MOST_LABELS = 8;
 
 function outline({ label, probability, box: [left, top, right, bottom] }, kind) {
   const [x, y, width, height] = [left, top, right - left, bottom - top].map((share) => `${100 * share}%`);
@@ -46,10 +48,9 @@ export function viewer({ onTime }) {
       ? "This picture could not be loaded."
       : [`The view at ${clock(time, tour)}`, ...found.map(({ label }) => label)].join(", ");
     frame.style.setProperty("--shape", next.naturalWidth / next.naturalHeight || 4 / 3);
-    fill(boxes,
-      found.filter(({ box }) => box).sort((a, b) => a.probability - b.probability)
-        .map((each) => outline(each, picked || each.probability < 0.5 ? "doubtful" : null)),
-      picked && outline(picked, "chosen"));
+    const drawn = found.filter(({ box }) => box).sort((a, b) => b.probability - a.probability);
+    const kind = ({ probability }, rank) => (probability < 0.5 || rank >= MOST_LABELS ? "faint" : null);
+    fill(boxes, picked ? outline(picked, "chosen") : drawn.map((each, rank) => outline(each, kind(each, rank))).reverse());
     const first = Math.max(0, Math.min(index - (STRIP_LENGTH >> 1), data.pictures.length - STRIP_LENGTH));
     const near = data.pictures.slice(first, first + STRIP_LENGTH);
     render(strip, [near, id], () => near.map((each) =>
@@ -63,8 +64,7 @@ export function viewer({ onTime }) {
   function show(tour, data, time, chosen) {
     element.hidden = !data.pictures.length;
     if (element.hidden) return;
-    const best = chosen ? data.pictures.findIndex(({ id }) => id === chosen.image) : -1;
-    const index = best < 0 ? pictureIndexAt(data, time) : best;
+    const index = pictureIndexAt(data, time);
     if (wanted?.data === data && wanted.index === index && wanted.chosen === chosen) return;
     wanted = { tour, data, index, chosen };
     caption.textContent = `${index + 1} of ${data.pictures.length}`;

@@ -3,21 +3,25 @@
 import asyncio
 import json
 import os
+import secrets
 import shutil
 from array import array
 from collections.abc import AsyncIterator, Iterator
-from contextlib import aclosing
+from contextlib import aclosing, closing, suppress
 from dataclasses import dataclass
+from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Literal
 
 from agent.client import DaemonClient
+from agent.console.access import is_loopback
 from agent.daemon._daemon import configured_robot
+from agent.daemon._tablet import SAME_NETWORK, facing_address, origin
 from agent.models import needed_models
 from agent.settings import Settings
 from graph_store import Store, TourgraphError
-from modules.protocols.robot import Ability, Robot
+from modules.protocols.robot import Ability, Robot, RobotError
 
 _GIGABYTE = 10**9
 _WITHOUT: dict[Ability, str] = {
@@ -28,8 +32,14 @@ _WITHOUT: dict[Ability, str] = {
     "speech": "it cannot speak",
     "touch": "it listens hands-free instead of after a tap",
     "eyes": "it cannot show that it listens",
+    "tablet": "it shows no subtitles or pictures",
 }
 _RESTART = "restart the robot, and check that its setup wizard is finished"
+_TABLET_SECONDS = 10.0
+_TEST_PAGE = (
+    b"HTTP/1.0 200 OK\r\nContent-Type: text/html\r\n\r\n"
+    b"<!DOCTYPE html><title>tourgraph</title><h1>The tablet works.</h1>"
+)
 
 
 @dataclass(frozen=True)
@@ -55,6 +65,9 @@ async def examine(settings: Settings, store: Path | None) -> AsyncIterator[Findi
             yield Finding("ok", "Robot", f"connected to {settings.robot.url}")
             async for finding in _robot(robot):
                 yield finding
+            if "tablet" in robot.abilities:
+                async for finding in _tablet(robot, settings):
+                    yield finding
         finally:
             await robot.close()
     except TourgraphError as error:
@@ -118,7 +131,7 @@ def _google_key() -> Finding:
 async def _robot(robot: Robot) -> AsyncIterator[Finding]:
     for ability, loss in _WITHOUT.items():
         if ability not in robot.abilities:
-            cure = "" if ability == "depth" else f"; {_RESTART}"
+            cure = "" if ability in ("depth", "tablet") else f"; {_RESTART}"
             yield Finding("warning", ability.title(), f"the robot lacks it, so {loss}{cure}")
     yield Finding("ok", "Services", ", ".join(sorted(robot.abilities)) or "none")
     for ability, check in (("camera", _camera), ("microphone", _microphone)):
@@ -144,3 +157,38 @@ async def _microphone(robot: Robot) -> Finding:
     if not any(samples):
         return Finding("warning", "Microphone", "it calls back, but with pure silence; unmute it")
     return Finding("ok", "Microphone", "the robot calls back with sound")
+
+
+async def _tablet(robot: Robot, settings: Settings) -> AsyncIterator[Finding]:
+    """Only warnings: all else works without a tablet."""
+    try:
+        host, facing = settings.console.host, await facing_address(settings)
+        if is_loopback(host) and not is_loopback(facing):
+            text = f"the tablet cannot reach a daemon on {host}; serve with --host 0.0.0.0"
+            yield Finding("warning", "Host", text)
+        await _show_test_page(robot, facing)
+        yield Finding("ok", "Tablet", f"it fetched a test page from {facing}")
+    except (TourgraphError, OSError) as error:
+        yield Finding("warning", "Tablet", f"{error}; {SAME_NETWORK}, and check the firewall")
+
+
+async def _show_test_page(robot: Robot, host: str) -> None:
+    path, fetched = f"/{secrets.token_hex(4)}", asyncio.Event()
+    async with await asyncio.start_server(partial(_send_page, path, fetched), host, 0) as server:
+        url = origin(host, server.sockets[0].getsockname()[1]) + path
+        await robot.show_page(url)
+        try:
+            await asyncio.wait_for(fetched.wait(), _TABLET_SECONDS)
+        except TimeoutError:
+            raise RobotError(f"the tablet never fetched {url}") from None
+
+
+async def _send_page(
+    path: str, fetched: asyncio.Event, reader: asyncio.StreamReader, writer: asyncio.StreamWriter
+) -> None:
+    with closing(writer), suppress(OSError, EOFError, asyncio.LimitOverrunError):
+        request = await asyncio.wait_for(reader.readuntil(b"\r\n\r\n"), _TABLET_SECONDS)
+        if request.startswith(f"GET {path} ".encode()):
+            writer.write(_TEST_PAGE)
+            await writer.drain()
+            fetched.set()

@@ -5,19 +5,18 @@ import logging
 import time
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from fastapi import APIRouter, Response
 from fastapi.responses import JSONResponse
 
 from agent.console.evidence import Evidence, evidence_of
 from agent.console.pictures import render
+from agent.daemon import Daemon
+from agent.daemon._link import Link
 from graph_store import GraphView, Node, NodeType, TourgraphError
 from modules.protocols.dialogue import reply_id
+from modules.services.speakable import plain_text
 from modules.services.threads import in_thread
-
-if TYPE_CHECKING:
-    from agent.daemon import Daemon
 
 log = logging.getLogger(__name__)
 
@@ -33,18 +32,26 @@ class _Turn:
     reply: Node | None = None
 
 
-def tablet_routes(daemon: "Daemon") -> APIRouter:
-    """The caller checks the token. No route takes an id, so the token opens only this turn."""
+def tablet_routes(daemon: Daemon) -> APIRouter:
+    """The caller checks the token. Only the present turn is within its reach."""
     router = APIRouter(prefix="/tablet")
     drawing = asyncio.Lock()
+    # Each holds the latest reply only: the page asks again and again.
+    chosen: dict[str, Evidence | None] = {}
     drawn: dict[str, bytes] = {}
 
     def now() -> tuple[GraphView, _Turn, Evidence | None]:
         graph, link = daemon.runtime.manager.view(), daemon.link
-        is_speaking = link is not None and link.speaker.speaking.is_set()
-        turn = _latest_turn(graph, link.speaker.recent[-1] if is_speaking and link else None)
-        evidence = evidence_of(graph, turn.reply) if turn.reply else []
-        return graph, turn, next((each for each in evidence if each.image), None)
+        turn = _latest_turn(graph, link) if link else _Turn()
+        if turn.reply is None:
+            return graph, turn, None
+        if turn.reply.id not in chosen:
+            pictured = (each for each in evidence_of(graph, turn.reply) if each.image)
+            chosen.clear()
+            chosen[turn.reply.id] = next(pictured, None)
+        shown = chosen[turn.reply.id]
+        # A picture that has been taken back since must leave the screen too.
+        return graph, turn, shown if shown and graph.node(shown.image or "") else None
 
     @router.get("")
     async def page() -> Response:
@@ -91,6 +98,23 @@ def tablet_routes(daemon: "Daemon") -> APIRouter:
     return router
 
 
-def _latest_turn(graph: GraphView, sentence: str | None) -> _Turn:
-    """`sentence` is the one being spoken, if any."""
-    return _Turn()
+def _latest_turn(graph: GraphView, link: Link) -> _Turn:
+    """What was typed is never shown, and its reply only once the robot begins to say it."""
+    heard = graph.node(link.last_heard) if link.last_heard else None
+    actions = graph.nodes(NodeType.ACTION, since=link.started_at, newest_first=True, limit=10)
+    speech = next((node for node in actions if node.attributes.get("action") == "say"), None)
+    cause = next(iter(speech.derived_from), None) if speech else None
+    if heard and speech and cause != heard.id:
+        is_newer = heard.observed_at > speech.observed_at
+        heard, speech = (heard, None) if is_newer else (None, speech)
+    question = heard.id if heard else cause
+    reply = graph.node(reply_id(question)) if question else None
+    said = reply.content if reply else speech.content if speech else ""
+    if speech and speech.attributes["state"] == "started" and link.speaker.speaking.is_set():
+        said = said or "".join(list(link.speaker.recent)[-1:])
+    elif not any(
+        time.time() - node.stamp.inserted_at < SHOWN_SECONDS
+        for node in filter(None, (heard, speech, reply))
+    ):
+        return _Turn()
+    return _Turn(heard.content if heard else "", plain_text(said), reply)

@@ -2,18 +2,21 @@
 
 import asyncio
 import logging
-from collections.abc import Callable
+import time
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
-from typing import get_args
+from typing import Any, get_args
 
 from agent.daemon._ears import Ears
 from agent.daemon._recorder import Recorder
 from agent.daemon._speaker import Speaker
+from agent.daemon._tablet import keep_trying_page
 from agent.daemon._voice import VoiceLoop
 from agent.runtime import Runtime
 from graph_store import Change, StoreError
 from modules.protocols.robot import Ability, Robot, RobotError
 from modules.protocols.speech import Recognizer
+from modules.services.threads import closing_task
 
 log = logging.getLogger(__name__)
 
@@ -27,13 +30,20 @@ class Link:
         robot: Robot,
         recognizer: Recognizer,
         utterance: Callable[..., Change],
+        page_url: Callable[[], Awaitable[str]],
     ) -> None:
+        """`page_url` gives the tablet's page, once that is served."""
         self.robot = robot
+        self._utterance = utterance
+        self._page_url = page_url
+        self.started_at = time.time()
+        self.last_heard: str | None = None
+        """The id of the latest utterance that came through the robot's own microphone."""
         self.speaker = Speaker(runtime.manager, robot)
         interval = runtime.settings.robot.interval
         self.recorder = Recorder(runtime.manager, robot, interval, self.speaker.say)
         ears = Ears(runtime, robot, recognizer)
-        self.voice = VoiceLoop(runtime, robot, ears, self.speaker, utterance)
+        self.voice = VoiceLoop(runtime, robot, ears, self.speaker, self._heard)
         self.problem: str | None = "not connected yet"
         self.has_tried = asyncio.Event()
 
@@ -66,7 +76,8 @@ class Link:
         await asyncio.sleep(0)
         self.has_tried.set()
         try:
-            done, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
+            async with closing_task(keep_trying_page(self.robot, self._page_url)):
+                done, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
         finally:
             for task in tasks:
                 task.cancel()
@@ -75,6 +86,11 @@ class Link:
             log.error("starting again with the robot after a fault", exc_info=error)
             return str(error)
         return lost.result()
+
+    def _heard(self, *arguments: Any, **options: Any) -> Change:
+        change = self._utterance(*arguments, **options)
+        self.last_heard = change.nodes[0].id
+        return change
 
     def _report(self, problem: str) -> None:
         if problem != self.problem:

@@ -4,6 +4,8 @@
 
   var POLL_MS = 400;
   var PATIENCE_MS = 5000;
+  var FRAME_WIDTH = 620;
+  var FRAME_HEIGHT = 600;
   var NOTHING = { heard: "", said: "", picture: null, caption: "" };
   var query = "?token=" + encodeURIComponent(document.body.getAttribute("data-token"));
   var pictureOf = null;
@@ -30,6 +32,8 @@
       image.alt = "What the robot saw";
       image.onload = function () {
         if (reply === pictureOf && !frame.firstChild) {
+          // A crop is often small, and there is no object-fit to enlarge it.
+          image.width = Math.min(FRAME_WIDTH, FRAME_HEIGHT * image.width / image.height);
           frame.appendChild(image);
           document.body.className = "pictured";
         }

@@ -1,0 +1,27 @@
+"""The command that offers a store to other agents."""
+
+import asyncio
+from importlib.util import find_spec
+from typing import Annotated
+
+from typer import Option
+
+from agent.cli import _options as options
+from graph_store import Store, TourgraphError
+
+
+def mcp_command(
+    store: options.StoreFolder,
+    blur_people: Annotated[
+        bool, Option("--blur-people", help="Blur people in the pictures that are handed out.")
+    ] = False,
+    settings: options.SettingsFile = None,
+) -> None:
+    """Offer the memory to other agents, as an MCP server on standard input and output."""
+    if not (find_spec("mcp") and find_spec("mcp.server.mcpserver")):
+        raise TourgraphError("version 2 of the MCP SDK is missing; run pip install '.[mcp]'")
+    from agent.mcp_server import make_server
+
+    chosen = options.settings_from(settings, console__blur_people=blur_people or None)
+    Store(store).close()  # A wrong folder should stop it now, and not fail every call.
+    asyncio.run(make_server(store, chosen).run_stdio_async())

@@ -33,6 +33,15 @@ class Blobs:
             raise StoreError(f"{path} is damaged")
         return data
 
+    def keep_only(self, names: set[str]) -> None:
+        """Delete every other file, also one that a crash left half written."""
+        files = [path for path in self._folder.rglob("*") if path.is_file()]
+        unnamed = [path for path in files if path.name not in names]
+        for path in unnamed:
+            path.unlink()
+        for folder in {path.parent for path in unnamed}:
+            sync_folder(folder)
+
     def write(self, data: bytes) -> None:
         """Durable on return. A damaged copy is replaced."""
         path = self.path(blob_name(data))

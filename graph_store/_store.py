@@ -3,19 +3,17 @@
 import sqlite3
 import threading
 from collections.abc import Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import Any, Self
 
-from graph_store import _database, _writer
+from graph_store import _database, _erase, _writer
 from graph_store._blobs import Blobs
+from graph_store._erase import Erased, Erasure
 from graph_store._errors import InvalidChangeError, StoreBusyError, StoreError
 from graph_store._model import Change
 from graph_store._view import GraphView
 from graph_store._writer import Receipt, Submission
-
-CACHE_FOLDER = "cache"
-"""In a store's folder: files that are made from the graph again when they are missing."""
 
 
 class Store:
@@ -54,6 +52,13 @@ class Store:
                 _database.create(self.folder)
         self._writer = _database.connect(self.folder, writing=True)
         stack.callback(self._writer.close)
+        self._try_to_sweep()
+        stack.callback(self._try_to_sweep)
+
+    def _try_to_sweep(self) -> None:
+        """Finish an erasure that a crash or a reader held up. A full disk must not lock us out."""
+        with suppress(StoreError, sqlite3.Error, OSError):
+            _erase.sweep(self._writing(), self._blobs, self.folder)
 
     def view(self) -> GraphView:
         """The graph as it is now."""
@@ -73,10 +78,25 @@ class Store:
 
     def commit(self, submissions: Sequence[Submission]) -> list[Receipt | InvalidChangeError]:
         """Commit several changes with one sync to disk. An invalid one is refused alone."""
+        with self._write_lock, _database.as_store_error(self.folder, "write to"):
+            return _writer.commit(self._writing(), self._blobs, submissions)
+
+    def would_erase(self, erasure: Erasure) -> Erased:
+        return _erase.reach(self.view(), erasure)
+
+    def erase(self, erasure: Erasure) -> Erased:
+        """Take nodes out of every state of the graph, and off the disk. This cannot be undone."""
+        with self._write_lock, _database.as_store_error(self.folder, "erase from"):
+            writer, erased = self._writing(), self.would_erase(erasure)
+            if erased.counts or erasure.kept or erasure.added:
+                _erase.erase(writer, self._blobs, self.folder, erasure, erased)
+            _erase.sweep(writer, self._blobs, self.folder)
+        return erased
+
+    def _writing(self) -> sqlite3.Connection:
         if self._writer is None:
             raise StoreError(f"the store in {self.folder} is open for reading only")
-        with self._write_lock, _database.as_store_error(self.folder, "write to"):
-            return _writer.commit(self._writer, self._blobs, submissions)
+        return self._writer
 
     def _fetch(self, query: str, values: Sequence[Any]) -> list[Any]:
         with self._read_lock, _database.as_store_error(self.folder, "read"):

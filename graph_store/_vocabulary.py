@@ -28,6 +28,7 @@ class NodeType(StrEnum):
     ACTION = "action"
     FACT = "fact"
     FAULT = "fault"
+    ERASURE = "erasure"
 
 
 class Relation(StrEnum):

@@ -56,6 +56,11 @@ def commit(
     return results
 
 
+def apply(connection: sqlite3.Connection, blobs: Blobs, submission: Submission) -> Receipt:
+    """Add a change to the caller's transaction."""
+    return _Application(connection, blobs, submission, last_seq(connection) + 1).run()
+
+
 def last_seq(connection: sqlite3.Connection) -> int:
     row = connection.execute("SELECT seq FROM sqlite_sequence WHERE name = 'changes'").fetchone()
     return int(row[0]) if row else 0

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from itertools import cycle
 
-from graph_store import GraphView, Memory, Node, Sighting, Tour, Visit, read_memory
+from graph_store import FORGOTTEN, GraphView, Memory, Node, Sighting, Tour, Visit, read_memory
 from verbalizer import figures
 from verbalizer._parameters import Parameters
 from verbalizer.english import counted, indefinite, listed, place_phrase, sentence
@@ -113,4 +113,5 @@ def _turns(visit: Visit, parameters: Parameters) -> Iterator[str]:
 def _gaps(tour: Tour) -> Iterator[tuple[float, str]]:
     for gap in tour.gaps:
         missing = "The distance" if gap.content == "odometry" else "A part of the tour"
-        yield gap.observed_at, f"{missing} was not recorded here."
+        fate = "erased" if gap.content == FORGOTTEN else "not recorded"
+        yield gap.observed_at, f"{missing} was {fate} here."

@@ -13,6 +13,7 @@ from agent.manager._committer import Committer
 from agent.manager._runner import ModuleStatus, Runner
 from graph_store import (
     Change,
+    Erasure,
     GraphView,
     Node,
     Receipt,
@@ -41,6 +42,9 @@ class Manager:
         self._modules = list(modules)
         _check_modules(self._modules)
         self._committer = Committer(store, self._wake)
+        self.erasures = self._committer.erasures
+        self.first_seq = store.view().seq
+        """Later changes were made while this manager had the store."""
         self._runners: dict[str, Runner] = {}
         self._tasks: list[asyncio.Task[None]] = []
         self._progress = asyncio.Event()
@@ -75,6 +79,11 @@ class Manager:
         self._added += 1
         return (await self.submit(Submission(change, author))).seq
 
+    async def erase(self, choose: Callable[[GraphView], Erasure]) -> dict[str, int]:
+        """Erase what `choose` picks, and count it by type. Modules begin their batches again."""
+        # Cancelled half way, it would let commits in while its thread still erases.
+        return (await asyncio.shield(self._committer.erase(choose))).counts
+
     async def settle(self, *modules: str) -> None:
         """Wait until these modules, or all, have nothing left. Raises if one cannot go on."""
         runners = [r for name, r in self._runners.items() if not modules or name in modules]
@@ -90,8 +99,11 @@ class Manager:
                 runners = [runner for runner in runners if not runner.module.background]
 
     async def wait_for(self, id: str) -> Node:
-        """Wait until this node exists. Raises if the store cannot be written."""
+        """Wait until this node exists. Raises if the store cannot be written, or it is erased."""
+        era = self.erasures.era
         while (node := self.view().node(id)) is None:
+            if self.erasures.took(id, after=era):
+                raise TourgraphError("that was forgotten before it was finished")
             if self.store_error:
                 raise self.store_error
             await self._next_progress()
@@ -128,8 +140,8 @@ class Manager:
 
     # The rest serves the runners.
 
-    async def submit(self, submission: Submission) -> Receipt:
-        return await self._committer.commit(submission)
+    async def submit(self, submission: Submission, era: int | None = None) -> Receipt:
+        return await self._committer.commit(submission, era)
 
     async def wait_to_run(self, module: Module, serial: int) -> None:
         earlier = [self._runners[name] for name in module.after]
@@ -137,6 +149,7 @@ class Manager:
         await self._until(
             lambda: (
                 not (module.background and self._turns)
+                and not self.erasures.is_under_way
                 and all((due := r.next_serial()) is None or due > limit for r in earlier)
             )
         )

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Protocol
 
+from agent.manager._erasures import Erasures, OutdatedError
 from graph_store import (
     Change,
     InvalidChangeError,
@@ -34,8 +35,9 @@ _FIRST_RETRY, _LONGEST_RETRY = 1.0, 60.0
 
 class Host(Protocol):
     store: Store
+    erasures: Erasures
 
-    async def submit(self, submission: Submission) -> Receipt: ...
+    async def submit(self, submission: Submission, era: int | None = None) -> Receipt: ...
     async def wait_to_run(self, module: Module, serial: int) -> None: ...
     def progressed(self) -> None: ...
 
@@ -61,7 +63,7 @@ class Runner:
         self.stalled: TourgraphError | None = None
         self.suspect_nodes = 0
         self._host = host
-        self._processed = self._faults = 0
+        self._processed = self._faults = self._era = 0
         self._seconds = 0.0
 
     def next_serial(self) -> int | None:
@@ -80,6 +82,7 @@ class Runner:
         pause = _FIRST_RETRY
         while True:
             self.wake.clear()
+            self._era = self._host.erasures.era
             try:
                 view = self._host.store.view()
                 batch = view.written(self.types, after=self.cursor, limit=self.module.batch_size)
@@ -89,6 +92,8 @@ class Runner:
                 await self._host.wait_to_run(self.module, batch[-1].stamp.serial)
                 await self._handle(batch)
                 self.stalled, pause = None, _FIRST_RETRY
+            except OutdatedError:
+                continue
             except (ServiceUnavailableError, StoreError) as error:
                 if self.stalled is None:
                     log.warning("%s is waiting, and will try again: %s", self.module.name, error)
@@ -98,6 +103,7 @@ class Runner:
                 pause = min(2 * pause, _LONGEST_RETRY)
 
     async def _handle(self, batch: Sequence[Node]) -> None:
+        self._check_era()
         wanted = [node for node in batch if self._wants(node)]
         depth = max((node.stamp.depth for node in wanted), default=0)
         self.suspect_nodes += sum(node.stamp.depth > SUSPECT_DEPTH for node in wanted)
@@ -117,6 +123,10 @@ class Runner:
             await self._recover(batch, error)
         else:
             self._processed += len(wanted)
+
+    def _check_era(self) -> None:
+        if self._era != self._host.erasures.era:
+            raise OutdatedError
 
     def _wants(self, node: Node) -> bool:
         module = self.module
@@ -147,6 +157,7 @@ class Runner:
 
     async def _recover(self, batch: Sequence[Node], error: Exception) -> None:
         """Lose only the node that fails, not its whole batch."""
+        self._check_era()  # It is no fault to miss what was erased meanwhile.
         if len(batch) > 1:
             half = len(batch) // 2
             await self._handle(batch[:half])
@@ -159,7 +170,7 @@ class Runner:
             change = self.module.on_fault(node, error) or Change()
             change.nodes.append(fault)
             await self._commit(change, batch, node.stamp.depth)
-        except StoreError:
+        except (StoreError, OutdatedError):
             raise
         except Exception:
             log.exception("%s also failed in on_fault", self.module.name)
@@ -195,7 +206,7 @@ class Runner:
 
     async def _commit(self, change: Change, batch: Sequence[Node], depth: int) -> None:
         cursor = batch[-1].stamp.serial
-        await self._host.submit(Submission(change, self.module.name, depth + 1, cursor))
+        await self._host.submit(Submission(change, self.module.name, depth + 1, cursor), self._era)
         self.cursor = cursor
         self._host.progressed()
 

@@ -2,7 +2,7 @@
 
 import math
 
-from graph_store import Measure, Visits
+from graph_store import FORGOTTEN, Measure, Visits
 from modules.answers._answer import Answer, CannotAnswerError, answer, ask_back, yes_or_no
 from modules.answers._phrases import asks_yes_or_no, meets_threshold
 from modules.answers._question import Question, ordinal_words
@@ -41,7 +41,7 @@ def _has_gap(visits: Visits) -> bool:
     return any(
         visits.during(gap.observed_at, gap.attributes.get("ended_at") or math.inf)
         for gap in visits.tour.gaps
-        if gap.content != "odometry"
+        if gap.content not in ("odometry", FORGOTTEN)
     )
 
 

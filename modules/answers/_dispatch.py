@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 
+from graph_store import FORGOTTEN
 from modules.answers import (
     _amounts,
     _conversation,
@@ -53,6 +54,8 @@ SURE_ENOUGH = 0.35
 _YES_OR_NO_ACTS = frozenset({"seen", "visited", "order_check", "compare_check", "is_near"})
 _CHANGING_ACTS = frozenset({"name_place", "mend_name", "rename", "note"})
 _MAY_BE_IN_THE_NOTES = frozenset({"where_seen", "route", "attribute", "when_arrived", "when_left"})
+_ABOUT_ORDER = frozenset({"which_place", "position", "order_check", "span", "near", "route"})
+_SETTLED_BY_A_SIGHTING = frozenset({"seen", "attribute", "certainty"})
 
 
 def respond(q: Question) -> Answer:
@@ -73,8 +76,23 @@ def respond(q: Question) -> Answer:
             reply.text = f"No. {reply.text}"
         if error.is_denial and q.says("(is|are) there"):
             q.notes.append("there may still be one")
-    notes = [*q.notes, *_renamings(q)] if reply.kind == "answer" and not reply.change else []
+    is_plain = reply.kind == "answer" and not reply.change
+    notes = [*q.notes, *_renamings(q), *_erased(q, reply)] if is_plain else []
     return replace(reply, text=" ".join([reply.text, *map(sentence, dict.fromkeys(notes))]))
+
+
+def _erased(q: Question, reply: Answer) -> list[str]:
+    """Says that a part is missing, unless that part cannot bear on the answer."""
+    used, act = vars(q), q.intent.act
+    tour = used.get("tour") or next(reversed(q.memory.tours), None)
+    gaps = [gap for gap in tour.gaps if gap.content == FORGOTTEN] if tour else []
+    if not gaps or act in _conversation.HANDLERS or act == "site_fact":
+        return []
+    is_seen = act in _SETTLED_BY_A_SIGHTING and any(s.is_certain for s in reply.sightings)
+    is_elsewhere = used.get("subjects") and all(gap.attributes["spares_others"] for gap in gaps)
+    if is_seen or (is_elsewhere and act not in _ABOUT_ORDER):
+        return []
+    return ["a part of that tour was erased from my memory"]
 
 
 def _renamings(q: Question) -> list[str]:

@@ -41,7 +41,11 @@ def read_merges(graph: GraphView) -> dict[str, str]:
 
 def _entries(graph: GraphView, tour: Node, merges: dict[str, str]) -> list[Entry]:
     entries: list[Entry] = []
+    end = None
     for visit in graph.nodes(NodeType.VISIT, tour=tour.id):
+        if end is not None and end < visit.observed_at:
+            entries.append(Entry(end, None))  # No door joins the places around an erased one.
+        end = visit.attributes["ended_at"]
         location = visit.attributes["location"]
         place = merges.get(location, location)
         if not entries or entries[-1].place != place:

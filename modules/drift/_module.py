@@ -32,8 +32,11 @@ class Drift(Module):
     def __init__(self) -> None:
         self._fitted: dict[str, _Fitted] = {}
         """Only saves work: after a restart, the same fit is made once more."""
+        self._erasure = 0
 
     def process(self, nodes: Sequence[Node], graph: GraphView) -> Change:
+        if self._erasure != (erasure := graph.version([NodeType.ERASURE])):
+            self._fitted, self._erasure = {}, erasure
         ids = {node.id if node.type == NodeType.TOUR else node.tour for node in nodes}
         merges = read_merges(graph)
         if any(node.type == NodeType.LOCATION and node.stamp.revision > 1 for node in nodes):

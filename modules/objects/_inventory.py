@@ -2,10 +2,10 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 
-from graph_store import Change, Edge, Node, NodeType, Relation, node_id
+from graph_store import CERTAIN, Change, Edge, GraphView, Node, NodeType, Relation, node_id
 from modules.objects._doubles import cells_of, is_outvoted
 from modules.services.sight import evidence
 from modules.services.sight.glimpses import Glimpse
@@ -71,6 +71,14 @@ class Inventory:
             self._nodes[thing] = None if is_outvoted(thing, rivals) else self._node(thing)
         return self._difference()
 
+    def pictures_of(self, visits: Collection[str]) -> set[str]:
+        return {
+            glimpse.image
+            for thing, node in self._nodes.items()
+            if node and node.probability >= CERTAIN and node.attributes["visit"] in visits
+            for glimpse in thing.glimpses
+        }
+
     def _log_odds(self, thing: Thing) -> float:
         """Views that agree count, but as their square root, since they share their mistakes."""
         better_half = [g.evidence for g in thing.ranked[: -(-len(thing.ranked) // 2)]]
@@ -120,6 +128,17 @@ class Inventory:
                 change.retracted_edges += [edge for edge in graph.edges(id) if edge not in edges]
         self._stored = wanted
         return change
+
+
+def pictures_showing(graph: GraphView, tour: Node, visits: Collection[str]) -> set[str]:
+    """The images, wherever taken, of objects that surely stand in these visits' places."""
+    objects = graph.nodes(NodeType.OBJECT, tour=tour.id)
+    if not any(node.attributes["visit"] in visits for node in objects):
+        return set()
+    scene = Scene(graph, tour)
+    inventory = Inventory(scene)
+    inventory.update(scene)
+    return inventory.pictures_of(visits)
 
 
 def _stays(scene: Scene, until: float) -> list[tuple[str, str | None]]:

@@ -20,9 +20,11 @@ class Objects(Module):
 
     def __init__(self) -> None:
         self._latest: Inventory | None = None
-        self._serial = 0
+        self._serial = self._erasure = 0
 
     def process(self, nodes: Sequence[Node], graph: GraphView) -> Change:
+        if self._erasure != (erasure := graph.version([NodeType.ERASURE])):
+            self._latest, self._erasure = None, erasure
         # If nodes come again, what was made of them was never committed.
         latest = self._latest if nodes[0].stamp.serial > self._serial else None
         self._latest, self._serial = None, nodes[-1].stamp.serial

@@ -1,11 +1,22 @@
 """Keeping a tour's movements in step with its positions."""
 
 import math
+from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby, pairwise
 
-from graph_store import Change, Edge, GraphView, Node, NodeType, Relation, node_id
+from graph_store import (
+    FORGOTTEN,
+    Change,
+    Edge,
+    GraphView,
+    Node,
+    NodeType,
+    Relation,
+    node_id,
+    read_holes,
+)
 from modules.path._corners import split
 from modules.protocols.module import Module
 
@@ -26,7 +37,7 @@ class Path(Module):
     """The latest few movements are provisional, and are revised as the path goes on."""
 
     name = "path"
-    types = (NodeType.POSITION,)
+    types = (NodeType.POSITION, NodeType.GAP)
     revisions = True
     batch_size = 2000
     timeout = 600.0
@@ -37,17 +48,23 @@ class Path(Module):
 
     def process(self, nodes: Sequence[Node], graph: GraphView) -> Change:
         change = Change()
+        cut = {node.tour for node in nodes if node.content == FORGOTTEN}
+        nodes = [node for node in nodes if node.type == NodeType.POSITION or node.tour in cut]
         for tour in dict.fromkeys(node.tour for node in nodes if node.tour):
             earliest = min(node.observed_at for node in nodes if node.tour == tour)
-            self._carry_on(graph, tour, _last_settled(graph, tour, earliest), change)
+            progress = _Progress() if tour in cut else _last_settled(graph, tour, earliest)
+            self._carry_on(graph, tour, progress, change)
         return change
 
     def _carry_on(self, graph: GraphView, tour: str, progress: _Progress, change: Change) -> None:
         positions = graph.nodes(NodeType.POSITION, tour=tour, since=progress.since)
         movements: list[Node] = []
         index, heading = progress.index, progress.heading
-        # Odometry that starts again is a new frame, and no movement crosses between frames.
-        for _, group in groupby(positions, key=lambda node: node.attributes.get("frame")):
+        holes = [hole.start for hole in read_holes(graph, tour)]
+        # Odometry that starts again is a new frame. No movement crosses frames, or erased time.
+        for _, group in groupby(
+            positions, key=lambda n: (n.attributes.get("frame"), bisect_right(holes, n.observed_at))
+        ):
             run = list(group)
             for start, end, horizon in self._legs(run):
                 made, heading = _movements(start, end, heading, index + len(movements))
@@ -63,6 +80,10 @@ class Path(Module):
             if node.attributes["index"]
         ]
         index += len(movements)
+        if progress.since is None:  # Erasing leaves numbers out.
+            known = graph.nodes(NodeType.MOVEMENT, tour=tour)
+            change.retracted_nodes += [node for node in known if node.attributes["index"] >= index]
+            return
         while stale := graph.node(_id(tour, index)):
             change.retracted_nodes.append(stale)
             index += 1

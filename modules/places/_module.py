@@ -5,7 +5,8 @@ from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Sequence
 
-from graph_store import Change, Edge, GraphView, Node, NodeType, Relation
+from graph_store import Change, Edge, GraphView, Node, NodeType, Relation, read_holes
+from modules.places._holes import refilled
 from modules.places._stays import Stay, read_stays, stay_of
 from modules.places._totals import OBSERVATIONS, sighting_nodes, visit_node
 from modules.protocols.module import Module
@@ -15,7 +16,7 @@ class Places(Module):
     """All goes by observed time, so a name that comes late has the effect of one that did not."""
 
     name = "places"
-    types = (*OBSERVATIONS, NodeType.PLACE_NAME, NodeType.GAP, NodeType.TOUR)
+    types = (*OBSERVATIONS, NodeType.PLACE_NAME, NodeType.GAP, NodeType.TOUR, NodeType.ERASURE)
     revisions = True
     batch_size = 2000
     timeout = 600.0
@@ -25,6 +26,10 @@ class Places(Module):
         for node in nodes:
             if node.tour:
                 by_tour[node.tour].append(node)
+        if any(node.type == NodeType.ERASURE for node in nodes):
+            for visit in graph.nodes(NodeType.VISIT):
+                if visit.tour and visit.attributes.get("is_blank"):
+                    by_tour[visit.tour].append(visit)
         change = Change()
         for id, news in by_tour.items():
             if tour := graph.node(id):
@@ -37,11 +42,18 @@ class _TourUpdate:
         self._graph = graph
         self._tour = tour
         self._change = change
+        self._holes = read_holes(graph, tour.id)
 
     def run(self, news: list[Node]) -> None:
         observations = [node for node in news if node.type in OBSERVATIONS]
+        if filled := refilled(self._holes, observations):
+            self._change.retracted_nodes += [hole.gap for hole in filled if hole.gap]
+            self._holes = [hole for hole in self._holes if hole not in filled]
+            self._reconcile(observations, has_gap=True)
+            return
         latest = self._graph.nodes(NodeType.VISIT, tour=self._tour.id, newest_first=True, limit=1)
-        if latest and len(observations) == len(news):
+        is_open = latest and latest[0].attributes["open"]
+        if is_open and len(observations) == len(news):
             # The common case while touring. A visit's first position also ends the one before.
             last, is_measured = stay_of(latest[0]), latest[0].attributes["measured_until"]
             if all(node.observed_at >= last.start for node in news) and (
@@ -52,7 +64,7 @@ class _TourUpdate:
         self._reconcile(observations, has_gap=any(node.type == NodeType.GAP for node in news))
 
     def _reconcile(self, observations: list[Node], *, has_gap: bool) -> None:
-        stays = read_stays(self._graph, self._tour)
+        stays = read_stays(self._graph, self._tour, self._holes)
         known = {visit.id: visit for visit in self._graph.nodes(NodeType.VISIT, tour=self._tour.id)}
         unused = {visit.attributes["location"] for visit in known.values()}
         starts, moved_at = [stay.start for stay in stays], _position_times(observations)
@@ -63,33 +75,36 @@ class _TourUpdate:
             self._add_location(stay)
             unused.discard(stay.location)
             visit = known.pop(stay.visit_id, None)
-            if not visit or not stay.has_span_of(stay_of(visit)):
+            if not visit or "is_blank" in visit.attributes or not stay.has_span_of(stay_of(visit)):
                 self._rebuild(stay)
             elif stay.end == math.inf:
-                self._update(stay, visit, news[index])
+                self._update(stay, visit, news[index], afresh=has_gap)
             else:
                 if has_gap or _changes_distance(stay, visit, moved_at):
-                    self._change.revisions.append(visit_node(self._graph, self._tour, stay))
+                    self._total(stay)
                 self._attach(stay, news[index])
-            before = stays[index - 1].visit_id if index else None
+            is_next = index and stays[index - 1].end == stay.start
+            before = stays[index - 1].visit_id if is_next else None
             self._link(stay.visit_id, Relation.FOLLOWS, before)
         for visit in known.values():
             self._change.retracted_nodes += [visit, *self._graph.sources(Relation.IN, visit.id)]
         for location in unused - {None}:
             self._retire(location)
 
-    def _update(self, stay: Stay, visit: Node, news: list[Node]) -> None:
+    def _update(self, stay: Stay, visit: Node, news: list[Node], *, afresh: bool = False) -> None:
         """Carry the open visit's totals on, unless a position has come out of order."""
         measured_until = visit.attributes["measured_until"]
         is_late = measured_until is not None and any(
             time <= measured_until for time in _position_times(news)
         )
-        known = None if is_late else visit
-        self._change.revisions.append(visit_node(self._graph, self._tour, stay, known))
+        self._total(stay, None if is_late or afresh else visit)
         self._attach(stay, news)
 
+    def _total(self, stay: Stay, known: Node | None = None) -> None:
+        self._change.revisions.append(visit_node(self._graph, self._tour, stay, self._holes, known))
+
     def _rebuild(self, stay: Stay) -> None:
-        self._change.revisions.append(visit_node(self._graph, self._tour, stay))
+        self._total(stay)
         self._link(stay.visit_id, Relation.IN_LOCATION, stay.location)
         self._attach_all(stay)
 
@@ -108,7 +123,9 @@ class _TourUpdate:
         ]
         kept = self._place(stay, observations, add_to_known=False)
         self._change.retracted_nodes += [
-            node for node in graph.sources(Relation.IN, stay.visit_id) if node.id not in kept
+            node
+            for node in graph.sources(Relation.IN, stay.visit_id)
+            if node.id not in kept and not node.by_person
         ]
 
     def _place(self, stay: Stay, observations: list[Node], *, add_to_known: bool) -> set[str]:

@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass
 
-from graph_store import GraphView, Node, NodeType, node_id
+from graph_store import GraphView, Hole, Node, NodeType, node_id
 from modules.protocols.places import location_id
 
 
@@ -23,7 +23,7 @@ class Stay:
         return (self.location, self.start, self.end) == (other.location, other.start, other.end)
 
 
-def read_stays(graph: GraphView, tour: Node) -> list[Stay]:
+def read_stays(graph: GraphView, tour: Node, holes: list[Hole]) -> list[Stay]:
     names = graph.nodes(NodeType.PLACE_NAME, tour=tour.id)
     stays: list[Stay] = []
     if not names or names[0].observed_at > tour.observed_at:
@@ -32,13 +32,27 @@ def read_stays(graph: GraphView, tour: Node) -> list[Stay]:
     locations = {text: location_id(graph, text) for text in {name.content for name in names}}
     for name in names:
         location = locations[name.content]
-        if stays and stays[-1].location == location:
+        is_after_hole = any(name.observed_at == hole.end for hole in holes)
+        if stays and stays[-1].location == location and not is_after_hole:
             continue  # Saying the name again does not leave the room.
         if stays:
             stays[-1].end = name.observed_at
         visit_id = node_id(NodeType.VISIT, name.id)
         stays.append(Stay(visit_id, location, name.id, name.observed_at, name=name))
-    return stays
+    return [stay for stay in stays if _trim(stay, holes, tour.attributes.get("ended_at"))]
+
+
+def _trim(stay: Stay, holes: list[Hole], tour_end: float | None) -> bool:
+    """Cut erased time off both ends, and tell whether any of the stay is left."""
+    for hole in holes:
+        reaches_end = stay.end <= hole.end or (tour_end is not None and tour_end < hole.end)
+        if stay.start in hole:
+            if reaches_end:
+                return False
+            stay.start = hole.end
+        elif stay.start < hole.start < stay.end and reaches_end:
+            stay.end = hole.start
+    return True
 
 
 def stay_of(visit: Node) -> Stay:

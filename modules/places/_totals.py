@@ -5,22 +5,28 @@ from collections.abc import Iterable, Iterator
 from itertools import pairwise
 from typing import Any
 
-from graph_store import GraphView, Node, NodeType
+from graph_store import GraphView, Hole, Node, NodeType
+from modules.places._holes import seconds_within
 from modules.places._stays import Stay
 from modules.protocols.places import sighting_id
 
 OBSERVATIONS = (NodeType.POSITION, NodeType.IMAGE, NodeType.ENTITY)
 
 
-def visit_node(graph: GraphView, tour: Node, stay: Stay, known: Node | None = None) -> Node:
+def visit_node(
+    graph: GraphView, tour: Node, stay: Stay, holes: list[Hole], known: Node | None = None
+) -> Node:
     """Adds to the totals of `known`, where there is one, rather than starting again."""
     is_open = stay.end == math.inf
+    end = max(stay.start, _last_time(graph, tour)) if is_open else stay.end
     totals = {
         "location": stay.location,
         "open": is_open,
-        "ended_at": max(stay.start, _last_time(graph, tour)) if is_open else stay.end,
-        **_distance(graph, tour, stay, known),
+        "ended_at": end,
+        **_distance(graph, tour, stay, holes, known),
     }
+    if forgotten := seconds_within(holes, stay.start, end):
+        totals["forgotten"] = forgotten
     return Node(
         stay.visit_id,
         NodeType.VISIT,
@@ -37,7 +43,9 @@ def _last_time(graph: GraphView, tour: Node) -> float:
     return float(max(tour.attributes.get("ended_at") or tour.observed_at, *times, -math.inf))
 
 
-def _distance(graph: GraphView, tour: Node, stay: Stay, known: Node | None) -> dict[str, Any]:
+def _distance(
+    graph: GraphView, tour: Node, stay: Stay, holes: list[Hole], known: Node | None
+) -> dict[str, Any]:
     """A step belongs to the visit in which it starts."""
     before = known.attributes if known and known.attributes["measured_until"] is not None else None
     since = before["measured_until"] if before else stay.start
@@ -47,11 +55,16 @@ def _distance(graph: GraphView, tour: Node, stay: Stay, known: Node | None) -> d
     if stay.end < math.inf:
         positions += graph.nodes(NodeType.POSITION, tour=tour.id, since=stay.end, limit=1)
     odometer = before["odometer"] if before else 0.0
-    for first, second in pairwise(position.attributes for position in positions):
-        if first.get("frame") == second.get("frame"):
+    for one, other in pairwise(positions):
+        first, second = one.attributes, other.attributes
+        is_erased = any(one.observed_at < hole.start <= other.observed_at for hole in holes)
+        if first.get("frame") == second.get("frame") and not is_erased:
             odometer += math.hypot(second["x"] - first["x"], second["y"] - first["y"])
+    # The step into a hole has lost its end, so the gap keeps its length.
+    gaps = (hole.gap for hole in holes if hole.gap and stay.start < hole.start <= stay.end)
+    metres = odometer + sum(gap.attributes["step_before"] for gap in gaps)
     return {
-        "metres": None if _odometry_failed(graph, tour, stay) else round(odometer, 3),
+        "metres": None if _odometry_failed(graph, tour, stay) else round(metres, 3),
         "odometer": odometer,
         "measured_until": positions[-1].observed_at,
     }

@@ -25,7 +25,7 @@ class Inventory:
         self._nodes: dict[Thing, Node | None] = {}
         self._read_until = self._path_until = -math.inf
         stored = scene.graph.nodes(NodeType.OBJECT, tour=scene.tour.id)
-        self._stored = {node.id: node for node in stored}
+        self._stored = {node.id: node for node in stored if not node.by_person}
         reviews = scene.graph.nodes(NodeType.REVIEW, tour=scene.tour.id)
         self._gains = {node.derived_from[0]: node.attributes["gain"] for node in reviews}
         # Where even the likeliest of a kind lost by a second look, so would the others.

@@ -26,11 +26,14 @@ export function h(selector, attributes, ...children) {
 export const svg = (tag, attributes, ...children) =>
   build(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
 
-/** Replaces the children. Keyboard focus returns to the element with the same `data-key`. */
+/** Replaces the children. Keyboard focus returns to the same `data-key`, or else to `parent`. */
 export function fill(parent, ...children) {
   const key = parent.contains(document.activeElement) && document.activeElement.dataset.key;
   parent.replaceChildren(...present(children));
-  if (key) parent.querySelector(`[data-key="${CSS.escape(key)}"]`)?.focus({ preventScroll: true });
+  if (!key) return;
+  const successor = parent.querySelector(`[data-key="${CSS.escape(key)}"]`);
+  if (!successor && !parent.hasAttribute("tabindex")) parent.tabIndex = -1;
+  (successor ?? parent).focus({ preventScroll: true });
 }
 
 const shown = new WeakMap();

@@ -31,8 +31,8 @@ export function modulesPanel() {
 
 function changeRow({ seq, time, author, nodes, more }) {
   const link = (node) => nodeLink(node, { class: node.retracted && "retracted", "data-key": `${seq} ${node.id}` });
-  return [seq, timeOfDay(time), author,
-    h("div.row", null, nodes.map(link), more > 0 && h("span.muted", null, `and ${more} more`))];
+  const written = h("div.row", null, nodes.map(link), more > 0 && h("span.muted", null, `and ${more} more`));
+  return [seq, written, author, timeOfDay(time)];
 }
 
 export function eventsPanel() {
@@ -41,7 +41,7 @@ export function eventsPanel() {
   function update() {
     if (pause.input.checked) return;
     render(list, [feed[0]?.seq], () => feed.length
-      ? table("Changes", ["Change", "Time", "Author", "Nodes"], feed.map(changeRow))
+      ? table("Changes", ["Change", "Nodes", "Author", "Time"], feed.map(changeRow))
       : h("p.muted", null, "Nothing has changed since this page was opened. Ask a question, and watch it pass through the modules."));
   }
   const element = h("section.card.padded", null, h("div.row", null, h("h2.grow", null, "Live changes"), pause.element), list);

@@ -114,7 +114,7 @@ export function walkCard() {
   const endButton = button("End the tour", guarded(end), { class: "danger" });
   const before = h("div.stack", null,
     h("div.drop.plain", null, icon("record"),
-      h("strong", null, "Walk slowly, and name each room as you enter"),
+      h("strong", null, "Walk slowly, and name each room"),
       h("p.muted", null, "A picture is taken every 1.5 seconds.")),
     form(start, field("Name of the tour", name), startButton));
   const during = h("div.stack", { hidden: true },

@@ -7,13 +7,23 @@ import { pictureUrl, thumbnail } from "../pictures.js";
 import { pictureIndexAt } from "./data.js";
 
 const STRIP_LENGTH = 7;
-/** The other boxes show their labels when pointed at. */
 const MOST_LABELS = 8;
 
 function outline({ label, probability, box: [left, top, right, bottom] }, kind) {
   const [x, y, width, height] = [left, top, right - left, bottom - top].map((share) => `${100 * share}%`);
   return h("div.box", { class: kind, css: { left: x, top: y, width, height } },
     h("span", null, `${label} ${percent(probability)}`));
+}
+
+/** Earlier boxes keep their labels. One that would cover theirs shows it only when pointed at. */
+function thinLabels(boxes) {
+  const kept = [];
+  const labels = [...boxes.querySelectorAll(".box:not(.faint) span")].map((label) => [label, label.getBoundingClientRect()]);
+  for (const [label, own] of labels) {
+    const covers = (other) => own.left < other.right && other.left < own.right && own.top < other.bottom && other.top < own.bottom;
+    if (kept.length < MOST_LABELS && !kept.some(covers)) kept.push(own);
+    else label.parentElement.classList.add("faint");
+  }
 }
 
 export function viewer({ onTime }) {
@@ -49,8 +59,8 @@ export function viewer({ onTime }) {
       : [`The view at ${clock(time, tour)}`, ...found.map(({ label }) => label)].join(", ");
     frame.style.setProperty("--shape", next.naturalWidth / next.naturalHeight || 4 / 3);
     const drawn = found.filter(({ box }) => box).sort((a, b) => b.probability - a.probability);
-    const kind = ({ probability }, rank) => (probability < 0.5 || rank >= MOST_LABELS ? "faint" : null);
-    fill(boxes, picked ? outline(picked, "chosen") : drawn.map((each, rank) => outline(each, kind(each, rank))).reverse());
+    fill(boxes, picked ? outline(picked, "chosen") : drawn.map((each) => outline(each, each.probability < 0.5 && "faint")));
+    thinLabels(boxes);
     const first = Math.max(0, Math.min(index - (STRIP_LENGTH >> 1), data.pictures.length - STRIP_LENGTH));
     const near = data.pictures.slice(first, first + STRIP_LENGTH);
     render(strip, [near, id], () => near.map((each) =>

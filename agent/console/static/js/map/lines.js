@@ -52,6 +52,15 @@ export class Line {
     return this.pieces.flatMap(({ bounds }) => [bounds.slice(0, 2), bounds.slice(2)]);
   }
 
+  /** Whether the bounds of any step reach into the area. */
+  touches([left, bottom, right, top]) {
+    const reaches = (x1, y1, x2, y2) =>
+      Math.min(x1, x2) < right && Math.max(x1, x2) > left && Math.min(y1, y2) < top && Math.max(y1, y2) > bottom;
+    return this.pieces.some(({ bounds, points }) =>
+      reaches(...bounds) &&
+      points.some((to, index) => index > 0 && reaches(points[index - 1][0], points[index - 1][1], to[0], to[1])));
+  }
+
   stroke(context, scale, [left, bottom, right, top]) {
     const level = Math.ceil(Math.log2(scale));
     for (const piece of this.pieces) {

@@ -64,7 +64,7 @@ export class Painter {
     for (const [place, point] of named.slice(0, MOST_LABELS)) this.label(place.name, point, data.colour(place.id), 12);
     for (const [, point] of things.slice(0, 3 * MOST_LABELS)) this.reserve(point, 3);
     for (const [thing, point] of things.slice(0, MOST_LABELS)) {
-      if (!marks.some(({ id }) => id === thing.id)) this.label(thing.label, point, null, 5);
+      if (!marks.some(({ id }) => id === thing.id)) this.label(thing.label, point, null, 5, layers.corrected && corrected);
     }
   }
 
@@ -104,8 +104,8 @@ export class Painter {
     this.taken.push([x - radius, y - radius, 2 * radius, 2 * radius]);
   }
 
-  /** Goes on the first free side of the point, or is left out. With a colour it gets a frame. */
-  label(whole, [x, y], colour, gap) {
+  /** Goes on the first side that is free and off `line`, or is left out. A colour gives it a frame. */
+  label(whole, [x, y], colour, gap, line) {
     const { context, camera, theme } = this;
     const text = whole.length > LONGEST_LABEL ? `${whole.slice(0, LONGEST_LABEL - 1)}…` : whole;
     const weight = colour ? 600 : 400;
@@ -117,7 +117,8 @@ export class Painter {
     ];
     const spot = (colour ? [...over, ...beside] : [...beside, ...over]).find(([left, top]) =>
       left > 0 && top > 0 && left + width < camera.width && top + height < camera.height &&
-      !this.taken.some(([x, y, w, h]) => left < x + w && x < left + width && top < y + h && y < top + height));
+      !this.taken.some(([x, y, w, h]) => left < x + w && x < left + width && top < y + h && y < top + height) &&
+      !(line && line.touches([...camera.toWorld(left, top + height), ...camera.toWorld(left + width, top)])));
     if (!spot) return;
     this.taken.push([...spot, width, height]);
     Object.assign(context, { fillStyle: colour ? theme.surface : `${theme.surface}e0`, lineWidth: 1.5 });

@@ -110,6 +110,9 @@ export function walkCard() {
     link.focus();
   }
 
+  // A tour left open by a closed tab would be under way for ever.
+  addEventListener("pagehide", () => walk && fetch(path`/api/tours/${walk.id}/end`, { method: "POST", keepalive: true }));
+
   const startButton = h("button.primary", null, "Start recording");
   const endButton = button("End the tour", guarded(end), { class: "danger" });
   const before = h("div.stack", null,

@@ -50,7 +50,7 @@ export function talkView() {
 
   function drawLog() {
     const waiting = pending?.name === name ? pending : null;
-    const [before, top] = [log.childElementCount, log.scrollTop];
+    const [before, top] = [log.textContent, log.scrollTop];
     render(log, [turns, opened, waiting], () => turns.length || waiting
       ? [
         turns.map(turnRow),
@@ -60,7 +60,7 @@ export function talkView() {
       : empty("talk", "Ask about the tour",
         h("p", null, "Every answer comes with its evidence."),
         h("div.row.centred", null, SUGGESTIONS.map((text) => button(text, () => ask(text), { class: "chip" })))));
-    log.scrollTop = log.childElementCount === before ? top : log.scrollHeight;
+    log.scrollTop = log.textContent === before ? top : log.scrollHeight;
     forgetButton.hidden = !turns.length;
   }
 

@@ -12,6 +12,9 @@ demo: install
 install: .venv/installed
 
 test: .venv/installed-dev
+	@command -v chromium >/dev/null \
+		|| (apt-get update -qq && apt-get install -qq -y --no-install-recommends chromium) >/dev/null \
+		|| echo "Going on without Chromium, so without the browser tests."
 	$(BIN)/pytest
 
 quick: .venv/installed-dev
@@ -27,7 +30,7 @@ lint: .venv/installed-dev
 .venv/installed: $(PINS)
 	$(PYTHON) -m venv .venv
 	@echo "Installing tourgraph. The first time, this takes some minutes."
-	$(INSTALL) --editable '.[openai,google]'
+	$(INSTALL) --editable '.[openai,google,mcp]'
 	$(INSTALL) --editable '.[pepper]' || echo "Going on without qi, so without Pepper."
 	@echo "Compiling llama.cpp."
 	SKBUILD_CMAKE_ARGS="$(LLAMA_OPTIONS)" $(INSTALL) --editable '.[llama]' \

@@ -8,6 +8,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Self
 
+from threadpoolctl import threadpool_limits
+
 from agent.manager import Manager
 from agent.plugins import plugin_modules
 from agent.settings import Mode, Settings
@@ -55,6 +57,8 @@ class Runtime:
         async with AsyncExitStack() as stack:
             self.store = stack.enter_context(Store(self._folder, write=True, create=self._create))
             stack.push_async_callback(self.parts.close)
+            # NumPy's products here are small, and its waiting threads would starve the models.
+            stack.enter_context(threadpool_limits(1, "blas"))
             self.manager = Manager(self.store, self._modules, may_run=self.parts.may_run)
             await stack.enter_async_context(self.manager)
             if self._talks and self.settings.mode == "grounded" and self.settings.asks_for_llm:

@@ -7,7 +7,7 @@ import sys
 
 import typer
 
-from agent.cli import _demo, _graph, _host, _mcp, _talk, _tours
+from agent.cli import _demo, _forget, _graph, _host, _mcp, _talk, _tours
 from agent.cli._terminal import LogHandler, complain
 from agent.exiting import exit_at_once
 from graph_store import TourgraphError
@@ -28,6 +28,7 @@ app.command("chat")(_talk.chat)
 app.command("verbalize")(_graph.verbalize_graph)
 app.command("query")(_graph.query)
 app.command("export")(_graph.export_graph)
+app.command("forget")(_forget.forget_command)
 app.command("check")(_graph.check)
 app.command("serve")(_host.serve)
 app.command("mcp")(_mcp.mcp_command)

@@ -37,7 +37,7 @@ class LogHandler(logging.Handler):
 def import_progress() -> Iterator[Callable[[Progress | Problem], None]]:
     columns = ("{task.description}", BarColumn(), MofNCompleteColumn(), TimeRemainingColumn())
     stages: dict[str, TaskID] = {}
-    with Bars(*columns, console=errors, redirect_stdout=False) as bars:
+    with Bars(*columns, console=errors, redirect_stdout=False, refresh_per_second=2) as bars:
 
         def report(event: Progress | Problem) -> None:
             if isinstance(event, Problem):

@@ -55,20 +55,23 @@ class Inventory:
         for name, glimpses in self._new_glimpses().items():
             self._things[name] = merge(glimpses, self._things[name])
         # A thing seen lately may turn out to stand in the next room, or to be something else.
-        unsettled = self._path_until - 2 * NEARBY_SECONDS
-        self._path_until = scene.visits[-1].attributes["ended_at"]
+        until = scene.visits[-1].attributes["ended_at"]
+        unsettled = math.inf if until == self._path_until else self._path_until - 2 * NEARBY_SECONDS
+        self._path_until = until
         things = [thing for things in self._things.values() for thing in things]
         support = {t: self._support(t) for t in things if self._log_odds(t) > _LEAST_LOG_ODDS}
         cells = defaultdict(set)
         for thing in support:
             for cell in cells_of(thing):
                 cells[cell].add(thing)
-        touched = {t for t in support if t.glimpses[-1].time >= unsettled or t not in self._nodes}
-        touched.update(*(cells[cell] for thing in list(touched) for cell in cells_of(thing)))
+        stale = {t for t in support if t.glimpses[-1].time >= unsettled or t not in self._nodes}
+        changed = stale | (self._nodes.keys() - support.keys())
+        touched = stale.union(*(cells[cell] for thing in changed for cell in cells_of(thing)))
         self._nodes = {thing: self._nodes.get(thing) for thing in support}
         for thing in touched:
             rivals = {other: support[other] for cell in cells_of(thing) for other in cells[cell]}
-            self._nodes[thing] = None if is_outvoted(thing, rivals) else self._node(thing)
+            known = None if thing in stale else self._nodes[thing]
+            self._nodes[thing] = None if is_outvoted(thing, rivals) else known or self._node(thing)
         return self._difference()
 
     def pictures_of(self, visits: Collection[str]) -> set[str]:

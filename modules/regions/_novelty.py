@@ -10,14 +10,14 @@ _WIDTH, _HEIGHT = 40, 30
 _DARK, _FLAT = 12, 4
 """Grey levels, of 255."""
 _FURTHEST_SHIFT = 0.25
-_NEW_WHEN_MOVING, _NEW_WHEN_STILL = 0.4, 0.02
+_NEW_WHEN_MOVING, _NEW_WHEN_STILL = 0.37, 0.02
 """Shares of the view."""
 
 
 def thumbnail(picture: bytes) -> Array:
     from PIL.Image import Resampling
 
-    grey = decode(picture, 256).convert("L").resize((_WIDTH, _HEIGHT), Resampling.BOX)
+    grey = decode(picture, 4 * _WIDTH).convert("L").resize((_WIDTH, _HEIGHT), Resampling.BOX)
     return np.asarray(grey, np.float32)
 
 

@@ -18,7 +18,7 @@ def decode(picture: bytes, longest: int = _LONGEST_SIDE) -> "Image":
 
     try:
         image: Image.Image = Image.open(io.BytesIO(picture))
-        image.draft("RGB", (longest, longest))
+        image.draft("RGB", (longest, longest // 2))
         image = ImageOps.exif_transpose(image)
         if image.mode.startswith("I"):  # Converting 16 bits would clip nearly all to white.
             image = image.convert("I").point(lambda value: value / 257)

@@ -65,6 +65,9 @@ class RegionIndex:
                 if own:
                     self._folder.mkdir(exist_ok=True)
                     with path.open("ab") as file:
+                        if file.tell() < count * record.itemsize:  # It was deleted meanwhile.
+                            count = serial = 0
+                            continue
                         file.truncate(count * record.itemsize)
                         file.writelines(_record(graph, node, record) for node in own)
                         file.flush()

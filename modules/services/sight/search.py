@@ -75,8 +75,8 @@ class Search:
         # The more pictures were searched, the likelier that one of them misleads.
         prior = _ASKED_LOG_ODDS - _INDEPENDENCE * math.log(max(int(is_within.sum()), 1))
         odds = {thing: prior + _total(thing) for thing in things}
-        for thing in sorted(things, key=lambda thing: -odds[thing])[:SECOND_LOOKS]:
-            if _HOPELESS < odds[thing] < _BEYOND_DOUBT:
+        for rank, thing in enumerate(sorted(things, key=lambda t: -odds[t])[:SECOND_LOOKS]):
+            if _HOPELESS + rank < odds[thing] < _BEYOND_DOUBT:
                 odds[thing] += self._second_look(scene.graph, thing.best, features[thing.best])
         found = [
             Found(thing, round(evidence.probability(odds[thing]) * share, 3))

@@ -39,6 +39,7 @@ class Network(ABC):
         self._lock = threading.Lock()
         self._loaded: OnnxEngine | TorchEngine | None = None
         self._words: dict[str, Array] = {}
+        self._tables: dict[tuple[str, ...], Array] = {}
 
     @property
     def is_downloaded(self) -> bool:
@@ -46,12 +47,17 @@ class Network(ABC):
 
     def words(self, words: Sequence[str]) -> Array:
         """A unit vector for each word. Those of a long list are kept on disk."""
+        if (table := self._tables.get(key := tuple(words))) is not None:
+            return table
         known = self._words
         if new := [word for word in dict.fromkeys(words) if word not in known]:
             vectors = self._stored(new) if len(new) > _WORTH_A_FILE else self._embed(new)
             known = known | dict(zip(new, vectors, strict=True))
             self._words = known if len(known) < _MOST_REMEMBERED else {}
-        return np.stack([known[word] for word in words])
+        table = np.stack([known[word] for word in words])
+        if len(words) > _WORTH_A_FILE:
+            self._tables[key] = table
+        return table
 
     @abstractmethod
     def _embed(self, words: Sequence[str]) -> Array: ...

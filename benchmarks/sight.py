@@ -1,6 +1,8 @@
 """The speed and accuracy of sight, beside the plain transformers call.
 
-python -m benchmarks.sight tour|tuning|search
+python -m benchmarks.sight speed|answers|tuning|search
+
+Set STORES to a folder to share the imported tours between runs.
 """
 
 import asyncio
@@ -69,17 +71,20 @@ async def imported(name: str, stores: Path, warm_up: bytes) -> float:
     """Seconds for the whole import, with the models loaded before, as the baseline's is."""
     async with Runtime(stores / name, Settings(llm="none"), talks=False) as runtime:
         runtime.parts.detector.regions(warm_up)
-        runtime.parts.detector.words([*common_things(), *read_labels()])
+        runtime.parts.detector.words(common_things())
+        runtime.parts.detector.words(read_labels())
+        runtime.parts.checker.look(warm_up, (0, 0, 1, 1))
         runtime.parts.checker.words(common_things())
         started = time.perf_counter()
         await import_recording(runtime.manager, open_recording(TOURS / name))
         return time.perf_counter() - started
 
 
-def tour(stores: Path) -> None:
+def speed(stores: Path) -> None:
+    shutil.rmtree(stores / "lounge", ignore_errors=True)
     pictures = [file.read_bytes() for file in sorted((TOURS / "lounge/rgb").iterdir())]
     plain, detector = plain_call(list(read_labels())), Owl()
-    words = detector.words([*read_labels(), *common_things()])
+    words = np.concatenate([detector.words(read_labels()), detector.words(common_things())])
 
     def ours(picture: bytes) -> Array:
         return detector.regions(picture).logits(words)
@@ -101,6 +106,9 @@ def tour(stores: Path) -> None:
     ]
     print_table(["", "Plain call", "tourgraph", "Times faster"], rows)
     print(f"It looked at {len(looked_at)} pictures, and kept {size / len(looked_at):.0f} B each.")
+
+
+def answers(stores: Path) -> None:
     for cases in ("sight", "photos"):
         command = [SHARED / "tools/score-answers", SHARED / f"data/questions/{cases}.jsonl"]
         subprocess.run(command, env={**os.environ, "STORES": str(stores)}, check=True)
@@ -196,4 +204,6 @@ def _repeat(store: Store, pictures: int) -> None:
 if __name__ == "__main__":
     with TemporaryDirectory() as scratch:
         stores = Path(os.environ.get("STORES", scratch))
-        {"tour": tour, "tuning": tuning, "search": search}[sys.argv[1]](stores)
+        {"speed": speed, "answers": answers, "tuning": tuning, "search": search}[sys.argv[1]](
+            stores
+        )

@@ -9,6 +9,8 @@ from graph_store import GraphView, Node, NodeType, Relation
 from modules.protocols.alignment import Alignment
 from modules.protocols.vision import Box
 
+_SAME_MOMENT = 3.0
+"""Seconds."""
 _STAGES = {NodeType.INTENT: "Understanding", NodeType.DRAFT: "Answer"}
 
 
@@ -56,6 +58,11 @@ def picture_of(graph: GraphView, node: Node, time: float) -> tuple[str | None, B
         for entity in filter(None, map(graph.node, node.derived_from)):
             for edge in graph.edges(entity.id, Relation.IN):
                 return edge.target, entity.attributes.get("box")
+        if not node.by_person:  # Another detector's word: show what the robot saw just then.
+            since, before = time - _SAME_MOMENT, time + _SAME_MOMENT
+            near = graph.nodes(NodeType.IMAGE, tour=node.tour, since=since, before=before)
+            for image in sorted(near, key=lambda image: abs(image.observed_at - time)):
+                return image.id, None
     if node.type == NodeType.VISIT:
         end = node.attributes["ended_at"]
         for image in graph.nodes(NodeType.IMAGE, tour=node.tour, since=time, before=end, limit=1):

@@ -23,7 +23,7 @@ from modules.protocols.intent import TOUR_ACTS
 from modules.protocols.robot import Robot
 from modules.protocols.speech import Hypothesis, Recognizer
 from modules.services.speech import open_recognizer
-from modules.services.threads import closing_task
+from modules.services.threads import closing_task, in_thread
 
 log = logging.getLogger(__name__)
 
@@ -168,6 +168,9 @@ class Daemon:
                 await asyncio.wait([loading], timeout=_LONGEST_WARM_UP)
             self.ready.set()
             await loading
+        if self.settings.mode == "grounded":
+            graph = self.runtime.manager.view()
+            await _load_all([lambda: in_thread(lambda: parts.search.prepare(graph))])
 
     async def _keep_prompt_warm(self) -> None:
         """In the paper's modes, have the model read the graph whenever that has come to rest."""

@@ -54,7 +54,8 @@ class ObjectDetector(Module):
     def _entities(self, node: Node, regions: Regions) -> Iterator[Node]:
         listed = len(self._labels)
         words = [*self._labels, *common_things()]
-        logits = regions.logits(self._detector.words(words))
+        vectors = [self._detector.words(part) for part in (self._labels, common_things())]
+        logits = regions.logits(np.concatenate(vectors))
         named: defaultdict[str, list[tuple[int, int]]] = defaultdict(list)
         for box, row in enumerate(logits):
             label, best = int(row[:listed].argmax()), int(row.argmax())

@@ -72,7 +72,8 @@ class PictureRegions(Module):
 
     def _useful(self, regions: Regions) -> Regions:
         """The boxes that are most like anything at all. Most of the others show bare wall."""
-        words = self._detector.words([*common_things(), *self._labels])
+        lists = (words for words in (common_things(), self._labels) if words)
+        words = np.concatenate([self._detector.words(words) for words in lists])
         order = np.argsort(-regions.logits(words).max(1), kind="stable")
         return Regions(regions.rows[order[:BOXES_KEPT]])
 

@@ -40,8 +40,8 @@ def first_features(regions: Regions, words: Sequence[str], detector: Detector) -
 
 def second_features(look: Array, word: str, checker: Checker) -> Array:
     """The word's logit for the crop, and its lead over all rivals together."""
-    own = float(checker.words([word])[0] @ look)
     rivals = np.logaddexp.reduce(checker.words(common_things())[rivals_of(word)] @ look)
+    own = float(checker.words([word])[0] @ look)
     return np.array([own, np.clip(own - rivals, -_WIDEST_SECOND_MARGIN, _WIDEST_SECOND_MARGIN)])
 
 

@@ -16,7 +16,7 @@ from modules.services.sight.glimpses import Glimpse, distinct
 from modules.services.sight.index import RegionIndex, is_readable_by
 from modules.services.sight.merging import Thing, merge
 from modules.services.sight.scene import Scene
-from modules.services.sight.vocabulary import main_name, split_colour
+from modules.services.sight.vocabulary import common_things, main_name, split_colour
 
 _log = logging.getLogger(__name__)
 
@@ -48,6 +48,15 @@ class Search:
     def can_search(self, graph: GraphView, tour: str) -> bool:
         latest = graph.nodes(NodeType.REGIONS, tour=tour, newest_first=True, limit=1)
         return any(is_readable_by(node, self._detector.model) for node in latest)
+
+    def prepare(self, graph: GraphView) -> None:
+        """Load the models now, if there are pictures to ask about."""
+        for regions in graph.nodes(NodeType.REGIONS, limit=1):
+            for model in filter(None, (self._detector, self._checker)):
+                model.words(common_things())
+                model.words(["thing"])
+            if self._checker and (image := graph.node(regions.derived_from[0])):
+                self._checker.look(graph.blob(image.blobs["picture"]), (0, 0, 1, 1))
 
     def find(self, scene: Scene, word: str, visits: Collection[str] | None = None) -> list[Found]:
         """The likeliest first, of those that stand in these visits' places."""

@@ -47,17 +47,16 @@ class Network(ABC):
 
     def words(self, words: Sequence[str]) -> Array:
         """A unit vector for each word. Those of a long list are kept on disk."""
-        if (table := self._tables.get(key := tuple(words))) is not None:
-            return table
+        if len(words) > _WORTH_A_FILE:
+            if (key := tuple(words)) not in self._tables:
+                self._tables[key] = self._stored(list(words))
+                self._words = self._words | dict(zip(words, self._tables[key], strict=True))
+            return self._tables[key]
         known = self._words
         if new := [word for word in dict.fromkeys(words) if word not in known]:
-            vectors = self._stored(new) if len(new) > _WORTH_A_FILE else self._embed(new)
-            known = known | dict(zip(new, vectors, strict=True))
+            known = known | dict(zip(new, self._embed(new), strict=True))
             self._words = known if len(known) < _MOST_REMEMBERED else {}
-        table = np.stack([known[word] for word in words])
-        if len(words) > _WORTH_A_FILE:
-            self._tables[key] = table
-        return table
+        return np.stack([known[word] for word in words])
 
     @abstractmethod
     def _embed(self, words: Sequence[str]) -> Array: ...

@@ -110,3 +110,21 @@ def test_a_model_of_another_kind_is_refused_with_the_kinds_that_work(tmp_path):
         ServiceUnavailableError, match="is a detr model; this needs owlvit or owlv2"
     ):
         Owl(str(tmp_path)).words(["door"])
+
+
+def test_a_long_list_of_words_is_embedded_once_whatever_was_asked_before(tmp_path, monkeypatch):
+    (tmp_path / "config.json").write_text(json.dumps({"model_type": "siglip"}))
+    (tmp_path / "model.safetensors").touch()
+    embedded, words = [], [f"thing {number}" for number in range(40)]
+
+    def embed(_, new):
+        embedded.extend(new)
+        return np.ones((len(new), 2))
+
+    monkeypatch.setattr(Siglip, "_embed", embed)
+    monkeypatch.setattr("modules.services.vision._network.cache_dir", lambda: tmp_path)
+    Siglip(str(tmp_path)).words(words)
+    restarted = Siglip(str(tmp_path))
+    restarted.words(["thing 7"])
+    assert len(restarted.words(words)) == 40
+    assert embedded == [*words, "thing 7"]

@@ -22,6 +22,7 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 from PIL import Image
+from threadpoolctl import threadpool_limits
 
 from agent import Runtime, Settings, import_recording
 from agent.recordings import open_recording
@@ -67,17 +68,28 @@ def timed(work: Callable[..., object], *arguments: object) -> float:
     return time.perf_counter() - started
 
 
-async def imported(name: str, stores: Path, warm_up: bytes) -> float:
-    """Seconds for the whole import, with the models loaded before, as the baseline's is."""
+async def imported(name: str, stores: Path, between: Callable[[], object] | None = None) -> float:
+    """Seconds for the whole import, with the models loaded before, as the baseline's is.
+
+    Now and then the import and its clock are paused for `between`. The picture that it is at is
+    begun again, which counts against it.
+    """
+    warm_up = next((TOURS / name / "rgb").iterdir()).read_bytes()
     async with Runtime(stores / name, Settings(llm="none"), talks=False) as runtime:
         runtime.parts.detector.regions(warm_up)
         runtime.parts.detector.words(common_things())
         runtime.parts.detector.words(read_labels())
         runtime.parts.checker.look(warm_up, (0, 0, 1, 1))
         runtime.parts.checker.words(common_things())
-        started = time.perf_counter()
-        await import_recording(runtime.manager, open_recording(TOURS / name))
-        return time.perf_counter() - started
+        started, paused = time.perf_counter(), 0.0
+        work = asyncio.create_task(import_recording(runtime.manager, open_recording(TOURS / name)))
+        while not (await asyncio.wait([work], timeout=20))[0]:
+            if between:
+                with runtime.manager.turn():
+                    await asyncio.sleep(0.2)
+                    paused += await asyncio.to_thread(timed, between)
+        await work
+        return time.perf_counter() - started - paused
 
 
 def speed(stores: Path) -> None:
@@ -89,12 +101,15 @@ def speed(stores: Path) -> None:
     def ours(picture: bytes) -> Array:
         return detector.regions(picture).logits(words)
 
-    # In turns, and on both sides of the import, since the machine's speed wanders.
+    def compare() -> None:
+        picture = pictures[23 * len(pairs) % len(pictures)]
+        pairs.append((timed(plain, picture), timed(ours, picture)))
+
+    # All through the import, since the machine's speed wanders.
+    pairs: list[tuple[float, float]] = []
     plain(pictures[0]), ours(pictures[0])
-    pairs = [(timed(plain, picture), timed(ours, picture)) for picture in pictures[::32]]
-    seconds = asyncio.run(imported("lounge", stores, pictures[0]))
-    pairs += [(timed(plain, picture), timed(ours, picture)) for picture in pictures[16::32]]
-    theirs, one = (statistics.median(times) for times in zip(*pairs, strict=True))
+    seconds = asyncio.run(imported("lounge", stores, compare))
+    theirs, one = (statistics.mean(times) for times in zip(*pairs, strict=True))
     with Store(stores / "lounge") as store:
         looked_at = store.view().nodes(NodeType.REGIONS)
         size = sum(len(store.view().blob(node.blobs["regions"])) for node in looked_at)
@@ -165,11 +180,11 @@ def tuning(scratch: Path) -> None:
 def search(stores: Path, pictures: int = 20_000) -> None:
     """The lounge's pictures, repeated on a tour that goes on for a day."""
     if not (stores / "lounge").exists():
-        asyncio.run(imported("lounge", stores, next((TOURS / "lounge/rgb").iterdir()).read_bytes()))
+        asyncio.run(imported("lounge", stores))
     with TemporaryDirectory() as scratch:
         folder = Path(scratch) / "day"
         shutil.copytree(stores / "lounge", folder)
-        with Store(folder, write=True) as store:
+        with Store(folder, write=True) as store, threadpool_limits(1, "blas"):
             _repeat(store, pictures)
             graph, parts = store.view(), Parts(Settings(llm="none"), folder)
             (node,) = graph.nodes(NodeType.TOUR)

@@ -6,7 +6,9 @@ It is only a cache of the blobs that `regions` nodes name. It mends itself, and 
 import hashlib
 import os
 import threading
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +18,7 @@ from graph_store import GraphView, Node, NodeType, StoreError
 from modules.protocols.vision import Array, Regions, region_type
 
 BOXES_KEPT = 64
-_PICTURES_AT_ONCE = 8
+_PICTURES_AT_ONCE = 16
 """So few that their embeddings, as floats, stay in the processor's cache."""
 
 
@@ -31,19 +33,13 @@ class RegionIndex:
         with self._lock:
             count = self._update(graph, tour, record)
             scores = np.zeros(count, [("id", "S32"), ("time", "f8"), ("logit", "f4")])
-            if not count:
-                return scores
-            chunk = np.zeros(_PICTURES_AT_ONCE, record)
-            codes = np.zeros((_PICTURES_AT_ONCE, BOXES_KEPT, len(word)), np.float32)
-            rows, flat = chunk["rows"], codes.reshape(-1, len(word))
-            with self._file(tour).open("rb", buffering=0) as file:
-                for start in range(0, count, _PICTURES_AT_ONCE):
-                    file.readinto(chunk.data)
-                    codes[:] = rows["code"]
-                    logits = (flat @ word).reshape(rows.shape) * rows["gain"] + rows["offset"]
-                    part = scores[start : start + _PICTURES_AT_ONCE]
-                    part["id"], part["time"] = chunk["id"][: len(part)], chunk["time"][: len(part)]
-                    part["logit"] = logits.max(1)[: len(part)]
+            try:
+                with ThreadPoolExecutor(2) as pool:
+                    halves = np.array_split(scores, 2) if count else []
+                    scan = partial(_scan, self._file(tour), record, word)
+                    list(pool.map(scan, halves, (0, -(-count // 2))))
+            except FileNotFoundError:
+                return scores[:0]  # Something has just been forgotten.
         return scores
 
     def update(self, graph: GraphView, tour: str, size: int) -> None:
@@ -82,6 +78,22 @@ def is_readable_by(regions: Node, model: str) -> bool:
     """One model's embeddings mean nothing to another."""
     has_boxes = "regions" in regions.blobs and not regions.stamp.retracted
     return has_boxes and regions.attributes.get("model") == model
+
+
+def _scan(path: Path, record: np.dtype[Any], word: Array, scores: Array, first: int) -> None:
+    """Fills `scores` for the pictures from number `first` on."""
+    chunk = np.zeros(_PICTURES_AT_ONCE, record)
+    codes = np.zeros((_PICTURES_AT_ONCE, BOXES_KEPT, len(word)), np.float32)
+    rows, flat = chunk["rows"], codes.reshape(-1, len(word))
+    with path.open("rb", buffering=0) as file:
+        file.seek(first * record.itemsize)
+        for start in range(0, len(scores), _PICTURES_AT_ONCE):
+            file.readinto(chunk.data)
+            codes[:] = rows["code"]
+            logits = (flat @ word).reshape(rows.shape) * rows["gain"] + rows["offset"]
+            part = scores[start : start + _PICTURES_AT_ONCE]
+            part["id"], part["time"] = chunk["id"][: len(part)], chunk["time"][: len(part)]
+            part["logit"] = logits.max(1)[: len(part)]
 
 
 def _record_type(size: int) -> np.dtype[Any]:

@@ -27,6 +27,8 @@ _ASKED_LOG_ODDS = math.log(1 / 7)
 """Low, since a furnished room has more look-alikes than the calibration photos."""
 _INDEPENDENCE = 0.75
 """Pictures overlap, so n of them give as many chances to err as n to this power would."""
+_MOST_CHANCES = 1000
+"""Or on a day's tour, a thing that was passed once could never be confirmed."""
 _MOST_PICTURES, _MOST_IN_A_PICTURE = 48, 8
 _FAINT = -1.0
 _HOPELESS, _BEYOND_DOUBT = -4.0, 3.5
@@ -82,7 +84,9 @@ class Search:
         things = merge(sorted(features, key=lambda glimpse: -glimpse.evidence))
         things = [t for t in things if visits is None or scene.visit_of(t).id in visits]
         # The more pictures were searched, the likelier that one of them misleads.
-        prior = _ASKED_LOG_ODDS - _INDEPENDENCE * math.log(max(int(is_within.sum()), 1))
+        prior = _ASKED_LOG_ODDS - _INDEPENDENCE * math.log(
+            np.clip(is_within.sum(), 1, _MOST_CHANCES)
+        )
         odds = {thing: prior + _total(thing) for thing in things}
         for rank, thing in enumerate(sorted(things, key=lambda t: -odds[t])[:SECOND_LOOKS]):
             if _HOPELESS + rank < odds[thing] < _BEYOND_DOUBT:

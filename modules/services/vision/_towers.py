@@ -1,6 +1,7 @@
 """A model's image and text towers in torch. Run as a program, it exports them to ONNX."""
 
 import json
+import math
 import sys
 import warnings
 from dataclasses import dataclass
@@ -25,6 +26,25 @@ class _Tower(torch.nn.Module):  # type: ignore[misc]
     def __init__(self, model: Any) -> None:
         super().__init__()
         self.model = model
+
+
+def _resize_positions_quickly(embeddings: Any) -> None:
+    """The model's own bicubic resizing, as two small products. ONNX Runtime is slow at the former."""
+    table, patch = embeddings.position_embedding.weight, embeddings.patch_size
+    side = math.isqrt(len(table))
+    extra = len(table) - side**2  # The class token's, where there is one.
+
+    def weights(pixels: Any) -> Any:
+        identity = torch.eye(side, device=table.device)[None, None]
+        return torch.nn.functional.interpolate(identity, (pixels // patch, side), mode="bicubic")[
+            0, 0
+        ]
+
+    def resized(_: Any, height: Any, width: Any) -> Any:
+        rows = (weights(height) @ table[extra:].view(side, -1)).view(-1, side, table.shape[1])
+        return torch.cat([table[:extra], (weights(width) @ rows).flatten(0, 1)])[None]
+
+    embeddings.interpolate_pos_encoding = resized
 
 
 class _OwlImage(_Tower):
@@ -80,6 +100,7 @@ def load_towers(folder: Path) -> Towers:
         model = transformers.SiglipModel.from_pretrained(folder, attn_implementation="eager")
         facts |= {"mean": [0.5] * 3, "std": [0.5] * 3}
         facts |= {"scale": model.logit_scale.exp().item(), "bias": model.logit_bias.item()}
+        _resize_positions_quickly(model.vision_model.embeddings)
         tokenizer = (folder / "tokenizer.json").read_text(encoding="utf-8")
         return Towers(_SiglipImage(model).eval(), _SiglipText(model).eval(), tokenizer, facts)
     model = transformers.AutoModelForZeroShotObjectDetection.from_pretrained(
@@ -88,6 +109,7 @@ def load_towers(folder: Path) -> Towers:
     facts |= {"mean": OPENAI_CLIP_MEAN, "std": OPENAI_CLIP_STD}
     tokenizer = transformers.AutoTokenizer.from_pretrained(folder).backend_tokenizer.to_str()
     text = _OwlText(getattr(model, config.model_type))
+    _resize_positions_quickly(text.model.vision_model.embeddings)
     return Towers(_OwlImage(model).eval(), text.eval(), tokenizer, facts)
 
 

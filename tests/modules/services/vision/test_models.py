@@ -71,14 +71,16 @@ def test_the_second_look_sees_only_its_crop():
 
 
 @pytest.mark.models
-def test_the_second_looks_pooling_is_the_models_own():
+def test_the_second_looks_positions_and_pooling_are_the_models_own():
     import torch
+    from transformers import SiglipVisionModel
 
     from modules.services.vision._towers import load_towers
 
     tower, pixels = load_towers(fetch_model(DEFAULT_CHECKER, FILES)).image, torch.rand(1, 3, 48, 64)
     with torch.inference_mode():
-        plain = tower.model.vision_model(pixels, interpolate_pos_encoding=True).pooler_output
+        model = SiglipVisionModel.from_pretrained(DEFAULT_CHECKER)
+        plain = model(pixels, interpolate_pos_encoding=True).pooler_output
         assert torch.allclose(tower(pixels)[0], plain, atol=1e-3)
 
 

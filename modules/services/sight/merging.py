@@ -51,6 +51,11 @@ class Thing:
         return np.asarray(np.median(points, axis=0)) if points else _crossing(self.lines)
 
     @cached_property
+    def spot(self) -> list[float] | None:
+        """The position as plain numbers, with which most pairs are ruled out quickly."""
+        return None if self.position is None else list(self.position.tolist())
+
+    @cached_property
     def size(self) -> tuple[float, float]:
         """Width and height in metres. Most views show only a part, so the larger ones count."""
         if self.position is None:
@@ -84,6 +89,9 @@ def merge(glimpses: Iterable[Glimpse], things: Iterable[Thing] = ()) -> list[Thi
 
 def misfit(one: Thing, other: Thing) -> float:
     """Below 1 if they can be the same object."""
+    is_far = one.spot and other.spot and math.dist(one.spot, other.spot) > _FURTHEST
+    if is_far and one.lines[0].frame == other.lines[0].frame:
+        return math.inf
     were_seen_apart = not one.images.isdisjoint(other.images)
     if not one.lines or not other.lines or one.lines[0].frame != other.lines[0].frame:
         may_be_one = one.best.location == other.best.location and not were_seen_apart

@@ -9,7 +9,7 @@ import numpy as np
 
 from graph_store import GraphView, Node, NodeType, StoreError
 from modules.protocols.errors import ServiceUnavailableError
-from modules.protocols.vision import Array, Checker, Detector
+from modules.protocols.vision import Array, Checker, Detector, Regions
 from modules.services.names.things import COLOURS
 from modules.services.sight import evidence
 from modules.services.sight.glimpses import Glimpse, distinct
@@ -126,17 +126,22 @@ class Search:
         except StoreError as error:
             _log.warning("a picture was left out of a search: %s", error)
             return {}
-        features = evidence.first_features(boxes, names, self._detector)
+        # Rivals are worked out only for the boxes that could matter.
+        own = boxes.logits(self._detector.words(names)).max(1)
+        likeliest = np.argsort(-own, kind="stable")[: 3 * _MOST_IN_A_PICTURE].tolist()
+        features = evidence.first_features(Regions(boxes.rows[likeliest]), names, self._detector)
         by_name = evidence.first_evidence(features)
         strengths, best_name = by_name.max(1), by_name.argmax(1)
         order = [n for n in np.argsort(-strengths, kind="stable") if strengths[n] > _FAINT]
-        kept = [order[n] for n in distinct([boxes.box(n) for n in order])[:_MOST_IN_A_PICTURE]]
-        return {
-            scene.glimpse(node, n, names[best_name[n]], float(strengths[n])): features[
-                n, best_name[n]
-            ]
-            for n in kept
-        }
+        kept = [
+            order[n]
+            for n in distinct([boxes.box(likeliest[n]) for n in order])[:_MOST_IN_A_PICTURE]
+        ]
+        found = {}
+        for n in kept:
+            glimpse = scene.glimpse(node, likeliest[n], names[best_name[n]], float(strengths[n]))
+            found[glimpse] = features[n, best_name[n]]
+        return found
 
     def _second_look(self, graph: GraphView, glimpse: Glimpse, first: Array) -> float:
         """What it adds to the evidence of the first look."""

@@ -190,7 +190,8 @@ def search(stores: Path, pictures: int = 20_000) -> None:
             (node,) = graph.nodes(NodeType.TOUR)
             index = RegionIndex(folder / CACHE_FOLDER, DEFAULT_DETECTOR)
             first_look = Search(parts.detector, None, index)
-            first_look.find(Scene(graph, node), "mug"), parts.search.find(Scene(graph, node), "mug")
+            parts.search.prepare(graph)
+            first_look.find(Scene(graph, node), "mug")  # This builds the index.
             words = "hammock,tea towel,armchair,dustpan,sideboard,easel,bar stool".split(",")
             rows = []
             for name, way in (("First look", first_look), ("With second looks", parts.search)):

@@ -9,6 +9,8 @@ from graph_store._vocabulary import NodeType, Relation
 
 CERTAIN = 0.5
 """From this probability up a thing was seen. Below it, it may have been."""
+_PEOPLE = ("man", "woman", "men", "women")
+"""A detector's guess at who someone is. Only the paper's modes repeat it."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -219,7 +221,8 @@ def _with_objects(
         return visit.place if visit else None, node.content.casefold()
 
     denied = {key(node) for node in sightings if not node.probability}
-    return [
-        *(node for node in sightings if not node.attributes.get("has_regions")),
-        *(n for n in objects if n.attributes["visit"] in visits and key(n) not in denied),
-    ]
+    kept = [node for node in sightings if not node.attributes.get("has_regions")]
+    guesses = {n.id for n in kept if not n.by_person and n.content.casefold() in _PEOPLE}
+    seen = [replace(node, content="person") for node in kept if node.id in guesses]
+    seen += [node for node in objects if node.attributes["visit"] in visits]
+    return [*(n for n in kept if n.id not in guesses), *(n for n in seen if key(n) not in denied)]

@@ -41,7 +41,7 @@ def demo(
     llm: options.Llm = None,
     settings: options.SettingsFile = None,
 ) -> None:
-    """Take a simulated tour, and ask about it here or in the console. Needs no robot, key or data."""
+    """Take a simulated tour, and open it in the console. Needs no robot, key or data."""
     chosen = options.settings_from(settings, mode=mode, llm=llm, port=port)
     show("This tour is simulated: the building and all that the robot sees in it are invented.")
     with tempfile.TemporaryDirectory(prefix="tourgraph-demo-") as scratch:

@@ -8,6 +8,7 @@ from modules.answers._answer import Answer
 from modules.answers._facts import known_fact
 from modules.answers._question import Question
 from modules.protocols.dialogue import NOTHING_SAID, Kind
+from modules.services.sight.vocabulary import PERSON, main_name
 from modules.services.site import robot_name
 from verbalizer import figures
 from verbalizer.english import counted, indefinite, listed
@@ -36,6 +37,8 @@ _FIXED: dict[str, tuple[Kind, str]] = {
         ("command", "I cannot record a tour now, because no robot is connected."),
     ),
 }
+
+_THINGS = (NodeType.SIGHTING, NodeType.OBJECT, NodeType.FINDING)
 
 
 def _aside(text: str, kind: Kind = "chat", for_model: str | None = None) -> Answer:
@@ -105,7 +108,7 @@ def evidence(q: Question) -> Answer:
     nodes = [node for id in q.focus.evidence if (node := q.situation.graph.node(id))]
     if not nodes:
         return _aside("I have not told you anything that comes from my records.", "answer")
-    sightings = [node for node in nodes if node.type == NodeType.SIGHTING]
+    sightings = [node for node in nodes if node.type in _THINGS]
     visits = [node for node in nodes if node.type == NodeType.VISIT]
     facts = [node for node in nodes if node.type == NodeType.FACT]
     was_absent = q.focus.was_absence
@@ -131,14 +134,17 @@ def _source(q: Question, node: Node) -> str:
         what = f"about {indefinite(node.content)}" if node.probability else "that there was none"
         return f"{q.voice.teller(Sighting(node, None))} told me {what}"
     tour = next(tour for tour in q.memory.tours if tour.id == node.tour)
-    visit = tour.visit_at(node.observed_at)
+    visit = next((v for v in tour.visits if v.id == node.attributes.get("visit")), None)
     entity = q.situation.graph.node(node.derived_from[0])
-    origin = (
-        "one of my pictures shows" if entity and "box" in entity.attributes else "my record has"
-    )
+    origin = "my record has"
+    if (views := node.attributes.get("views", 1)) > 1:
+        origin = f"{views} of my pictures show"
+    elif "box" in node.attributes or (entity and "box" in entity.attributes):
+        origin = "one of my pictures shows"
+    label = PERSON if main_name(node.content) == PERSON else node.content
     when = figures.moment(tour, entity.observed_at if entity else node.observed_at)
     return (
-        f"{origin} {indefinite(node.content)} in {name_of(visit.place if visit else None)} {when},"
+        f"{origin} {indefinite(label)} in {name_of(visit.place if visit else None)} {when},"
         f" with a probability of {node.probability * 100:.0f} percent"
     )
 

@@ -36,7 +36,7 @@ def routes(daemon: Daemon) -> APIRouter:
 
     @router.post("/tours/{id}/observations", **takes(Observation))
     async def add_observation(id: str, request: Request) -> Response:
-        """Add one moment. It is on disk when `seq` comes back. The same `time` again adds nothing."""
+        """Add one moment, which is on disk when `seq` comes back. A repeat adds nothing."""
         observation = await read(Observation, request)
         tour = existing(manager.view(), id, NodeType.TOUR)
         change = await in_thread(lambda: observed(tour, observation))

@@ -29,7 +29,7 @@ class _Tower(torch.nn.Module):  # type: ignore[misc]
 
 
 def _resize_positions_quickly(embeddings: Any) -> None:
-    """The model's own bicubic resizing, as two small products. ONNX Runtime is slow at the former."""
+    """The model's own bicubic resizing as two small products, which ONNX Runtime does faster."""
     table, patch = embeddings.position_embedding.weight, embeddings.patch_size
     side = math.isqrt(len(table))
     extra = len(table) - side**2  # The class token's, where there is one.

@@ -54,6 +54,8 @@ async def test_answers(ask):
     }
     said = {text: (await ask(text)).text for text in expected}
     assert {text: said[text] for text in said if not said[text].startswith(expected[text])} == {}
+    why = await ask("did you see a theremin", "how do you know")
+    assert "of my pictures show a theremin in the hall" in why.text
     assert not (await ask("did you see a piano")).text.startswith("Yes")
 
 

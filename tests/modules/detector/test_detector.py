@@ -2,6 +2,7 @@ import pytest
 
 from graph_store import TourgraphError, read_memory
 from modules.detector import read_labels
+from tests.building import add_tour
 from tests.studio import Prop, walk_past
 
 
@@ -42,3 +43,9 @@ def test_an_empty_list_of_labels_is_refused(tmp_path):
     (tmp_path / "labels.txt").write_text("\n")
     with pytest.raises(TourgraphError, match="no labels"):
         read_labels(tmp_path / "labels.txt")
+
+
+async def test_another_detectors_woman_is_a_person_outside_the_papers_modes(store):
+    await add_tour(store, [("hall", 10, (1, 0), {"woman": 0.9})])
+    memories = (read_memory(store.view(), objects=objects) for objects in (False, True))
+    assert [m.tours[0].visits[0].sightings[0].label for m in memories] == ["woman", "person"]

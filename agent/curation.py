@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import replace
+from functools import partial
 
 from graph_store import (
     Change,
@@ -53,7 +54,8 @@ def reject(graph: GraphView, id: str) -> Change:
         raise TourgraphError(f"there is no object {id}")
     wrong = [node]
     if node.type == NodeType.FINDING:  # It is in no memory, so an object has to bear the denial.
-        wrong = [n for n in graph.nodes(NodeType.OBJECT, tour=node.tour) if _is_same(n, node)]
+        objects = sorted(graph.nodes(NodeType.OBJECT, tour=node.tour), key=partial(_gap, node))
+        wrong = [nearest for nearest in objects[:1] if _gap(node, nearest) < SAME_SPOT]
         wrong.append(replace(node, id=node_id(NodeType.OBJECT, id), type=NodeType.OBJECT))
     denial = {"told_by": _OPERATOR}
     return Change(
@@ -84,10 +86,11 @@ def _marked(location: Node, into: str | None) -> Node:
     )
 
 
-def _is_same(one: Node, other: Node) -> bool:
+def _gap(one: Node, other: Node) -> float:
+    first, second = one.attributes, other.attributes
     if main_name(one.content) != main_name(other.content):
-        return False
-    here, there = (node.attributes.get("position") for node in (one, other))
-    if here and there:
-        return math.dist(here, there) < SAME_SPOT
-    return bool(one.attributes["image"] == other.attributes["image"])
+        return math.inf
+    if "position" in first and "position" in second:
+        return math.dist(first["position"], second["position"])
+    is_one_box = first["image"] == second["image"] and math.dist(first["box"], second["box"]) < 0.05
+    return 0.0 if is_one_box else math.inf

@@ -49,12 +49,14 @@ def encoded(pixels, format="PNG"):
 @cache
 def _vector(word):
     colour, noun = split_colour(word)
+    if noun == "object":
+        return _vector(f"{colour}ness")
     if colour:
         return unit(_vector(noun) + 0.5 * _vector(f"{colour}ness"))
     # A woman is a person to the graph, but not the same word to a detector.
     name = word if word in ("man", "woman") else main_name(word)
     own = unit(np.random.default_rng(zlib.crc32(name.encode())).normal(size=_SIZE))
-    return unit(own + 3 * _vector("person")) if name in ("man", "woman") else own
+    return unit(own + 0.5 * _vector("person")) if name in ("man", "woman") else own
 
 
 class Studio:

@@ -4,6 +4,7 @@ import io
 import logging
 import os
 import sys
+import warnings
 
 import typer
 
@@ -46,6 +47,9 @@ def main() -> None:
         logging.getLogger(package).setLevel(os.environ.get("TOURGRAPH_LOG", "INFO").upper())
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # The terminal may have no letter for a name.
+    sys.stdin = sys.stdin or io.TextIOWrapper(io.BytesIO())  # A service may have none at all.
+    # Pillow still refuses what is too large to decode.
+    warnings.filterwarnings("ignore", "Image size .* exceeds limit")
     code = 0
     try:
         app(prog_name="tourgraph")

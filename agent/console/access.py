@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 
 from starlette.datastructures import MutableHeaders
 from starlette.requests import HTTPConnection
-from starlette.responses import JSONResponse, RedirectResponse, Response
+from starlette.responses import JSONResponse, PlainTextResponse, RedirectResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 _FORWARDING = ("forwarded", "x-forwarded-for", "x-real-ip")
@@ -85,6 +85,8 @@ class Guard:
         bearer = headers.get("authorization", "").removeprefix("Bearer ")
         if _matches(bearer or request.cookies.get(cookie, ""), self._token):
             return None
+        if path == "/":
+            return PlainTextResponse("Please open the link that the daemon printed.", 401)
         return _error(401, "this needs the token; open the link that the daemon printed")
 
     def _is_own_name(self, host: str) -> bool:

@@ -11,14 +11,15 @@ from modules.protocols.errors import ServiceUnavailableError
 from modules.protocols.vision import Box, Detector, Regions
 from modules.services.pictures import crop, decode
 from modules.services.sight.index import is_readable_by
+from modules.services.sight.vocabulary import PERSON, names_for
 
 if TYPE_CHECKING:
     from PIL.Image import Image
 
 _log = logging.getLogger(__name__)
 
-_PEOPLE = ("person", "human face")
-_FAINTEST_PERSON = -3.0
+_PEOPLE = (*names_for(PERSON), "human face")
+_FAINTEST_PERSON = -3.5
 """A logit, far below what makes a sighting: a blurred coat costs less than a shown face."""
 _MARGIN, _CELLS = 0.15, 6
 _FULL_SIZE = 16_384

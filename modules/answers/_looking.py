@@ -8,14 +8,15 @@ import math
 from contextlib import suppress
 from dataclasses import replace
 
-from graph_store import Change, Edge, Node, NodeType, Relation, Sighting, Tour, Visit, node_id
+from graph_store import Change, Edge, Node, NodeType, Relation, Sighting, Tour, node_id
 from modules.answers._answer import CannotAnswerError
+from modules.answers._objects import is_object
 from modules.answers._question import Question
 from modules.services.names.lexicon import lexicon
 from modules.services.names.things import without_qualities
-from modules.services.sight.merging import SAME_SPOT
+from modules.services.sight.merging import SAME_SPOT, Thing
 from modules.services.sight.scene import Scene
-from modules.services.sight.search import MAYBE, Search
+from modules.services.sight.search import MAYBE, Found, Search
 from modules.services.sight.vocabulary import PERSON, main_name, split_colour
 
 _WITHIN_THE_SCOPE = frozenset(
@@ -37,20 +38,18 @@ def after_looking(q: Question, search: Search) -> Question:
     if not words or not search.can_search(graph, tour.id):
         return q
     scene, visits, copy = Scene(graph, tour.node), _scope(q), _copied(tour)
+    utterance = q.situation.utterance
     for word in words:
         findings = []
-        for number, found in enumerate(search.find(scene, word, visits)):
-            id = node_id(NodeType.FINDING, q.situation.utterance.id, word, number)
+        for number, found in enumerate(_not_denied(search.find(scene, word, visits), word, tour)):
+            id = node_id(NodeType.FINDING, utterance.id, word, number)
             node = scene.node(id, NodeType.FINDING, word, found.probability, found.thing)
-            if q.intent.act == "attribute" and not split_colour(word)[0]:
-                colours = search.colours(scene, found.thing, word)
+            if q.intent.act == "attribute" and not number and not split_colour(word)[0]:
+                colours = search.colours(graph, found.thing)
                 node = replace(node, attributes={**node.attributes, "colours": colours})
+            sources = (*node.derived_from, utterance.id)
             findings.append(
-                replace(
-                    node,
-                    conversation=q.situation.utterance.conversation,
-                    derived_from=(*node.derived_from, q.situation.utterance.id),
-                )
+                replace(node, conversation=utterance.conversation, derived_from=sources)
             )
         _take_in(copy, word, findings, visits)
     memory = replace(q.memory, tours=[copy if t is tour else t for t in q.memory.tours])
@@ -102,10 +101,11 @@ def _copied(tour: Tour) -> Tour:
 def _take_in(tour: Tour, word: str, findings: list[Node], scope: set[str] | None) -> None:
     """The search knows more than the first look did, so it replaces those objects."""
     name, by_id = main_name(word), {visit.id: visit for visit in tour.visits}
+    without = {s.visit.place for s in _denials(word, tour) if s.visit and not is_object(s)}
     kept = [
         Sighting(node, visit)
         for node in findings
-        if (visit := by_id.get(node.attributes["visit"])) and not _is_denied(node, visit, tour)
+        if (visit := by_id.get(node.attributes["visit"])) and visit.place not in without
     ]
     confirmed = {sighting.visit.place for sighting in kept if sighting.visit}
     for visit in tour.visits:
@@ -127,17 +127,26 @@ def _take_in(tour: Tour, word: str, findings: list[Node], scope: set[str] | None
         visit.sightings = [*own, *doubted, *others]
 
 
-def _is_denied(finding: Node, visit: Visit, tour: Tour) -> bool:
-    """A person said that the place has no such thing, or rejected this very object."""
-    names = {main_name(finding.content), main_name(split_colour(finding.content)[1])}
-    for other in tour.visits:
-        for denial in other.denied:
-            if main_name(denial.label) not in names:
-                continue
-            here, there = (node.attributes.get("position") for node in (finding, denial.node))
-            if here and there:
-                if math.dist(here, there) < SAME_SPOT:
-                    return True
-            elif other.place is visit.place:
-                return True
-    return False
+def _denials(word: str, tour: Tour) -> list[Sighting]:
+    names = {main_name(word), main_name(split_colour(word)[1])}
+    return [s for visit in tour.visits for s in visit.denied if main_name(s.label) in names]
+
+
+def _not_denied(found: list[Found], word: str, tour: Tour) -> list[Found]:
+    """Each object that a person has rejected takes away the one finding that it is."""
+    rejected = set()
+    for denial in filter(is_object, _denials(word, tour)):
+        gaps = {each: _gap(each.thing, denial.node) for each in found}
+        if gaps and min(gaps.values()) < SAME_SPOT:
+            rejected.add(min(gaps, key=gaps.__getitem__))
+    return [each for each in found if each not in rejected]
+
+
+def _gap(thing: Thing, node: Node) -> float:
+    seen = node.attributes
+    boxes = (glimpse.box for glimpse in thing.glimpses if glimpse.image == seen["image"])
+    if any(math.dist(box, seen["box"]) < 0.05 for box in boxes):
+        return 0.0
+    return (
+        math.dist(thing.spot, seen["position"]) if thing.spot and "position" in seen else math.inf
+    )

@@ -76,4 +76,6 @@ def is_on(thing: Sighting, support: Sighting) -> bool:
     (width, height), (room, support_height) = upper["size"], lower["size"]
     rise = upper["position"][2] - lower["position"][2]
     is_over = math.dist(upper["position"][:2], lower["position"][:2]) < room / 2 + 0.15
-    return bool(is_over and width < room and -0.15 < rise < (height + support_height) / 2 + 0.2)
+    # A chair that is pushed under a table reaches far below the middle of it.
+    is_above = height / 2 - 0.25 < rise < (height + support_height) / 2 + 0.2
+    return bool(is_over and is_above and width < room)

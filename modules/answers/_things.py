@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from graph_store import NodeType, Place, Sighting, Visits
 from modules.answers._answer import Answer, answer, ask_back, false_premise, yes_or_no
-from modules.answers._objects import colour_of, count_objects
+from modules.answers._objects import colour_of, count_objects, is_object
 from modules.answers._phrases import asks_yes_or_no, meets_threshold
 from modules.answers._question import Question, labels_of, ordinal_words, spoken
 from modules.answers._which_tour import tour_title
@@ -16,10 +16,15 @@ from verbalizer.english import counted, indefinite, listed
 from verbalizer.voice import name_of, names_of, things
 
 _VERDICTS = ("No", "Maybe", "Yes")
+_MOST_GUESSES = 3
 
 
 def certain(found: list[Sighting]) -> list[Sighting]:
     return [sighting for sighting in found if sighting.is_certain]
+
+
+def _chance(sighting: Sighting) -> float:
+    return sighting.node.probability
 
 
 def places_of(found: list[Sighting]) -> list[Place]:
@@ -139,6 +144,9 @@ def what_seen(q: Question) -> Answer:
         return _beside(q)
     found = [s for s in scope.sightings(labels) if s.label not in q.excluded_labels]
     found = found if q.voice.parameters.low_probability else certain(found)
+    # The detector has many faint guesses, and a list of them all would bury the rest.
+    guesses = sorted((s for s in found if is_object(s) and not s.is_certain), key=_chance)
+    found = [sighting for sighting in found if sighting not in guesses[:-_MOST_GUESSES]]
     if not found and q.things and not is_more:
         return _presence(q, q.things[0], scope)[1]
     if not found:
@@ -265,7 +273,7 @@ def certainty(q: Question) -> Answer:
     if not found:
         reply = not_seen(q, q.things[0], q.scope)
         return replace(_with_verdict(reply, "No"), text=f"No. {reply.text} I may have missed it.")
-    best = max(found, key=lambda sighting: sighting.node.probability)
+    best = max(found, key=_chance)
     if best.told_by:
         return answer(*q.voice.sightings([best]), f"{q.me} did not see it", sightings=[best])
     chance = f"I put the chance at {best.node.probability * 100:.0f} percent"
@@ -336,11 +344,13 @@ def attribute(q: Question) -> Answer:
     asked = set(plain_words(q.intent.text))
     is_answered = any(len(s.label.split()) > 1 and set(s.label.split()) <= asked for s in found)
     is_yes_or_no = asks_yes_or_no(q.intent.text) and not q.says("or")
-    named, best = asked & set(COLOURS), max(found, key=lambda s: s.node.probability)
+    named, best = asked & set(COLOURS), max(found, key=_chance)
     if (named or q.says("colou?rs?")) and best.is_certain and (colour := colour_of(best)):
         verdict = yes_or_no(colour in named) if is_yes_or_no and named else ""
         looks = f"the {best.label} looked {colour}"
         return answer(looks, *q.voice.sightings([best]), verdict=verdict, sightings=[best])
+    if best.node.attributes.get("colours") and (named or q.says("colou?rs?")):
+        limit = "I could not make out its colour"
     verdict = ("Yes" if is_answered and certain(found) else "Maybe") if is_yes_or_no else ""
     clauses = [*q.voice.sightings(found), "" if verdict == "Yes" else limit]
     return answer(*clauses, verdict=verdict, sightings=found)

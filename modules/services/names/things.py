@@ -18,7 +18,7 @@ _PURPOSE = re.compile(
     r"(?:(?:i|we|you|one|people|someone) (?:could|can|might|may) |to |for )?(?:use to )?(.*)"
 )
 _WITH_A_CLAUSE = re.compile(r"(.+?) (?:i|we|you|that|which|to|for) ")
-COLOURS = tuple("red orange yellow green blue purple pink brown black grey white".split())
+COLOURS = tuple("red orange yellow green blue purple pink brown beige black grey white".split())
 _STATES = frozenset(
     {"silver", "big", "large", "small", "little", "tall", "old", "new", "wooden"}
     | {"metal", "plastic", "leather", "round", "open", "closed", "broken", "empty", "dirty"}

@@ -10,8 +10,8 @@ import numpy as np
 from modules.protocols.vision import Array, unit
 from modules.services.sight.glimpses import Glimpse, Sightline
 
-SAME_SPOT = 0.75
-"""Metres within which a person's word about one object also holds for another of its kind."""
+SAME_SPOT = 0.5
+"""Metres within which the nearest object of a kind is the one that a person has rejected."""
 _SLACK, _SLACK_PER_METRE = 0.25, 0.08
 """Metres by which two views of one spot may disagree."""
 _NEAREST, _FURTHEST = 0.3, 10.0

@@ -9,14 +9,14 @@ import numpy as np
 
 from graph_store import GraphView, Node, NodeType, StoreError
 from modules.protocols.errors import ServiceUnavailableError
-from modules.protocols.vision import Array, Checker, Detector, Regions
+from modules.protocols.vision import Array, Box, Checker, Detector, Regions
 from modules.services.names.things import COLOURS
 from modules.services.sight import evidence
 from modules.services.sight.glimpses import Glimpse, distinct
 from modules.services.sight.index import RegionIndex, is_readable_by
 from modules.services.sight.merging import Thing, merge
 from modules.services.sight.scene import Scene
-from modules.services.sight.vocabulary import common_things, main_name, split_colour
+from modules.services.sight.vocabulary import common_things, names_for, split_colour
 
 _log = logging.getLogger(__name__)
 
@@ -34,6 +34,8 @@ _FAINT = -1.0
 _HOPELESS, _BEYOND_DOUBT = -4.0, 3.5
 """Log odds that a second look would hardly ever turn round."""
 _MOST_REMEMBERED = 2000
+_COLOUR_WORDS = tuple(f"{colour} object" for colour in COLOURS)
+_COLOUR_INSET, _UNJUDGED = 0.12, 0.49
 
 
 @dataclass(frozen=True)
@@ -56,14 +58,14 @@ class Search:
         for regions in graph.nodes(NodeType.REGIONS, limit=1):
             for model in filter(None, (self._detector, self._checker)):
                 model.words(common_things())
-                model.words(["thing"])
+                model.words(_COLOUR_WORDS if model is self._checker else ["thing"])
             if self._checker and (image := graph.node(regions.derived_from[0])):
                 self._checker.look(graph.blob(image.blobs["picture"]), (0, 0, 1, 1))
 
     def find(self, scene: Scene, word: str, visits: Collection[str] | None = None) -> list[Found]:
         """The likeliest first, of those that stand in these visits' places."""
         colour, noun = split_colour(word)
-        names = list(dict.fromkeys([noun, main_name(noun)]))
+        names = names_for(noun)
         scores = self._index.best_scores(
             scene.graph, scene.tour.id, self._detector.words(names).mean(0)
         )
@@ -91,30 +93,38 @@ class Search:
         for rank, thing in enumerate(sorted(things, key=lambda t: -odds[t])[:SECOND_LOOKS]):
             if _HOPELESS + rank < odds[thing] < _BEYOND_DOUBT:
                 odds[thing] += self._second_look(scene.graph, thing.best, features[thing.best])
-        found = [
-            Found(thing, round(evidence.probability(odds[thing]) * share, 3))
-            for thing in things
-            if evidence.probability(odds[thing]) >= MAYBE
-            for share in [self.colours(scene, thing, noun)[colour] if colour else 1.0]
-        ]
+        found = [Found(thing, evidence.probability(odds[thing])) for thing in things]
+        if colour:
+            found = self._of_colour(scene, [f for f in found if f.probability >= MAYBE], word)
         return sorted((f for f in found if f.probability >= MAYBE), key=lambda f: -f.probability)
 
-    def colours(self, scene: Scene, thing: Thing, noun: str) -> dict[str, float]:
-        """The chance of each colour."""
-        words = self._detector.words([f"{colour} {noun}" for colour in COLOURS])
-        logits = np.mean(
-            [
-                boxes.logits(words)[glimpse.region]
-                for glimpse in thing.ranked[:5]
-                if (node := scene.graph.node(glimpse.source))
-                for boxes in [scene.regions(node.blobs["regions"])]
-            ],
-            axis=0,
-        )
-        shares = np.exp(2 * (logits - logits.max()))
-        return dict(
-            zip(COLOURS, (shares / shares.sum()).astype(float).round(2).tolist(), strict=True)
-        )
+    def colours(self, graph: GraphView, thing: Thing) -> dict[str, float]:
+        """The chance of each colour, if a second look can be had."""
+        left, top, right, bottom = thing.best.box
+        across, down = _COLOUR_INSET * (right - left), _COLOUR_INSET * (bottom - top)
+        inner = left + across, top + down, right - across, bottom - down
+        if self._checker is None or (look := self._look(graph, thing.best.image, inner)) is None:
+            return {}
+        logits = self._checker.words(_COLOUR_WORDS) @ look
+        shares = np.exp(logits - np.logaddexp.reduce(logits)).astype(float).round(2)
+        return dict(zip(COLOURS, shares.tolist(), strict=True))
+
+    def _of_colour(self, scene: Scene, found: list[Found], word: str) -> list[Found]:
+        """The detector is poor at colours, so it only picks the few that get a second look."""
+        colour, noun = split_colour(word)
+        words = self._detector.words([word, noun])
+
+        def hint(each: Found) -> float:
+            best = each.thing.best
+            node = scene.graph.node(best.source)
+            logits = scene.regions(node.blobs["regions"]).logits(words) if node else None
+            return 0.0 if logits is None else float(np.subtract(*logits[best.region]))
+
+        judged = []
+        for each in sorted(found, key=hint, reverse=True)[:SECOND_LOOKS]:
+            share = self.colours(scene.graph, each.thing).get(colour or "", _UNJUDGED)
+            judged.append(Found(each.thing, round(each.probability * share, 3)))
+        return judged
 
     def _glimpses(self, scene: Scene, id: str, names: list[str]) -> dict[Glimpse, Array]:
         """The boxes of one picture that may show the thing, with their features."""
@@ -145,20 +155,22 @@ class Search:
 
     def _second_look(self, graph: GraphView, glimpse: Glimpse, first: Array) -> float:
         """What it adds to the evidence of the first look."""
-        image, key = graph.node(glimpse.image), (glimpse.image, glimpse.box)
-        if self._checker is None or image is None:
+        if self._checker is None or (look := self._look(graph, glimpse.image, glimpse.box)) is None:
             return 0.0
-        try:
-            if (look := self._looks.get(key)) is None:
-                look = self._checker.look(graph.blob(image.blobs["picture"]), glimpse.box)
-                self._looks = (
-                    {**self._looks, key: look} if len(self._looks) < _MOST_REMEMBERED else {}
-                )
-            second = evidence.second_features(look, glimpse.label, self._checker)
-        except (ServiceUnavailableError, StoreError) as error:
-            _log.warning("going without a second look: %s", error)
-            return 0.0
+        second = evidence.second_features(look, glimpse.label, self._checker)
         return evidence.second_evidence(first, second) - glimpse.evidence
+
+    def _look(self, graph: GraphView, image_id: str, box: Box) -> Array | None:
+        image, look = graph.node(image_id), self._looks.get((image_id, box))
+        if look is None and image and self._checker:
+            try:
+                look = self._checker.look(graph.blob(image.blobs["picture"]), box)
+            except (ServiceUnavailableError, StoreError) as error:
+                _log.warning("going without a second look: %s", error)
+                return None
+            kept = self._looks if len(self._looks) < _MOST_REMEMBERED else {}
+            self._looks = {**kept, (image_id, box): look}
+        return look
 
 
 def _total(thing: Thing) -> float:

@@ -26,6 +26,14 @@ def main_name(word: str) -> str:
     return PERSON if PERSON in lexicon().kinds.get(name, ()) else name
 
 
+def names_for(word: str) -> list[str]:
+    """What to ask the detector. It scores many a person far higher as a man or a woman."""
+    name = main_name(word)
+    return (
+        [PERSON, "man", "woman", "child"] if name == PERSON else list(dict.fromkeys([word, name]))
+    )
+
+
 def split_colour(word: str) -> tuple[str | None, str]:
     """ "red folder" has a colour, but "orange" and "white board" are things of their own."""
     first, _, rest = word.partition(" ")

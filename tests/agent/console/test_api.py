@@ -213,3 +213,16 @@ async def test_speech_from_a_browser_is_transcribed(api):
         container.mux([*stream.encode(frame), *stream.encode(None)])
     assert "kitchen" in (await call("/api/transcribe", buffer.getvalue()))["text"].lower()
     assert (await call("/api/transcribe", b"ffconcat version 1.0\nfile a.wav\n")).status == 400
+
+
+@pytest.mark.models
+@pytest.mark.parametrize("poses", [True, False])
+async def test_rejecting_one_chair_leaves_its_neighbours(api, studio, shared_language, poses):
+    call, chairs = await api(), [Prop("chair", 3, y, width=0.4) for y in (-0.6, 0, 0.6)]
+    recording = studio.recording(chairs, walk_past(1), start=2e9, poses=poses)
+    await import_recording(call.daemon.runtime.manager, recording)
+    question = {"text": "how many chairs did you see"}
+    before = await call("/api/ask", question)
+    await call("/api/objects/reject", {"id": before["evidence"][1]})
+    assert before["text"].startswith("I counted 3 chairs")
+    assert (await call("/api/ask", question))["text"].startswith("I counted 2 chairs")

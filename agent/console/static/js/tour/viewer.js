@@ -18,6 +18,10 @@ function outline({ label, probability, box: [left, top, right, bottom] }, kind) 
 /** Earlier boxes keep their labels. One that would cover theirs shows it only when pointed at. */
 function thinLabels(boxes) {
   const kept = [];
+  for (const label of boxes.querySelectorAll(".box span")) {
+    const beyond = label.getBoundingClientRect().right - boxes.getBoundingClientRect().right;
+    if (beyond > 0) label.style.translate = `${-beyond}px`;
+  }
   const labels = [...boxes.querySelectorAll(".box:not(.faint) span")].map((label) => [label, label.getBoundingClientRect()]);
   for (const [label, own] of labels) {
     const covers = (other) => own.left < other.right && other.left < own.right && own.top < other.bottom && other.top < own.bottom;

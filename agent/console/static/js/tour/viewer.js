@@ -19,6 +19,7 @@ function outline({ label, probability, box: [left, top, right, bottom] }, kind) 
 function thinLabels(boxes) {
   const kept = [];
   for (const label of boxes.querySelectorAll(".box span")) {
+    label.style.translate = "";
     const beyond = label.getBoundingClientRect().right - boxes.getBoundingClientRect().right;
     if (beyond > 0) label.style.translate = `${-beyond}px`;
   }

@@ -15,7 +15,7 @@ def tour_map(graph: GraphView, memory: Memory, tour: Tour, after: float | None) 
     # It moves with a new correction or an erasure, after which the earlier path is out of date.
     versions = [node.stamp.serial for node in graph.history(correction)[-1:]]
     return {
-        "alignment": max([graph.version(["erasure"]), *versions]),
+        "alignment": max([graph.version([NodeType.ERASURE]), *versions]),
         "path": _path(graph, tour, alignment, since),
         "pictures": [{"id": node.id, "time": node.observed_at} for node in pictures],
         "simplified": _simplified(graph, tour, alignment),

@@ -55,11 +55,8 @@ class Uploads:
         if len(entries) == 1 and entries[0].suffix.lower() == ".zip":
             folder = _inside(self._folder / id / "unpacked", entries[0].stem)
             await in_thread(lambda: self._unpack(entries[0], folder))
-        while len(entries := _entries(folder)) == 1 and entries[0].is_dir():
-            if folder.parent.name != "unpacked" and folder.name != "photos":
-                break
-            folder = entries[0]
-        return folder
+        entries = _entries(folder)
+        return entries[0] if len(entries) == 1 and entries[0].is_dir() else folder
 
     def discard(self, id: str) -> None:
         self._used.pop(id, None)

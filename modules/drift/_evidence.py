@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from graph_store import GraphView, Node, NodeType, Relation
+from graph_store import GraphView, Node, NodeType
 from modules.drift._walk import Entry
 
 
@@ -27,16 +27,6 @@ def read_evidence(graph: GraphView, tour: Node, merges: dict[str, str]) -> Evide
     has_ended = tour.attributes.get("ended_at") is not None
     until = (last[0] if has_ended else _first_position(graph, tour.id, latest)).observed_at
     return Evidence(tuple(entry for entry in entries if entry.time <= until), until)
-
-
-def read_merges(graph: GraphView) -> dict[str, str]:
-    """For each location that was merged with another, the one that stands for them all."""
-    merges: dict[str, str] = {}
-    for location in graph.nodes(NodeType.LOCATION):
-        for edge in graph.edges(location.id, Relation.SAME_AS):
-            merged, kept = (merges.setdefault(id, id) for id in (edge.source, edge.target))
-            merges = {id: kept if target == merged else target for id, target in merges.items()}
-    return merges
 
 
 def _entries(graph: GraphView, tour: Node, merges: dict[str, str]) -> list[Entry]:

@@ -4,8 +4,8 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from graph_store import Change, GraphView, Node, NodeType, node_id
-from modules.drift._evidence import Evidence, read_evidence, read_merges
+from graph_store import Change, GraphView, Node, NodeType, node_id, read_places
+from modules.drift._evidence import Evidence, read_evidence
 from modules.drift._walk import Fix
 from modules.protocols.alignment import ALIGNMENT, Alignment
 from modules.protocols.module import Module
@@ -38,7 +38,7 @@ class Drift(Module):
         if self._erasure != (erasure := graph.version([NodeType.ERASURE])):
             self._fitted, self._erasure = {}, erasure
         ids = {node.id if node.type == NodeType.TOUR else node.tour for node in nodes}
-        merges = read_merges(graph)
+        merges = {id: place.id for id, place in read_places(graph).items()}
         if any(node.type == NodeType.LOCATION and node.stamp.revision > 1 for node in nodes):
             ids |= {tour.id for tour in graph.nodes(NodeType.TOUR)}
         change = Change()

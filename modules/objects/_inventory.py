@@ -58,8 +58,8 @@ class Inventory:
         until = scene.visits[-1].attributes["ended_at"]
         unsettled = math.inf if until == self._path_until else self._path_until - 2 * NEARBY_SECONDS
         self._path_until = until
-        things = [thing for things in self._things.values() for thing in things]
-        support = {t: self._support(t) for t in things if self._log_odds(t) > _LEAST_LOG_ODDS}
+        odds = {t: self._log_odds(t) for things in self._things.values() for t in things}
+        support = {t: odds[t] + _agreement(t) for t in odds if odds[t] > _LEAST_LOG_ODDS}
         cells = defaultdict(set)
         for thing in support:
             for cell in cells_of(thing):
@@ -71,7 +71,8 @@ class Inventory:
         for thing in touched:
             rivals = {other: support[other] for cell in cells_of(thing) for other in cells[cell]}
             known = None if thing in stale else self._nodes[thing]
-            self._nodes[thing] = None if is_outvoted(thing, rivals) else known or self._node(thing)
+            is_double = is_outvoted(thing, rivals)
+            self._nodes[thing] = None if is_double else known or self._node(thing, odds[thing])
         return self._difference()
 
     def pictures_of(self, visits: Collection[str]) -> set[str]:
@@ -83,15 +84,12 @@ class Inventory:
         }
 
     def _log_odds(self, thing: Thing) -> float:
-        """Views that agree count, but as their square root, since they share their mistakes."""
         better_half = [g.evidence for g in thing.ranked[: -(-len(thing.ranked) // 2)]]
-        agreement = math.log(len(thing.glimpses)) / 2
         own = [gain for g in thing.glimpses if (gain := self._gains.get(g.source)) is not None]
         gain = own[0] if own else self._doubts.get(main_name(thing.best.label), 0.0)
-        return sum(better_half) / len(better_half) + agreement + gain + evidence.unasked_odds()
-
-    def _support(self, thing: Thing) -> float:
-        return self._log_odds(thing) + math.log(len(thing.glimpses)) / 2
+        return (
+            sum(better_half) / len(better_half) + _agreement(thing) + gain + evidence.unasked_odds()
+        )
 
     def _new_glimpses(self) -> dict[str, list[Glimpse]]:
         scene, since = self._scene, math.nextafter(self._read_until, math.inf)
@@ -110,8 +108,8 @@ class Inventory:
                     glimpses[main_name(entity.content)].append(replace(glimpse, source=entity.id))
         return glimpses
 
-    def _node(self, thing: Thing) -> Node:
-        first, chance = thing.glimpses[0], evidence.probability(self._log_odds(thing))
+    def _node(self, thing: Thing, log_odds: float) -> Node:
+        first, chance = thing.glimpses[0], evidence.probability(log_odds)
         label = PERSON if main_name(first.label) == PERSON else first.label
         id = node_id(NodeType.OBJECT, first.source)
         return self._scene.node(id, NodeType.OBJECT, label, chance, thing)
@@ -142,6 +140,11 @@ def pictures_showing(graph: GraphView, tour: Node, visits: Collection[str]) -> s
     inventory = Inventory(scene)
     inventory.update(scene)
     return inventory.pictures_of(visits)
+
+
+def _agreement(thing: Thing) -> float:
+    """Views that agree count, but as their square root, since they share their mistakes."""
+    return math.log(len(thing.glimpses)) / 2
 
 
 def _stays(scene: Scene, until: float) -> list[tuple[str, str | None]]:

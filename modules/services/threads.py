@@ -12,6 +12,10 @@ T = TypeVar("T")
 
 async def in_thread(work: Callable[[], T]) -> T:
     """Like `asyncio.to_thread`, but work that hangs cannot keep the process from exiting."""
+    return await asyncio.wrap_future(start_thread(work))
+
+
+def start_thread(work: Callable[[], T]) -> Future[T]:
     future: Future[T] = Future()
 
     def run() -> None:
@@ -22,7 +26,7 @@ async def in_thread(work: Callable[[], T]) -> T:
                 future.set_exception(error)
 
     threading.Thread(target=run, daemon=True).start()
-    return await asyncio.wrap_future(future)
+    return future
 
 
 @asynccontextmanager

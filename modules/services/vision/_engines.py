@@ -4,9 +4,8 @@ import json
 import shutil
 import sys
 import threading
-from collections.abc import Callable
-from concurrent.futures import Future, wait
-from functools import cache
+from concurrent.futures import wait
+from functools import cache, partial
 from pathlib import Path
 from typing import Any, Literal
 
@@ -14,6 +13,7 @@ from modules.protocols.errors import ServiceUnavailableError
 from modules.protocols.vision import Array
 from modules.services.conversions import converted
 from modules.services.onnx_sessions import open_session
+from modules.services.threads import start_thread
 
 Tower = Literal["image", "text"]
 
@@ -47,11 +47,11 @@ class OnnxEngine:
         session, inputs = self.sessions[tower], {"input": values}
         while may_run and may_run.wait():
             options = onnxruntime.RunOptions()
-            outcome = _started(session.run, None, inputs, options)
+            outcome = start_thread(partial(session.run, None, inputs, options))
             while not wait([outcome], 0.02).done:
                 options.terminate = options.terminate or not may_run.is_set()
             if not options.terminate or not outcome.exception():
-                return outcome.result()
+                return list(outcome.result())
         return list(session.run(None, inputs))
 
     def _open(self, tower: Tower) -> Any:
@@ -80,16 +80,3 @@ class TorchEngine:
         with torch.inference_mode():
             outputs = getattr(self._towers, tower)(torch.from_numpy(values).to(self._device))
         return [output.cpu().numpy() for output in outputs]
-
-
-def _started(work: Callable[..., list[Array]], *arguments: object) -> Future[list[Array]]:
-    outcome: Future[list[Array]] = Future()
-
-    def run() -> None:
-        try:
-            outcome.set_result(work(*arguments))
-        except Exception as error:
-            outcome.set_exception(error)
-
-    threading.Thread(target=run, daemon=True).start()
-    return outcome

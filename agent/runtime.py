@@ -52,6 +52,7 @@ class Runtime:
         self._folder, self._create, self._talks = Path(store), create, talks
         chosen = [*self.parts.modules(sees=sees, talks=talks), *modules]
         self._modules = [*chosen, *plugin_modules(chosen)]
+        self.parts.running.update(module.name for module in self._modules)
 
     async def __aenter__(self) -> Self:
         async with AsyncExitStack() as stack:

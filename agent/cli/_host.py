@@ -5,7 +5,7 @@ import os
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Exit, Option
+from typer import Argument, Exit, Option, Typer
 
 from agent.cli import _options as options
 from agent.cli._terminal import complain, show
@@ -112,6 +112,10 @@ def doctor(
     raise Exit(int(asyncio.run(run())))
 
 
+models = Typer(help="Manage the pretrained models.", no_args_is_help=True)
+
+
+@models.command("download")
 def download_models(
     recognizer: RecognizerSpec = None,
     llm: options.Llm = None,

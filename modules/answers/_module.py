@@ -12,6 +12,7 @@ from modules.answers._focus import focus_of, next_focus
 from modules.answers._follow_up import completed
 from modules.answers._looking import after_looking, findings_change
 from modules.answers._question import Question, Situation
+from modules.protocols.addressee import is_for
 from modules.protocols.dialogue import (
     apology,
     earlier_turns,
@@ -62,7 +63,9 @@ class Answers(Module):
     def process(self, nodes: Sequence[Node], graph: GraphView) -> Change | None:
         (node,) = nodes
         utterance = graph.node(node.derived_from[0])
-        if utterance is None or node.content in self._leaves:
+        if utterance is None or not is_for(self.name, node):
+            return None
+        if node.content in self._leaves:
             return None
         is_grounded = utterance.attributes.get("mode", "grounded") == "grounded"
         if not is_grounded and node.content not in STEERING_ACTS:

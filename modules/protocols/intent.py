@@ -32,6 +32,10 @@ class Intent:
     measure: Measure = "time"
     direction: str = "more"
     side: str = ""
+    addressee: str = "answers"
+    """The module that replies to it."""
+    is_choice: bool = False
+    """It answers that module's question, whatever its act."""
 
     def with_role(self, *roles: str) -> list[Mention]:
         return [mention for mention in self.mentions if mention.role in roles]

@@ -1,9 +1,11 @@
 """Understanding each utterance of the mode `grounded`."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from dataclasses import replace
 
 from graph_store import Change, GraphView, MemoryCache, Node, NodeType
+from modules.protocols.addressee import addressee, is_choice
 from modules.protocols.dialogue import apology, interrupted, is_from_person, reply_to
 from modules.protocols.errors import ServiceUnavailableError
 from modules.protocols.intent import Intent
@@ -23,7 +25,9 @@ class Understanding(Module):
     # The first utterance may wait for the encoder's download.
     timeout = 600.0
 
-    def __init__(self, memory: MemoryCache | None = None) -> None:
+    def __init__(self, memory: MemoryCache | None = None, *, present: Collection[str] = ()) -> None:
+        """`present` names the modules that can be given an intent."""
+        self._present = present
         self._memory = memory or MemoryCache()
         self._model = UnderstandingModel()
         self._started = time.time()
@@ -40,10 +44,14 @@ class Understanding(Module):
         if utterance.stamp.inserted_at < self._started:
             return interrupted(utterance)
         try:
-            return Change([self._understand(utterance, graph).to_node(utterance)])
+            intent = self._understand(utterance, graph)
         except ServiceUnavailableError as error:
             text = "Sorry, I cannot understand anything until my sentence model is available."
             return reply_to(utterance, text, "chat", error=str(error))
+        if mode == "grounded":
+            intent = replace(intent, is_choice=is_choice(intent, utterance, graph))
+            intent = replace(intent, addressee=addressee(intent, utterance, graph, self._present))
+        return Change([intent.to_node(utterance)])
 
     def on_fault(self, node: Node, error: Exception) -> Change:
         return apology(node, error)

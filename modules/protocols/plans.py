@@ -1,0 +1,115 @@
+"""How plans are written in the graph.
+
+The module that made a plan carries it out, and has at most one that is running. Each step that it
+begins is an `action` node, and each action ends in one `outcome` node.
+"""
+
+import time
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from typing import Any, Literal
+
+from graph_store import Change, Edge, GraphView, Node, NodeType, Relation, node_id
+from modules.protocols.dialogue import Kind, reply_to
+
+PlanState = Literal["running", "done", "cancelled", "failed"]
+Result = Literal["done", "failed", "stopped", "interrupted"]
+Awaited = Literal["consent", "words"]
+"""Yes, no or "done"; or anything short, such as a name or one of two choices."""
+
+_PLANS_SEARCHED = 50
+
+
+def new_plan(
+    utterance: Node,
+    module: str,
+    aim: str,
+    steps: Sequence[Mapping[str, Any]] = (),
+    *,
+    key: object = None,
+    **attributes: Any,
+) -> Node:
+    """`aim` and each step's `text` follow the words "I was asked to" and "the next step is to".
+
+    The attribute `position` is the index of the step under way. A `route` of `tour` and `points`
+    is drawn on the console's map.
+    """
+    plan = utterance.derive(NodeType.PLAN, aim, key=(module, key))
+    known = {"module": module, "state": "running", "steps": list(steps), "position": 0}
+    return replace(plan, observed_at=time.time(), attributes=known | attributes)
+
+
+def revised(plan: Node, state: PlanState = "running", **attributes: Any) -> Node:
+    return replace(plan, attributes={**plan.attributes, "state": state, **attributes})
+
+
+def running_plans(graph: GraphView, module: str | None = None) -> list[Node]:
+    """Newest first."""
+    return [
+        plan
+        for plan in graph.nodes(NodeType.PLAN, newest_first=True, limit=_PLANS_SEARCHED)
+        if plan.attributes["state"] == "running" and module in (None, plan.attributes["module"])
+    ]
+
+
+def new_action(plan: Node, key: object, action: str, text: str, **attributes: Any) -> Change:
+    """A change whose one node is the start of a step. `by` says who does it: robot or person."""
+    known = {"action": action, "plan": plan.id, "module": plan.attributes["module"], "by": "robot"}
+    node = plan.derive(NodeType.ACTION, text, key=key)
+    node = replace(node, observed_at=time.time(), attributes=known | attributes)
+    return Change([node], [Edge(node.id, Relation.PART_OF, plan.id)])
+
+
+def outcome_id(action_id: str) -> str:
+    return node_id(NodeType.OUTCOME, action_id, None)
+
+
+def new_outcome(action: Node, result: Result, reason: str = "", **attributes: Any) -> Change:
+    """`reason` is a sentence that can be spoken."""
+    known = {"result": result, **{name: action.attributes[name] for name in ("plan", "module")}}
+    node = action.derive(NodeType.OUTCOME, reason)
+    node = replace(node, observed_at=time.time(), attributes=known | attributes)
+    return Change([node], [Edge(node.id, Relation.OUTCOME_OF, action.id)])
+
+
+def actions_of(graph: GraphView, plan: Node) -> list[tuple[Node, Node | None]]:
+    """In order, each with its outcome once it has one."""
+    actions = graph.sources(Relation.PART_OF, plan.id)
+    return [(action, graph.node(outcome_id(action.id))) for action in actions]
+
+
+def speak(
+    cause: Node,
+    module: str,
+    text: str,
+    kind: Kind = "command",
+    *,
+    awaits: Awaited | None = None,
+    evidence: Iterable[str] = (),
+    **attributes: Any,
+) -> Change:
+    """The reply, if `cause` is a person's utterance; else one remark of the robot's own about it.
+
+    What the person says next comes to `module` if it fits `awaits` (see `addressee`).
+    """
+    attributes |= {"module": module, "awaits": awaits}
+    if cause.type == NodeType.UTTERANCE:
+        return reply_to(cause, text, kind, evidence=evidence, **attributes)
+    supporting = list(dict.fromkeys(evidence))
+    remark = Node(
+        node_id(NodeType.UTTERANCE, "remark", module, cause.id),
+        NodeType.UTTERANCE,
+        text,
+        observed_at=time.time(),
+        tour=cause.tour,
+        conversation=cause.conversation,
+        attributes={
+            "speaker": "robot",
+            "kind": kind,
+            "evidence": supporting,
+            "is_remark": True,
+            **attributes,
+        },
+        derived_from=(cause.id, *supporting),
+    )
+    return Change([remark], [Edge(remark.id, Relation.SUPPORTED_BY, id) for id in supporting])

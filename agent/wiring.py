@@ -43,6 +43,10 @@ class Parts:
         self.may_run.set()
         self.language_model = open_language_model(settings.llm)
 
+    def can_drive(self) -> bool:
+        """Whether a robot is connected, and motion is allowed."""
+        return False
+
     @cached_property
     def detector(self) -> Owl:
         chosen = self._settings.detector

@@ -1,0 +1,78 @@
+"""How a module asks the robot to drive.
+
+The request is an `action` of the requester's plan. The module `driving` ends it with one `outcome`,
+whose attribute `module` names the requester. Its content is a sentence that can be spoken. If its
+`is_told` is set, the person knows already, and the requester only has its plan to revise.
+
+A request ends any earlier one. Make none unless `Parts.can_drive()`, or it fails and says why.
+"""
+
+from collections.abc import Iterable
+from dataclasses import asdict, dataclass
+from typing import Any
+
+from graph_store import Change, Node, NodeType
+from modules.protocols.plans import new_action
+
+DRIVING = "driving"
+DRIVE = "drive"
+HALT_TOPIC = "halt"
+"""The channel topic that stops all motion at once. Its message is a sentence that says why."""
+
+Point = tuple[float, float]
+
+
+@dataclass(frozen=True)
+class Goal:
+    """A place, or points. The robot keeps to ground that it has covered, as near as that leads."""
+
+    place: str | None = None
+    """A location's id. With points, it only names where they lead."""
+    tour: str | None = None
+    """The tour in whose drift-corrected frame the points lie."""
+    points: tuple[Point, ...] = ()
+    """Passed in order. It stops at the last."""
+    face: Point | None = None
+    """What it turns towards on arrival."""
+
+    @classmethod
+    def of(cls, request: Node) -> "Goal":
+        goal = request.attributes["goal"]
+        points = tuple((x, y) for x, y in goal["points"])
+        return cls(goal["place"], goal["tour"], points, goal["face"] and tuple(goal["face"]))
+
+
+def drive_request(
+    plan: Node,
+    key: object,
+    text: str,
+    goal: Goal,
+    *,
+    words: str = "",
+    answering: Node | None = None,
+    is_agreed: bool = False,
+    evidence: Iterable[str] = (),
+    **attributes: Any,
+) -> Change:
+    """`text` is the step, such as "go to the kitchen". `words` are said before it sets off.
+
+    With `answering`, an utterance that has no reply yet, `driving` gives that one reply: `words`
+    with their `evidence`, and any question of its own. `is_agreed` spares the question before a
+    long drive.
+    """
+    return new_action(
+        plan,
+        key,
+        DRIVE,
+        text,
+        goal=asdict(goal),
+        words=words,
+        answering=answering.id if answering else None,
+        is_agreed=is_agreed,
+        evidence=list(evidence),
+        **attributes,
+    )
+
+
+def is_drive_request(node: Node) -> bool:
+    return node.type == NodeType.ACTION and node.attributes.get("action") == DRIVE

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from graph_store import Node, NodeType, Sighting
 from modules.answers._answer import Answer
 from modules.answers._facts import known_fact
+from modules.answers._present import source_of
 from modules.answers._question import Question
 from modules.protocols.dialogue import NOTHING_SAID, Kind
 from modules.services.sight.vocabulary import PERSON, main_name
@@ -18,8 +19,12 @@ _FIXED: dict[str, tuple[Kind, str]] = {
     "empty": ("clarify", NOTHING_SAID),
     "too_long": ("clarify", "That was too much for me. Please ask one short question."),
     "unintelligible": ("clarify", "Sorry, I did not understand that. I only speak English."),
-    "command": ("command", "I understand that as a command, but I cannot carry out commands yet."),
-    "stop": ("command", "All right."),
+    "command": ("command", "I understand that as a command, but I cannot carry out commands here."),
+    **dict.fromkeys(
+        ("go_to", "directions", "give_tour", "move"),
+        ("command", "I understand that as an order to move, but I cannot drive just now."),
+    ),
+    "locate": ("command", "Thank you, but I cannot keep track of where I am just now."),
     "howto": ("howto", "You are asking how to do something, and I cannot explain that yet."),
     "way_length": ("answer", "I know which places the way leads through, but not how long it is."),
     "room_size": ("answer", "I do not know how big the places are."),
@@ -30,7 +35,8 @@ _FIXED: dict[str, tuple[Kind, str]] = {
     "abilities": (
         "chat",
         "I remember the tours that I am taken on. Ask me where we went, what I saw, or how long"
-        " and how far. You can also correct me, rename a place, or leave a note.",
+        " and how far. I can show the way, and find things. With your help I can have them moved,"
+        " opened or switched. You can also correct me, rename a place, or leave a note.",
     ),
     **dict.fromkeys(
         ("start_tour", "pause_tour", "resume_tour", "end_tour"),
@@ -47,9 +53,16 @@ def _aside(text: str, kind: Kind = "chat", for_model: str | None = None) -> Answ
 
 def fixed(q: Question) -> Answer:
     kind, text = _FIXED[q.intent.act]
-    if kind == "command" and q.says("^(please )?(forget|undo|erase) (that|it|this|the note)"):
-        text = "I cannot take things back, but you can tell me what is right instead."
     return _aside(text, kind)
+
+
+def unsure_of_an_order(q: Question) -> Answer:
+    """Nothing is done on a guess."""
+    wanted = {"howto": "as a question on how to do something", "locate": "to tell me where I am"}
+    meant = wanted.get(q.intent.act, "as an order")
+    return _aside(
+        f"I am not sure whether you meant that {meant}. Please say it another way.", "clarify"
+    )
 
 
 def greet(q: Question) -> Answer:
@@ -111,8 +124,11 @@ def evidence(q: Question) -> Answer:
     sightings = [node for node in nodes if node.type in _THINGS]
     visits = [node for node in nodes if node.type == NodeType.VISIT]
     facts = [node for node in nodes if node.type == NodeType.FACT]
+    things = [node for node in nodes if node.type == NodeType.THING]
     was_absent = q.focus.was_absence
     clauses = [f"it comes from {fact.attributes['source']}" for fact in facts[:1]]
+    clauses += [f"I was asked to {n.content}" for n in nodes[:1] if n.type == NodeType.PLAN]
+    clauses += dict.fromkeys(source_of(q, thing) for thing in things[:3])
     if was_absent:
         clauses.append("I checked all that I recorded there, and did not find it")
     clauses += [_source(q, node) for node in sightings[:3]]
@@ -160,6 +176,7 @@ def _stays(q: Question, nodes: list[Node]) -> str:
 
 HANDLERS: dict[str, Callable[[Question], Answer]] = {
     **dict.fromkeys(_FIXED, fixed),
+    "why": evidence,
     **{
         handler.__name__: handler
         for handler in (

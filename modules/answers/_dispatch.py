@@ -12,11 +12,14 @@ from modules.answers import (
     _nearby,
     _order,
     _overview,
+    _plans,
+    _present,
     _things,
 )
 from modules.answers._answer import Answer, CannotAnswerError
 from modules.answers._phrases import asks_yes_or_no
 from modules.answers._question import Question
+from modules.protocols.addressee import OWNERS
 from modules.protocols.dialogue import NOT_UNDERSTOOD
 from modules.protocols.intent import SURE_ENOUGH_TO_ACT
 from verbalizer.english import place_phrase, sentence
@@ -24,6 +27,7 @@ from verbalizer.voice import name_of
 
 HANDLERS: dict[str, Callable[[Question], Answer]] = {
     **_conversation.HANDLERS,
+    **_plans.HANDLERS,
     **{
         handler.__name__: handler
         for handler in (
@@ -61,13 +65,17 @@ _SETTLED_BY_A_SIGHTING = frozenset({"seen", "attribute", "certainty"})
 def respond(q: Question) -> Answer:
     act = q.intent.act
     needed = SURE_ENOUGH_TO_ACT if act in _CHANGING_ACTS else SURE_ENOUGH
+    if act in OWNERS and SURE_ENOUGH <= q.intent.confidence < SURE_ENOUGH_TO_ACT:
+        return _facts.known_fact(q) or _conversation.unsure_of_an_order(q)
     if q.intent.confidence < needed and act == "name_place" and q.intent.with_role("name"):
         text = f"Is this place called {q.intent.with_role('name')[-1].text}?"
         return Answer(text, "clarify", pending=q.intent.as_dict(), keeps_focus=True)
     if q.intent.confidence < needed or act not in HANDLERS:
         return _facts.known_fact(q) or Answer(NOT_UNDERSTOOD, "clarify", keeps_focus=True)
     try:
-        reply = HANDLERS[act](q)
+        reply = _present.statement(q) or _present.about_now(q) or HANDLERS[act](q)
+        if act == "assert_present" and reply.kind == "answer" and _present.tells_a_place(q):
+            reply = _present.correction_of_now(q, reply)
     except CannotAnswerError as error:
         reply = error.reply
         if error.is_denial and act in _MAY_BE_IN_THE_NOTES and (fact := _facts.known_fact(q)):
@@ -86,7 +94,7 @@ def _erased(q: Question, reply: Answer) -> list[str]:
     used, act = vars(q), q.intent.act
     tour = used.get("tour") or next(reversed(q.memory.tours), None)
     gaps = [gap for gap in tour.gaps if gap.content == FORGOTTEN] if tour else []
-    if not gaps or act in _conversation.HANDLERS or act == "site_fact":
+    if not gaps or act in {*_conversation.HANDLERS, *_plans.HANDLERS, "site_fact"}:
         return []
     is_seen = act in _SETTLED_BY_A_SIGHTING and any(s.is_certain for s in reply.sightings)
     is_elsewhere = used.get("subjects") and all(gap.attributes["spares_others"] for gap in gaps)

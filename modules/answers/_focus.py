@@ -9,8 +9,9 @@ from modules.protocols.intent import Intent, Mention
 
 
 def focus_of(earlier: list[tuple[Node, Node]]) -> Focus:
-    stored = earlier[-1][1].attributes.get("focus") if earlier else None
-    return Focus(**stored) if stored else Focus()
+    """Another module's reply may have no focus, but its evidence can still be asked for."""
+    said = earlier[-1][1].attributes if earlier else {}
+    return Focus(**said.get("focus") or {"evidence": said.get("evidence", [])})
 
 
 def next_focus(q: Question, reply: Answer) -> Focus:

@@ -37,7 +37,7 @@ def after_looking(q: Question, search: Search) -> Question:
         return q  # Answering it will raise the same again.
     if not words or not search.can_search(graph, tour.id):
         return q
-    scene, visits, copy = Scene(graph, tour.node), _scope(q), _copied(tour)
+    scene, visits, copy = Scene(graph, tour.node), _scope(q), copied(tour)
     utterance = q.situation.utterance
     for word in words:
         findings = []
@@ -53,7 +53,8 @@ def after_looking(q: Question, search: Search) -> Question:
             )
         _take_in(copy, word, findings, visits)
     memory = replace(q.memory, tours=[copy if t is tour else t for t in q.memory.tours])
-    return Question(q.intent, replace(q.situation, memory=memory, searched=frozenset(words)))
+    situation = replace(q.situation, memory=memory, recorded=q.memory, searched=frozenset(words))
+    return Question(q.intent, situation)
 
 
 def findings_change(q: Question) -> Change:
@@ -90,7 +91,7 @@ def _scope(q: Question) -> set[str] | None:
     return None
 
 
-def _copied(tour: Tour) -> Tour:
+def copied(tour: Tour) -> Tour:
     visits = [replace(visit) for visit in tour.visits]
     for visit in visits:
         visit.sightings = [Sighting(s.node, visit) for s in visit.sightings]

@@ -11,6 +11,7 @@ from modules.answers._dispatch import respond
 from modules.answers._focus import focus_of, next_focus
 from modules.answers._follow_up import completed
 from modules.answers._looking import after_looking, findings_change
+from modules.answers._present import as_now
 from modules.answers._question import Question, Situation
 from modules.protocols.addressee import is_for
 from modules.protocols.dialogue import (
@@ -52,13 +53,13 @@ class Answers(Module):
         """
         self._memory = memory or MemoryCache(objects=True)
         self._search = search
-        self._matcher = ThingMatcher(Encoder())
+        self.matcher = ThingMatcher(Encoder())
         self._leaves = leaves
         self._wants_draft = wants_draft
         self._started = time.time()
 
     def load(self) -> None:
-        self._matcher.load()
+        self.matcher.load()
 
     def process(self, nodes: Sequence[Node], graph: GraphView) -> Change | None:
         (node,) = nodes
@@ -75,13 +76,13 @@ class Answers(Module):
         memory, earlier = self._memory.read(graph), earlier_turns(graph, utterance, 1)
         voice = _voice(utterance, memory)
         situation = Situation(
-            graph, memory, utterance, earlier, focus_of(earlier), voice, self._matcher
+            graph, memory, utterance, earlier, focus_of(earlier), voice, self.matcher
         )
         try:
             question = Question(completed(Intent.from_dict(node.attributes), situation), situation)
             if self._search:
                 question = after_looking(question, self._search)
-            change = findings_change(question)
+            change, question = findings_change(question), as_now(question)
             change.extend(self._change(question, respond(question)))
             return change
         except ServiceUnavailableError as error:

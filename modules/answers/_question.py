@@ -37,6 +37,8 @@ class Situation:
     matcher: ThingMatcher
     searched: frozenset[str] = frozenset()
     """The words that the pictures were searched for."""
+    recorded: Memory | None = None
+    """The memory as it is stored, if `memory` has been changed for this question."""
 
 
 @lru_cache(maxsize=8)
@@ -59,6 +61,8 @@ class Question:
         self.me = self.voice.me
         self.notes: list[str] = []
         """Clauses to add to whatever the answer is."""
+        self.present: list[Node] | None = None
+        """The things as they are now, once they have been read."""
 
     def says(self, pattern: str) -> bool:
         return bool(re.search(rf"\b(?:{pattern})\b", " ".join(plain_words(self.intent.text))))

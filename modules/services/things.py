@@ -1,0 +1,240 @@
+"""Where things are now: what the tours saw, and what people have changed since.
+
+A tour's record stays as it is. A `thing` node stands for one of its sightings from the moment
+that a plan needs it or a person moves it. Until then it is made on demand, and not stored.
+"""
+
+import math
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import replace
+from typing import Any
+
+from graph_store import (
+    Change,
+    Edge,
+    GraphView,
+    Memory,
+    Node,
+    NodeType,
+    Relation,
+    Sighting,
+    Tour,
+    Visit,
+    node_id,
+)
+from modules.services.sight.vocabulary import PERSON, main_name
+from verbalizer.english import is_plural, listed, place_phrase
+from verbalizer.voice import name_of
+
+UNNAMED = "unnamed"
+"""As a thing's `place`, an area that has no name. None if it is held, or if nobody knows."""
+ON = "on"
+STATE_PAIRS = (("OPEN", "CLOSED"), ("ON", "OFF"))
+_RELATIONS = {"INSIDE": Relation.IN, "ON": ON}
+_SAME_OBJECT = 1.5
+"""Metres."""
+
+
+def place_of(visit: Visit) -> str:
+    return visit.place.id if visit.place else UNNAMED
+
+
+def latest_tours(memory: Memory) -> dict[str, Tour]:
+    """By place, the last tour that visited it. Unnamed areas count only on the last tour of all."""
+    return {
+        place_of(visit): tour
+        for tour in memory.tours
+        for visit in tour.visits
+        if visit.place or tour is memory.tours[-1]
+    }
+
+
+def thing_of(sighting: Sighting) -> Node:
+    seen, place = sighting.node, sighting.visit and place_of(sighting.visit)
+    attributes = {
+        "place": place,
+        "rests": [],
+        "states": [],
+        "as_of": seen.tour,
+        "origin": place,
+        "position": seen.attributes.get("position"),
+        "stands_for": [seen.id],
+        "placed_at": seen.stamp.inserted_at if sighting.told_by else None,
+    }
+    return replace(
+        seen.derive(NodeType.THING, seen.content, **attributes),
+        id=node_id(NodeType.THING, seen.id),
+        probability=seen.probability,
+        conversation=None,
+    )
+
+
+def present_things(graph: GraphView, memory: Memory, unapproved: Iterable[Node] = ()) -> list[Node]:
+    """Those of the tours or, in a store that has none, those of the imported scene."""
+    stored = {node.id: node for node in (*graph.nodes(NodeType.THING), *unapproved)}
+    if not memory.tours:
+        return [node for node in stored.values() if node.tour is None]
+    latest = latest_tours(memory)
+    visits = [v for t in memory.tours for v in t.visits if latest.get(place_of(v)) is t]
+    sightings = [s for visit in visits for s in visit.sightings] + memory.tours[-1].unplaced
+    known = [
+        _in_merged_places(node, memory)
+        for node in stored.values()
+        if node.tour and (node.by_person or _was_searched_for(node, visits))
+    ]
+    seen = _distinct(not_standing_for(known, sightings))
+    current = (node for node in known if not _is_outdated(node, latest, memory.tours[-1]))
+    return [*current, *(thing_of(s) for s in seen if main_name(s.label) != PERSON)]
+
+
+def not_standing_for(things: Iterable[Node], sightings: Sequence[Sighting]) -> list[Sighting]:
+    """The sightings that are none of these things."""
+    rest = list(sightings)
+    for thing in things:
+        said, name = thing.attributes, main_name(thing.content)
+        alike = [s for s in rest if s.node.tour == thing.tour and main_name(s.label) == name]
+        there = [s for s in alike if s.visit and place_of(s.visit) == said["origin"]]
+        own = [s for s in rest if s.node.id in said["stands_for"]]
+        if not any(map(_is_object, own)):  # A search gives the same object another id.
+            near = (s for s in alike if _gap(s, thing) < _SAME_OBJECT)
+            ranked = sorted(near, key=lambda s: _gap(s, thing)) or list(filter(_is_object, there))
+            own += ranked[:1]
+        rest = [s for s in rest if s not in own and (_is_object(s) or s not in there)]
+    return rest
+
+
+def has_moved(thing: Node) -> bool:
+    """Whether a person's word puts it elsewhere than the tour did."""
+    said = thing.attributes
+    is_elsewhere = said["place"] != said.get("origin") or said["rests"] or said.get("is_held")
+    return thing.tour is None or bool(is_elsewhere)
+
+
+def told(thing: Node, utterance: Node, memory: Memory, **changes: Any) -> Node:
+    """The thing as a person says it is, with new `states`, or `place`, `rests` and `is_held`."""
+    said = {**thing.attributes, **changes}
+    if thing.tour is None:
+        return replace(thing, attributes=said)
+    said["told_by"] = utterance.attributes.get("person", "my operator")
+    if "states" in changes:
+        said["states_at"] = utterance.observed_at
+    if changes.keys() - {"states"}:
+        said["placed_at"] = utterance.observed_at
+    tour = latest_tours(memory).get(said["place"])
+    said["as_of"] = (tour or memory.tours[-1]).id
+    return replace(
+        thing,
+        probability=1.0,
+        observed_at=utterance.observed_at,
+        conversation=utterance.conversation,
+        attributes=said,
+        derived_from=(*thing.derived_from[:1], utterance.id),
+        by_person=True,
+    )
+
+
+def put_at(place: str | None, *rests: Sequence[str]) -> dict[str, Any]:
+    """The changes for a thing that is in nobody's hand."""
+    return {"place": place, "rests": [list(rest) for rest in rests], "is_held": False}
+
+
+def with_state(thing: Node, state: str) -> list[str]:
+    pair = next(pair for pair in STATE_PAIRS if state in pair)
+    return sorted({*thing.attributes["states"]} - {*pair} | {state})
+
+
+def things_change(graph: GraphView, things: Collection[Node]) -> Change:
+    """Writes them, with edges that say what their attributes do."""
+    change, ids = Change(revisions=list(things)), {thing.id for thing in things}
+    for thing in things:
+        said = thing.attributes
+        ends = [(_RELATIONS[relation], host) for relation, host in said["rests"]]
+        ends += [(Relation.IN_LOCATION, said["place"])] if said["place"] else []
+        edges = [Edge(thing.id, r, end) for r, end in ends if end in ids or graph.node(end)]
+        change.edges += edges
+        change.retracted_edges += [edge for edge in graph.edges(thing.id) if edge not in edges]
+    return change
+
+
+def the(thing: Node, verb: str = "") -> str:
+    """ "the cup is", "the apples are"."""
+    verb = {"is": "are", "was": "were"}.get(verb, verb) if is_plural(thing.content) else verb
+    return f"{place_phrase(thing.content)} {verb}".strip()
+
+
+def is_lost(thing: Node) -> bool:
+    return thing.attributes["place"] is None and not thing.attributes.get("is_held")
+
+
+def position_words(thing: Node, things: Iterable[Node], memory: Memory) -> str:
+    """ "on the counter in the kitchen", for a thing that has a place."""
+    said, by_id = thing.attributes, {other.id: other for other in things}
+    room = by_id.get(said["place"])
+    where = f"in {the(room) if room else name_of(memory.places.get(said['place']))}"
+    for relation, host in sorted(said["rests"]):
+        if host in by_id and not by_id[host].attributes.get("is_generic"):
+            return f"{_RELATIONS[relation]} {the(by_id[host])} {where}"
+    return where
+
+
+def whereabouts(thing: Node, things: Iterable[Node], memory: Memory, holder: str = "your") -> str:
+    """ "the cup is on the counter in the kitchen"."""
+    if is_lost(thing):
+        return f"I do not know where {the(thing, 'is')} now"
+    if thing.attributes.get("is_held"):
+        return f"{the(thing, 'is')} in {holder if thing.tour else 'my'} hand"
+    return f"{the(thing, 'is')} {position_words(thing, things, memory)}"
+
+
+def state_words(thing: Node, among: Collection[str] = ("OPEN", "CLOSED", "ON", "OFF")) -> str:
+    """ "the oven is closed and off". Nothing if no state is known."""
+    states = [state.lower() for state in among if state in thing.attributes["states"]]
+    return f"{the(thing, 'is')} {listed(states)}" if states else ""
+
+
+def _is_object(sighting: Sighting) -> bool:
+    return "views" in sighting.node.attributes
+
+
+def _gap(sighting: Sighting, thing: Node) -> float:
+    one, other = sighting.node.attributes.get("position"), thing.attributes["position"]
+    return math.dist(one, other) if one and other else math.inf
+
+
+def _distinct(sightings: list[Sighting]) -> list[Sighting]:
+    """Only objects can be counted. Any other sighting says that a place has some such thing."""
+
+    def key(sighting: Sighting) -> tuple[str | None, str]:
+        return sighting.visit and place_of(sighting.visit), main_name(sighting.label)
+
+    objects = list(filter(_is_object, sightings))
+    others = {
+        key(s): s for s in sorted(sightings, key=lambda s: s.node.probability) if not _is_object(s)
+    }
+    taken = {key(sighting) for sighting in objects if sighting.is_certain}
+    return [*objects, *(sighting for each, sighting in others.items() if each not in taken)]
+
+
+def _was_searched_for(thing: Node, visits: Iterable[Visit]) -> bool:
+    """The memory has no findings, so their things stay until a person denies them."""
+    if not any(id.startswith(NodeType.FINDING) for id in thing.attributes["stands_for"]):
+        return False
+    denials = (s for v in visits if place_of(v) == thing.attributes["place"] for s in v.denied)
+    return all(main_name(denial.label) != main_name(thing.content) for denial in denials)
+
+
+def _in_merged_places(thing: Node, memory: Memory) -> Node:
+    places = {key: memory.places.get(thing.attributes[key]) for key in ("place", "origin")}
+    kept = {key: place.id for key, place in places.items() if place}
+    return replace(thing, attributes={**thing.attributes, **kept})
+
+
+def _is_outdated(thing: Node, latest: dict[str, Tour], last: Tour) -> bool:
+    """A later tour of its place knows better. Of a thing without a place, only if it saw it."""
+    said, name = thing.attributes, main_name(thing.content)
+    if said["place"] is not None:
+        return said["place"] not in latest or latest[said["place"]].id != said["as_of"]
+    seen = (sighting for visit in last.visits for sighting in visit.sightings)
+    return last.id != said["as_of"] and any(
+        s.is_certain and main_name(s.label) == name for s in seen
+    )

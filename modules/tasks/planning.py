@@ -32,3 +32,9 @@ class Planner(Protocol):
 def with_answer(text: str, answer: str) -> str:
     """The command to plan again, once the person has answered a proposal's question."""
     return f"{text}\nAnswer: {' '.join(answer.split())}"
+
+
+def split_answers(text: str) -> tuple[str, list[str]]:
+    """Undoes `with_answer`."""
+    command, *answers = text.split("\nAnswer: ")
+    return command, answers

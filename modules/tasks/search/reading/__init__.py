@@ -1,0 +1,29 @@
+"""From the words of a command to its clauses, with names linked to a scene."""
+
+from modules.tasks.search.reading._clauses import Clause, Group, read_clauses
+from modules.tasks.search.reading._guesses import EncoderGuesser, Guesser
+from modules.tasks.search.reading._names import Noun, SceneNames, class_key, is_a
+from modules.tasks.search.reading._phrases import Phrase, Place, chunk
+from modules.tasks.search.reading._revising import revise
+from modules.tasks.search.reading._spelling import spell
+from modules.tasks.search.reading._tagging import tag
+from modules.tasks.search.reading._vocabulary import household
+
+__all__ = [
+    "Clause",
+    "EncoderGuesser",
+    "Group",
+    "Guesser",
+    "Noun",
+    "Phrase",
+    "Place",
+    "SceneNames",
+    "class_key",
+    "household",
+    "is_a",
+    "read_command",
+]
+
+
+def read_command(text: str, names: SceneNames) -> list[Clause]:
+    return revise(read_clauses(chunk(tag(spell(text, names), names), names)))

@@ -1,0 +1,221 @@
+"""Runs of tokens become noun phrases."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+
+from modules.tasks.search.reading._names import Noun, SceneNames
+from modules.tasks.search.reading._tagging import DETERMINERS, Token
+from modules.tasks.search.reading._vocabulary import grammar
+
+_SEPARATORS = ("and", "comma", "or")
+
+
+@dataclass
+class Place:
+    """A preposition, and its phrase unless that goes without saying: "put it in"."""
+
+    how: str
+    phrase: "Phrase | None" = None
+    describes: bool = False
+    """It says where a thing is, not where it should go."""
+
+
+@dataclass
+class Phrase:
+    noun: Noun | None = None
+    """None for a pronoun."""
+    count: int | None = None
+    is_every: bool = False
+    is_definite: bool = False
+    is_bare: bool = False
+    is_other: bool = False
+    is_plural: bool = False
+    qualities: tuple[str, ...] = ()
+    places: list[Place] = field(default_factory=list)
+    alternatives: list["Phrase"] = field(default_factory=list)
+    exceptions: list["Phrase"] = field(default_factory=list)
+
+    def has_role(self, keys: frozenset[str]) -> bool:
+        return self.noun is not None and self.noun.key in keys
+
+    @property
+    def things(self) -> tuple[int, ...]:
+        return self.noun.things if self.noun else ()
+
+    @property
+    def is_vague(self) -> bool:
+        """A pronoun, or a word such as "items"."""
+        return self.noun is None or (self.has_role(grammar().vague) and not self.things)
+
+    @property
+    def is_part(self) -> bool:
+        return self.has_role(grammar().parts)
+
+    @property
+    def is_idle(self) -> bool:
+        """It names nothing that could be handled: "a moment", or a stray word."""
+        if self.noun is None or self.things:
+            return False
+        return self.has_role(grammar().abstract) or (self.is_bare and not self.noun.is_known)
+
+    @property
+    def is_room(self) -> bool:
+        return self.noun is not None and self.noun.is_room
+
+
+Item = Token | Phrase
+
+
+def chunk(tokens: Sequence[Token], names: SceneNames) -> list[Item]:
+    items: list[Item] = []
+    start = 0
+    while start < len(tokens):
+        end = _phrase_end(tokens, start)
+        if end > start:
+            previous = tokens[start - 1].kind if start else "start"
+            following = tokens[end].kind if end < len(tokens) else "stop"
+            items += _phrases(tokens[start:end], previous, following, names)
+        elif tokens[start].kind == "pronoun":
+            items.append(Phrase(is_definite=True, is_plural=tokens[start].value == "many"))
+        else:
+            items.append(tokens[start])
+        start = max(end, start + 1)
+    return _joined(items, names)
+
+
+def _phrase_end(tokens: Sequence[Token], start: int) -> int:
+    end = start
+    while end < len(tokens) and (
+        tokens[end].kind in DETERMINERS
+        or (tokens[end].kind == "word" and end > start and _leads_on(tokens, end))
+        or (tokens[end].text == "of" and end > start)
+    ):
+        end += 1
+    if start < end < len(tokens) and tokens[end].kind == "pronoun":
+        return end + 1
+    while end < len(tokens) and tokens[end].kind in ("noun", "word"):
+        end += 1
+    is_one = end < len(tokens) and tokens[end].text == "one" and end > start
+    after = tokens[end + 1].kind if end + 1 < len(tokens) else "stop"
+    return end + (is_one and after not in ("noun", "word"))
+
+
+def _leads_on(tokens: Sequence[Token], index: int) -> bool:
+    """ "the nice other mug"."""
+    return index + 1 < len(tokens) and tokens[index + 1].kind == "other"
+
+
+def _phrases(
+    run: Sequence[Token], previous: str, following: str, names: SceneNames
+) -> list[Phrase]:
+    kinds = [token.kind for token in run]
+    numbers = [int(token.value) for token in run if token.kind == "number"]
+    phrase = Phrase(
+        count=numbers[0] if numbers else 1 if "a" in kinds else None,
+        is_every="all" in kinds and not numbers,
+        is_definite="the" in kinds or run[0].text == "both",
+        is_bare=DETERMINERS.isdisjoint(kinds),
+        is_other="other" in kinds,
+        qualities=tuple(token.text for token in run if token.kind == "word"),
+    )
+    nouns = [token.noun for token in run if token.noun]
+    if run[-1].text == "one" and len(run) > 1:
+        nouns.append(Noun("one"))
+        phrase.count = None
+    if not nouns and phrase.qualities:
+        is_listed = previous in ("verb", "place", "me", "colon", *_SEPARATORS)
+        if phrase.is_bare and not (
+            is_listed and following in ("place", "stop", "state", *_SEPARATORS)
+        ):
+            return []
+        nouns = [names.guess(" ".join(phrase.qualities))]
+    if not nouns:
+        phrase.is_plural = (phrase.count or 1) > 1 or run[-1].text not in ("this", "that", "it")
+        return [phrase]
+    first, *others = _heads(nouns, run, names)
+    made = [replace(phrase, noun=first[0], places=first[1])]
+    made += [Phrase(noun, is_bare=True, places=places) for noun, places in others]
+    for each in made:
+        each.is_plural = each.noun is not None and each.noun.is_plural and each.count != 1
+    if "some" in kinds and not numbers:
+        made[0].is_definite, made[0].count = False, None
+        made[0].qualities += ("some",)
+    return made
+
+
+def _heads(
+    nouns: Sequence[Noun], run: Sequence[Token], names: SceneNames
+) -> list[tuple[Noun, list[Place]]]:
+    """Nouns in a row are one compound, or a list without its commas."""
+    roles = grammar()
+    heads: list[tuple[Noun, list[Place]]] = [(nouns[0], [])]
+    for noun in nouns[1:]:
+        last, places = heads[-1]
+        is_portable = [_is_portable(each, names) for each in (last, noun)]
+        if last.is_room and not noun.is_room:
+            if noun.key != "area":
+                heads[-1] = (noun, [Place("in", Phrase(last, is_definite=True), describes=True)])
+        elif last.tiers and (
+            (noun.key in roles.parts and not is_portable[0] and noun.key != "switch")
+            or (noun.key in roles.portions and is_portable[0] and not _is_tableware(noun))
+            or (not noun.tiers and noun.key in roles.vague | roles.abstract | roles.parts)
+        ):
+            if noun.is_plural and not last.is_plural:
+                heads[-1] = (replace(last, text=f"{last.text}s"), places)
+        elif all(is_portable) and not last.is_kind:
+            heads.append((noun, []))
+        else:
+            near = [Place("near", Phrase(last), describes=True)] if last.tiers else []
+            heads[-1] = (noun, places + near * (not is_portable[0]))
+    if len(heads) == 1 and heads[0][0].is_room and len(run) > 1:
+        # "the small meeting room" may be a room's own name, or narrow it down.
+        said = " ".join(token.text for token in run if token.kind in ("noun", "word"))
+        if said != heads[0][0].text and (room := names.room(said)).tiers:
+            return [(room, [])]
+    return heads
+
+
+def _is_tableware(noun: Noun) -> bool:
+    return noun.key in ("plate", "bowl") and bool(noun.tiers)
+
+
+def _is_portable(noun: Noun, names: SceneNames) -> bool:
+    return any("GRABBABLE" in names.scene[thing].properties for thing in noun.things)
+
+
+def _joined(items: Sequence[Item], names: SceneNames) -> list[Item]:
+    """Joins "a bottle of wine", "the door of the fridge" and "apples x 2"."""
+    roles = grammar()
+    joined: list[Item] = []
+    for item in items:
+        last = joined[-1] if joined else None
+        whole = joined[-2] if len(joined) > 1 else None
+        is_of = isinstance(last, Token) and last.value == "of"
+        if isinstance(item, Phrase) and isinstance(whole, Phrase) and is_of:
+            if whole.has_role(roles.portions) and not item.is_room:
+                count = whole.count if whole.noun and whole.noun.key != "pair" else None
+                is_plural = whole.is_plural or (item.is_plural and count is None)
+                joined[-2:] = [replace(whole, noun=item.noun, count=count, is_plural=is_plural)]
+                continue
+            if (whole.is_part or whole.is_idle or whole.is_vague) and not item.is_room:
+                joined[-2:] = [item]
+                continue
+            whole.places.append(Place("in", item, describes=True))
+            joined.pop()
+        elif isinstance(item, Phrase) and (counted := _counted_before(item, joined)):
+            counted.count, counted.is_every = item.count, item.is_every
+            del joined[max(i for i, each in enumerate(joined) if each is counted) + 1 :]
+        else:
+            joined.append(item)
+    return joined
+
+
+def _counted_before(item: Phrase, before: Sequence[Item]) -> Phrase | None:
+    """The phrase that a lone number belongs to."""
+    if item.noun or not item.count or item.is_definite:
+        return None
+    last = [each for each in before[-2:] if isinstance(each, Phrase) or each.kind != "comma"][-1:]
+    for each in last:
+        if isinstance(each, Phrase) and each.noun and each.is_bare:
+            return each
+    return None

@@ -1,0 +1,107 @@
+"""The words of commands and the names of household things, read from their two tables."""
+
+import re
+import tomllib
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cache, lru_cache
+from importlib.resources import files
+from typing import Any
+
+from modules.services.names.lexicon import lexicon
+from modules.services.names.words import plain_words
+from verbalizer.english import singular
+
+Words = tuple[str, ...]
+Tiers = tuple[Words, ...]
+
+
+@lru_cache(maxsize=50_000)
+def name_key(name: str) -> str:
+    """The same for "Wine glasses", "wine glass" and `wineglass`."""
+    return singular(" ".join(plain_words(name.replace("_", " ")))).replace(" ", "")
+
+
+@dataclass(frozen=True)
+class Grammar:
+    words: dict[Words, tuple[str, str]]
+    """Kind and value."""
+    verbs: dict[Words, tuple[str, str]]
+    """What it asks for, and its form: `base`, `s`, `ing` or `ed`."""
+    vague: frozenset[str]
+    portions: frozenset[str]
+    parts: frozenset[str]
+    abstract: frozenset[str]
+
+
+@dataclass(frozen=True)
+class Household:
+    """All by `name_key`."""
+
+    classes: dict[str, str]
+    loose: dict[str, Tiers]
+    kinds: dict[str, Tiers]
+    homes: dict[str, Tiers]
+    spelt: frozenset[str]
+    """Each word of each name."""
+
+
+def _read(name: str) -> dict[str, Any]:
+    return tomllib.loads(files(__package__).joinpath(name).read_text(encoding="utf-8"))
+
+
+def _entries(text: str) -> list[str]:
+    return [" ".join(entry.split()) for entry in text.split(",") if entry.strip()]
+
+
+def _forms(verb: str) -> Iterator[tuple[str, str]]:
+    yield verb + ("es" if re.search("(s|sh|ch|o|x)$", verb) else "s"), "s"
+    stem = verb.removesuffix("e")
+    doubled = [verb + verb[-1]] if re.search("[^aeiou][aeiou][^aeiouwxy]$", verb) else []
+    for start in (stem, *doubled):
+        yield f"{start}ing", "ing"
+        yield re.sub("(?<=[^aeiou])y$", "i", start) + "ed", "ed"
+
+
+@cache
+def grammar() -> Grammar:
+    source = _read("grammar.toml")
+    words: dict[Words, tuple[str, str]] = {(",",): ("comma", "")}
+    for label, entries in source["words"].items():
+        kind, _, value = label.partition(".")
+        for entry in _entries(entries):
+            words.setdefault(tuple(entry.split()), (kind, value))
+    verbs: dict[Words, tuple[str, str]] = {}
+    for sense, entries in source["verbs"].items():
+        for first, *rest in map(str.split, _entries(entries)):
+            irregular = [(form, "ed") for form in _entries(source["irregular"].get(first, ""))]
+            for word, form in [(first, "base"), *irregular, *_forms(first)]:
+                verbs.setdefault((word, *rest), (sense, form))
+    nouns = {role: frozenset(map(name_key, _entries(of))) for role, of in source["nouns"].items()}
+    return Grammar(words, verbs, **nouns)
+
+
+@cache
+def household() -> Household:
+    source = _read("household.toml")
+    names = {name: main for main, also in source["names"].items() for name in _entries(also)}
+    names |= {main: main for main in source["names"]}
+
+    def tiers(table: str) -> dict[str, Tiers]:
+        return {
+            # "dishes" are more than several of a dish.
+            word if word == "dishes" else name_key(word): tuple(
+                tuple(map(name_key, tier.split())) for tier in classes.split("|")
+            )
+            for word, classes in source[table].items()
+        }
+
+    spelt = {word for name in (*names, *source["loose"], *source["kinds"]) for word in name.split()}
+    classes = {name_key(name): name_key(main) for name, main in names.items()}
+    return Household(classes, tiers("loose"), tiers("kinds"), tiers("homes"), frozenset(spelt))
+
+
+@cache
+def general_names() -> dict[str, str]:
+    """From the key of each name in the general lexicon to its main name there."""
+    return {name_key(name): main for name, main in lexicon().names.items()}

@@ -1,0 +1,68 @@
+"""One turn's changes to things. A visitor's are gathered in a proposal."""
+
+from collections.abc import Collection, Iterable
+from typing import Any
+
+from graph_store import Change, GraphView, Memory, Node, NodeType
+from modules.protocols.proposals import propose, waiting_proposals
+from modules.services.things import present_things, state_words, things_change, told, whereabouts
+from verbalizer.voice import say
+
+_MOST_TOLD = 8
+
+
+def proposed_things(proposal: Node) -> list[Node]:
+    return [
+        Node(**fields | {"derived_from": tuple(fields["derived_from"])})
+        for fields in proposal.attributes["revisions"]
+        if fields["type"] == NodeType.THING
+    ]
+
+
+class Ledger:
+    """Within a visitor's conversation, the world is as the visitor has said."""
+
+    def __init__(
+        self, graph: GraphView, memory: Memory, conversations: Collection[str | None]
+    ) -> None:
+        self._graph, self._memory = graph, memory
+        self._proposals = [
+            proposal
+            for proposal in waiting_proposals(graph)
+            if proposal.conversation in conversations
+            if 0 < len(proposed_things(proposal)) == len(proposal.attributes["revisions"])
+        ]
+        self._unapproved = {t.id: t for p in self._proposals for t in proposed_things(p)}
+        present = present_things(graph, memory, self._unapproved.values())
+        self.things = {thing.id: thing for thing in present}
+        self._needed: dict[str, Node] = {}
+        self._told: dict[str, Node] = {}
+
+    def need(self, things: Iterable[Node]) -> None:
+        for thing in things:
+            self.things[thing.id] = thing
+            if thing.stored is None and thing.tour and not thing.by_person:
+                self._needed[thing.id] = thing
+
+    def tell(self, id: str, utterance: Node, **changes: Any) -> None:
+        self.things[id] = self._told[id] = told(self.things[id], utterance, self._memory, **changes)
+
+    def waits_for_approval(self, cause: Node) -> bool:
+        return bool(self._unapproved or (self._told and cause.attributes.get("is_visitor")))
+
+    def change(self, cause: Node) -> Change:
+        if not (self._told and self.waits_for_approval(cause)):
+            return things_change(self._graph, (self._needed | self._told).values())
+        change = things_change(self._graph, self._needed.values())
+        things = list((self._unapproved | self._told).values())
+        clauses = [
+            clause
+            for thing in things[:_MOST_TOLD]
+            for clause in (
+                whereabouts(thing, self.things.values(), self._memory),
+                state_words(thing),
+            )
+        ]
+        change.nodes.append(propose(cause, say(*clauses), Change(revisions=things)))
+        change.retracted_nodes += self._proposals
+        return change

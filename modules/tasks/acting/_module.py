@@ -1,0 +1,144 @@
+"""Carrying out household commands with a person's help."""
+
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+from graph_store import Change, GraphView, MemoryCache, Node, NodeType, node_id
+from modules.protocols.addressee import ANSWERS, ends_plans, is_for
+from modules.protocols.dialogue import apology, interrupted, utterance_behind
+from modules.protocols.errors import ServiceUnavailableError
+from modules.protocols.intent import Intent
+from modules.protocols.module import Module
+from modules.protocols.plans import running_plans
+from modules.services.names import ThingMatcher
+from modules.services.sight.search import Search
+from modules.services.things import things_change
+from modules.tasks.acting._job import Job
+from modules.tasks.acting._ledger import proposed_things
+from modules.tasks.acting._orders import take_order
+from modules.tasks.acting._replies import hear
+from modules.tasks.acting._steps import arrive, go_on
+from modules.tasks.acting._turn import TASKS, Means, Turn
+
+
+class Tasks(Module):
+    name = TASKS
+    types = (NodeType.INTENT, NodeType.OUTCOME, NodeType.PROPOSAL)
+    revisions = tour_ends = True
+    # So that it sees a correction's effect when it sees its intent.
+    after = (ANSWERS,)
+    timeout = 600.0
+    from_history = False
+
+    def __init__(
+        self,
+        planner: str,
+        matcher: ThingMatcher,
+        memory: MemoryCache | None = None,
+        *,
+        search: Search | None = None,
+        can_drive: Callable[[], bool] = lambda: False,
+    ) -> None:
+        self._means = Means(planner, matcher, search, can_drive)
+        self._memory = memory or MemoryCache(objects=True)
+        self._started = time.time()
+
+    def load(self) -> None:
+        self._means.planner.load()
+
+    def process(self, nodes: Sequence[Node], graph: GraphView) -> Change | None:
+        (node,) = nodes
+        if node.type == NodeType.INTENT:
+            try:
+                return self._on_intent(node, graph)
+            except ServiceUnavailableError as error:
+                return self.on_fault(node, error)
+        if node.type == NodeType.OUTCOME:
+            return self._on_outcome(node, graph)
+        change = Change()
+        if node.type == NodeType.PROPOSAL:
+            if node.attributes["state"] != "approved":
+                return None
+            things = filter(None, (graph.node(thing.id) for thing in proposed_things(node)))
+            change = things_change(graph, list(things))
+        change.extend(self._reconsider(node, graph))
+        return change
+
+    def on_fault(self, node: Node, error: Exception) -> Change | None:
+        is_owed = node.type == NodeType.INTENT and is_for(TASKS, node)
+        return apology(utterance_behind(node), error) if is_owed else None
+
+    def _on_intent(self, node: Node, graph: GraphView) -> Change | None:
+        utterance = graph.node(node.derived_from[0])
+        if utterance is None:
+            return None
+        is_ours, change = is_for(TASKS, node), Change()
+        if ends_plans(node) and (turn := self._resume(utterance, graph)):
+            turn.end("cancelled")
+            change = turn.written()
+        elif not is_ours and node.content.startswith(("assert_", "affirm", "same")):
+            return self._reconsider(node, graph)
+        if not is_ours:
+            return change
+        intent = Intent.from_dict(node.attributes)
+        if node.stamp.inserted_at < self._started:
+            change.extend(interrupted(utterance))
+        elif intent.act == "command" and not intent.is_choice:
+            memory = self._memory.read(graph)
+            change.extend(take_order(self._means, graph, memory, utterance, intent).written())
+        elif (turn := self._resume(utterance, graph)) and hear(turn, intent):
+            change.extend(turn.written())
+        else:
+            passed_on = replace(intent, addressee=ANSWERS, is_choice=False).to_node(utterance)
+            change.nodes.append(replace(passed_on, id=node_id(NodeType.INTENT, node.id)))
+        return change
+
+    def _on_outcome(self, outcome: Node, graph: GraphView) -> Change | None:
+        turn = self._resume(outcome, graph) if outcome.attributes.get("module") == TASKS else None
+        waiting = turn.job.waiting if turn else {}
+        if not turn or waiting["for"] != "drive" or waiting["action"] != outcome.derived_from[0]:
+            return None
+        result, is_stale = outcome.attributes["result"], self._is_stale(outcome)
+        if result == "done":
+            arrive(turn)
+        elif result == "stopped":
+            turn.end("cancelled", outcome.content)
+            turn.said = [] if outcome.attributes.get("is_told") else turn.said
+            return turn.written()
+        else:
+            turn.job.waiting, turn.job.is_on_foot = {}, result == "failed"
+            turn.said += [] if outcome.attributes.get("is_told") else [outcome.content]
+        is_quiet = is_stale or result == "interrupted"
+        go_on(turn, may_drive=not is_quiet)
+        turn.said = [] if is_quiet else turn.said
+        return turn.written()
+
+    def _reconsider(self, cause: Node, graph: GraphView) -> Change:
+        """The world may have changed under a plan that waits."""
+        turn = None if self._is_stale(cause) else self._resume(cause, graph)
+        if not turn or turn.job.waiting["for"] in ("drive", "choice"):
+            return Change()
+        job, world = turn.job, turn.world
+        if job.waiting["for"] == "place":
+            if job.waiting["thing"] in world.things and job.waiting["thing"] not in world.numbers:
+                return Change()
+        elif job.basis == job.bearings(world) and job.still_works(world):
+            return Change()
+        turn.end_action("stopped", "Things had changed.")
+        turn.said.append("That changes my plan.")
+        go_on(turn, may_drive=False)
+        return turn.written()
+
+    def _resume(self, cause: Node, graph: GraphView) -> Turn | None:
+        for plan in running_plans(graph, TASKS)[:1]:
+            job = Job(**plan.attributes["job"])
+            is_cut_off = job.waiting["for"] == "drive" and job.waiting["since"] < self._started
+            if is_cut_off and cause.type == NodeType.UTTERANCE:
+                job.waiting |= {"for": "ready", "text": "Shall we go on?", "action": ""}
+            return Turn(self._means, graph, self._memory.read(graph), cause, plan, job)
+        return None
+
+    def _is_stale(self, node: Node) -> bool:
+        """From before a restart, so nobody is waiting to hear of it."""
+        return node.stamp.inserted_at < self._started

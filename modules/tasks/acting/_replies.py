@@ -1,0 +1,227 @@
+"""Acting on what the person says while a plan waits."""
+
+import re
+from typing import Any
+
+from graph_store import Node
+from modules.protocols.intent import Intent
+from modules.services.names import linker_of
+from modules.services.things import STATE_PAIRS, put_at, the, with_state
+from modules.tasks.acting._command import names_of_things, things_called
+from modules.tasks.acting._reports import Report, opposite, read_report
+from modules.tasks.acting._steps import arrive, go_on, take_errand
+from modules.tasks.acting._turn import Turn
+from modules.tasks.planning import with_answer
+from modules.tasks.world import FLIPS, run
+
+_ABOUT_ONESELF = re.compile(r"\b(im|i am|were|we are) (now |already )?(in|at)\b")
+_IN_HAND = re.compile(
+    r"\bmy hands?\b|\b(im|i am) (holding|carrying)|\bi( have|ve got| got) (it|them|the)"
+)
+
+
+def hear(turn: Turn, intent: Intent) -> bool:
+    """False if it has nothing to do with the plan."""
+    report, waiting = read_report(intent), turn.job.waiting
+    asks_for_the_step = intent.act == "next_step" and report.is_question
+    if intent.act in ("repeat", "why", "previous_step") or asks_for_the_step:
+        turn.said += [_aside(turn, intent.act), waiting["text"].replace("Now ", "Please ", 1)]
+    elif report.is_question:
+        return False
+    elif report.gist == "cancel":
+        turn.end("cancelled", "All right, we will leave it.")
+    elif waiting["for"] == "choice":
+        _choose(turn, intent, report)
+    elif waiting["for"] == "drive":
+        if intent.is_choice and report.gist == "other":
+            return False
+        turn.said.append(f"I am still on my way{waiting['step'].removeprefix('go')}.")
+    else:
+        return _hear_news(turn, intent, report)
+    return True
+
+
+def _aside(turn: Turn, act: str) -> str:
+    if act == "why":
+        return f"I was asked to {turn.plan.content}, and I need this for it."
+    if act != "previous_step":
+        return ""
+    past = turn.job.past
+    return f"The last step was to {past[-1]['text']}." if past else "No step is done yet."
+
+
+def _choose(turn: Turn, intent: Intent, report: Report) -> None:
+    if report.gist == "no" and len(report.text.split()) == 1:
+        turn.end("cancelled", "All right, we will leave it.")
+        return
+    turn.job.command, turn.job.waiting = with_answer(turn.job.command, intent.text), {}
+    go_on(turn)
+
+
+def _hear_news(turn: Turn, intent: Intent, report: Report) -> bool:
+    job, things, matcher = turn.job, list(turn.world.things.values()), turn.means.matcher
+    names = names_of_things(report.text, turn.memory, matcher, [thing.content for thing in things])
+    hosts = [
+        n for n in names if re.search(rf"\b(in|inside|into|on|onto) (\w+ )?{n}\b", report.text)
+    ]
+    own = [thing for thing in things if thing.id in (*job.involved, *job.wanted)]
+    subjects = [things_called(name, own, matcher) for name in names if name not in hosts]
+    if subjects and not any(subjects) and report.gist == "other" and job.waiting["for"] != "place":
+        return False
+    current = job.waiting["thing"]
+    named = [thing.id for found in subjects for thing in found]
+    subject = current if current in named or not named else named[0]
+    site = job.errands[0].site if job.waiting["for"] in ("step", "go") and not named else subject
+    position = _position(turn, intent, report, [things_called(n, things, matcher) for n in hosts])
+    if position and _ABOUT_ONESELF.search(report.text):
+        _stand_in(turn, position["place"])
+    elif position and subject in turn.world.things:
+        _place(turn, subject, position)
+    elif report.state and site in turn.world.numbers and _can_be(turn, site, report.state):
+        _set_state(turn, site, report.state)
+    elif report.gist == "absent" and site in turn.world.things:
+        _lose(turn, site)
+    elif report.gist == "other" and job.waiting["for"] != "place":
+        return False
+    else:
+        _take_gist(turn, report)
+    return True
+
+
+def _position(
+    turn: Turn, intent: Intent, report: Report, hosts: list[list[Node]]
+) -> dict[str, Any] | None:
+    """Where the words put a thing."""
+    if _IN_HAND.search(report.text):
+        return put_at(None) | {"is_held": True}
+    linker = linker_of(turn.memory)
+    linked = [span.places for span in linker.find(report.text.split())]
+    linked += [m.places for m in intent.mentions if m.text.lower() in report.text]
+    places = [turn.memory.places[ids[0]].id for ids in linked if len(ids) == 1]
+    places = [place for place in places if place in turn.world.numbers]
+    rooms = places[-1:] or [turn.job.room]
+    for found in hosts:
+        usable = [thing for thing in found if thing.id in turn.world.numbers]
+        there = [thing for thing in usable if thing.attributes["place"] in rooms]
+        for host in there or (usable if len(usable) == 1 and not places else ()):
+            relation = "ON" if re.search(r"\bon(to)?\b", report.text) else "INSIDE"
+            turn.ledger.need([host])
+            return put_at(host.attributes["place"], (relation, host.id))
+    is_here = turn.job.waiting["for"] == "place" and re.search(r"\bhere$", report.text)
+    return put_at(rooms[0]) if places or (is_here and report.gist != "absent") else None
+
+
+def _stand_in(turn: Turn, room: str) -> None:
+    if turn.job.waiting["for"] == "go" and turn.job.waiting["room"] == room:
+        arrive(turn)
+    else:
+        turn.end_action("stopped")
+        turn.job.room = room
+        turn.look_again()
+    go_on(turn)
+
+
+def _place(turn: Turn, id: str, position: dict[str, Any]) -> None:
+    job, world = turn.job, turn.world
+    if job.waiting["for"] == "step" and (steps := job.steps_in(world, job.errands[:1])):
+        expected = world.changes(run(world.scene, steps).state).get(id, {})
+        is_loosely_said = not position["rests"] and expected.get("place", "") == position["place"]
+        if expected == position or is_loosely_said:
+            _confirm(turn)
+            return
+    turn.end_action("stopped", "Things were not as I thought.")
+    turn.tell(id, **position)
+    turn.said.append("Thank you.")
+    go_on(turn)
+
+
+def _can_be(turn: Turn, id: str, state: str) -> bool:
+    pair = next(pair for pair in STATE_PAIRS if state in pair)
+    scene = turn.world.scene
+    return not scene.states(scene.start, turn.world.numbers[id]).isdisjoint(pair)
+
+
+def _set_state(turn: Turn, id: str, state: str) -> None:
+    job = turn.job
+    errand = job.errands[0] if job.waiting["for"] == "step" else None
+    if (
+        errand
+        and errand.object == id
+        and errand.action in FLIPS
+        and FLIPS[errand.action].after == state
+    ):
+        _confirm(turn)
+        return
+    turn.end_action("failed", f"{the(turn.world.things[id], 'was')} {state.lower()}.".capitalize())
+    turn.tell(id, states=with_state(turn.world.things[id], state))
+    go_on(turn)
+
+
+def _lose(turn: Turn, id: str) -> None:
+    if turn.job.waiting["for"] == "go" and turn.world.room_of(id) == turn.job.waiting["room"]:
+        arrive(turn)
+    turn.end_action("failed", f"I could not find {the(turn.world.things[id])}.")
+    turn.tell(id, **put_at(None))
+    go_on(turn)
+
+
+def _confirm(turn: Turn) -> None:
+    job = turn.job
+    steps = job.steps_in(turn.world, job.errands[:1])
+    if job.waiting["for"] == "go":
+        arrive(turn)
+    elif steps and not run(turn.world.scene, steps).obstacle and not job.next_room(turn.world):
+        take_errand(turn)
+    else:
+        turn.end_action("stopped", "Things had changed.")
+        turn.said.append("Things have changed since I asked.")
+    go_on(turn)
+
+
+def _avoid(turn: Turn) -> None:
+    job = turn.job
+    site = job.errands[0].site if job.errands else job.waiting["thing"]
+    turn.end_action("failed", "It could not be done.")
+    if site not in turn.world.things:
+        turn.end("failed", f"Then I know no way to {turn.plan.content}.")
+        return
+    job.avoided.append(site)
+    turn.look_again()
+    go_on(turn)
+
+
+def _take_gist(turn: Turn, report: Report) -> None:
+    job, gist = turn.job, report.gist
+    what, id = job.waiting["for"], job.waiting["thing"]
+    thing = turn.world.things.get(id)
+    is_step, is_yes = what in ("step", "go"), gist in ("yes", "agreed")
+    if gist == "wait" or (is_step and gist in ("agreed", "unsure")):
+        turn.said.append(f"Take your time. {'Tell me when it is done.' * is_step}".strip())
+    elif is_step and gist in ("yes", "done"):
+        _confirm(turn)
+    elif what == "step" and gist == "no" and thing and job.errands[0].action == "Grab":
+        turn.wait("there", f"Can you see {the(thing)}?", id, action=job.waiting["action"])
+    elif what == "there" and gist == "done":
+        job.waiting["for"] = "step"
+        _confirm(turn)
+    elif thing and what in ("there", "still") and gist == "no":
+        _lose(turn, id)
+    elif is_step or what == "there" or (gist == "cannot" and what == "still"):
+        _avoid(turn)
+    elif what == "place" and gist in ("other", "yes", "done", "agreed"):
+        turn.said += ["Please name a place that I know.", job.waiting["text"]]
+    elif what == "place":
+        turn.end("failed", f"Then I know no way to {turn.plan.content}.")
+    elif what == "ready" and gist == "no":
+        turn.end("cancelled", "All right, we will leave it.")
+    elif thing and what == "state" and (is_yes or gist == "no"):
+        asked = job.waiting["state"]
+        _set_state(turn, id, asked if is_yes else opposite(asked))
+    else:
+        if thing and what == "still" and is_yes:
+            turn.tell(id, place=thing.attributes["place"])
+        elif what == "state" and id not in job.involved:  # Then somebody has to go and see.
+            job.guesses = sorted({*job.guesses} ^ {job.waiting["state"]})
+            turn.look_again()
+        job.waiting = {}
+        go_on(turn)

@@ -1,0 +1,193 @@
+"""Going on with a plan, up to the next thing that it has to wait for."""
+
+from graph_store import CERTAIN, Node, NodeType
+from modules.protocols.driving import Goal as Destination
+from modules.protocols.plans import new_outcome
+from modules.services.things import has_moved, position_words, state_words, the, whereabouts
+from modules.tasks.acting._job import destination, wording
+from modules.tasks.acting._planning import has_plan
+from modules.tasks.acting._turn import Turn
+from modules.tasks.acting._world import is_fresh
+from modules.tasks.world import relied_on, run
+from verbalizer.english import counted, is_plural
+from verbalizer.voice import name_of
+
+_ASKED_AS = {"OPEN": "OPEN", "CLOSED": "OPEN", "ON": "ON", "OFF": "ON"}
+_MOST_RESULTS = 4
+
+
+def go_on(turn: Turn, *, may_drive: bool = True) -> None:
+    job = turn.job
+    if not has_plan(turn):
+        return
+    if turn.world.is_simulated:
+        _simulate(turn)
+        return
+    while job.errands and job.errands[0].is_walk and not job.next_room(turn.world):
+        take_errand(turn)
+    if _asks_about_a_place(turn) or _asks_about_a_state(turn):
+        return
+    if not job.errands:
+        _finish(turn)
+    elif room := job.next_room(turn.world):
+        _go_to(turn, room, may_drive)
+    else:
+        _ask_for_help(turn)
+
+
+def arrive(turn: Turn) -> None:
+    job = turn.job
+    job.room = job.waiting["room"]
+    job.past.append({"action": "Walk", "text": job.waiting["step"]})
+    turn.end_action("done")
+    turn.look_again()
+
+
+def take_errand(turn: Turn) -> None:
+    """The next errand has been done, so the world is as the rules say."""
+    job, world = turn.job, turn.world
+    errand = job.errands.pop(0)
+    if not errand.is_walk:
+        job.past.append({"action": errand.action, "text": wording(world, errand)})
+    state = run(world.scene, job.steps_in(world, [errand]) or ()).state
+    reached = 0
+    for goal in job.goals_in(world) or ():
+        if not goal.is_met(world.scene, state):
+            break
+        reached += 1
+    kept = [goal for goal in job.goals[:reached] if goal["lasting"]]
+    job.goals[:reached] = kept
+    for id, changes in world.changes(state).items():
+        turn.tell(id, **changes)
+    turn.end_action("done")
+    job.basis = job.bearings(turn.world)
+
+
+def _simulate(turn: Turn) -> None:
+    job, world = turn.job, turn.world
+    job.room = world.ids[world.scene.start.room]
+    for step in job.upcoming(world):
+        action = turn.begin_action(step["action"], step["text"], "simulator")
+        turn.change.extend(new_outcome(action, "done"))
+        job.past.append(step)
+    steps, job.errands = job.steps_in(world) or [], []
+    for id, changes in world.changes(run(world.scene, steps).state).items():
+        turn.tell(id, **changes)
+    _finish(turn)
+
+
+def _asks_about_a_place(turn: Turn) -> bool:
+    """Before anybody sets off for a thing, which may have been moved since it was seen."""
+    job, world = turn.job, turn.world
+    for id in dict.fromkeys(e.object for e in job.errands if e.action == "Grab" or e.target):
+        thing = world.things[id]
+        said, doubt = thing.attributes, f"{thing.content} in {thing.attributes['place']}"
+        is_own = not said.get("is_held") or thing.conversation == turn.cause.conversation
+        if doubt in job.asked or (is_fresh(said.get("placed_at")) and (is_own or job.actions)):
+            continue
+        job.asked.append(doubt)
+        if said.get("is_held"):
+            turn.wait("still", f"Are you holding {the(thing)}?", id)
+            return True
+        where = position_words(thing, world.things.values(), turn.memory)
+        still = "still " * (thing.probability >= CERTAIN)
+        turn.wait("still", f"{_is_it(thing)} {still}{where}?", id)
+        return True
+    return False
+
+
+def _asks_about_a_state(turn: Turn) -> bool:
+    """Once the person can see the thing, or at once if the plan never leads there."""
+    job, world = turn.job, turn.world
+    ahead = {world.room_of(errand.site) for errand in job.errands} - {job.room}
+    steps, goals = job.steps_in(world) or [], job.goals_in(world) or []
+    for number, assumed in relied_on(world.scene, steps, goals):
+        id, state = world.ids[number], _ASKED_AS[assumed]
+        if f"{id} {state}" in job.asked or world.room_of(id) in ahead:
+            continue
+        job.asked.append(f"{id} {state}")
+        thing, room = world.things[id], world.room_of(id)
+        where = "" if room == job.room else f" in {name_of(turn.memory.places.get(room))}"
+        turn.wait("state", f"{_is_it(thing)}{where} {state.lower()}?", id, state=state)
+        return True
+    return False
+
+
+def _is_it(thing: Node) -> str:
+    return f"{'Are' if is_plural(thing.content) else 'Is'} {the(thing)}"
+
+
+def _go_to(turn: Turn, room: str, may_drive: bool) -> None:
+    job, world = turn.job, turn.world
+    errand = job.errands[0]
+    place = destination(world, errand)
+    step = {"room": room, "step": f"go to {place}"}
+    thing = next((id for id in errand[1:] if id in world.things), None)
+    goal = _destination(turn, room, world.things.get(errand.site))
+    if job.is_on_foot or goal is None or not turn.means.can_drive():
+        action = turn.begin_action("Walk", step["step"], "person")
+        is_first = not any(past["action"] == "Walk" for past in job.past)
+        text = f"{_opening(turn)} go to {place}{', and tell me when you are there' * is_first}."
+        turn.wait("go", text, thing, action=action.id, **step)
+    elif may_drive:
+        turn.wait("drive", f"Please follow me to {place}.", thing, **step)
+        turn.drive(step["step"], goal)
+    else:
+        turn.wait("ready", f"Shall I lead the way to {place}?", thing)
+
+
+def _destination(turn: Turn, room: str, thing: Node | None) -> Destination | None:
+    place = room if room in turn.memory.places else None
+    if thing and thing.attributes.get("position") and not has_moved(thing):
+        x, y = thing.attributes["position"][:2]
+        return Destination(place, thing.tour, ((x, y),), (x, y))
+    return Destination(place) if place else None
+
+
+def _ask_for_help(turn: Turn) -> None:
+    job, errand = turn.job, turn.job.errands[0]
+    step = wording(turn.world, errand)
+    action = turn.begin_action(errand.action, step, "person")
+    text = f"{_opening(turn)} {step}."
+    if all(past["action"] == "Walk" for past in job.past):
+        if "help" not in job.asked:
+            job.asked.append("help")
+            turn.said.append("I cannot handle things, so I need your help.")
+        text = f"Please {step}, and tell me when it is done."
+    turn.wait("step", text, errand.object, action=action.id)
+
+
+def _opening(turn: Turn) -> str:
+    return "Now" if turn.job.past and turn.cause.type == NodeType.UTTERANCE else "Please"
+
+
+def _finish(turn: Turn) -> None:
+    job, results = turn.job, _results(turn)
+    if not job.past:
+        opening = "There is nothing to do."
+    elif turn.world.is_simulated:
+        opening = f"I have done that in simulation, in {counted(len(job.past), 'step')}."
+    elif all(step["action"] == "Walk" for step in job.past):
+        opening = "Here we are."
+    else:
+        opening = "Thank you, that is all."
+    turn.said += [opening, *(results if len(results) <= _MOST_RESULTS else ())]
+    if job.past and turn.ledger.waits_for_approval(turn.cause):
+        turn.said.append("I will take that in once my operator has approved it.")
+    turn.end("done")
+
+
+def _results(turn: Turn) -> list[str]:
+    """How the things of the goals now stand."""
+    world, clauses = turn.world, []
+    scene, things = world.scene, world.things.values()
+    for goal in turn.job.goals_in(world) or ():
+        met = goal.meeting(scene, scene.start) or goal.things * (goal.condition == "REACHED")
+        for thing in (world.things.get(world.ids[number]) for number in met[: goal.count]):
+            if thing is None or thing.attributes.get("category") == "Rooms":
+                continue
+            if goal.condition in _ASKED_AS:
+                clauses.append(state_words(thing, [goal.condition]))
+            else:
+                clauses.append(whereabouts(thing, things, turn.memory))
+    return list(dict.fromkeys(filter(None, clauses)))

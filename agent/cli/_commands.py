@@ -9,6 +9,7 @@ from typer.core import TyperGroup
 COMMANDS = {
     "demo": ("_demo:demo", "Take a simulated tour, and open it in the console."),
     "import": ("_tours:import_tour", "Add a recorded tour."),
+    "scene": ("_scene:scene", "Add a VirtualHome scene, to act in by simulation."),
     "tours": ("_tours:list_tours", "List the tours, and the visits of each."),
     "name": ("_tours:name_place", "Name the place that a tour entered at some time."),
     "ask": ("_talk:ask", "Ask one question, or a batch."),

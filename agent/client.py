@@ -15,6 +15,7 @@ from agent.recordings import Problem
 from agent.requests import ImportRequest, Question
 from agent.runtime import Reply
 from agent.settings import Mode, Settings
+from agent.setup import Setup
 from graph_store import Store, StoreBusyError, TourgraphError
 from modules.services.threads import in_thread
 
@@ -23,9 +24,10 @@ ADDRESS_FILE = "daemon.json"
 
 class DaemonClient:
     def __init__(self, port: int, settings: Settings | None = None) -> None:
-        """Of `settings`, the mode and parameters that were set go with each question."""
+        """Of `settings`, the mode, parameters and prompts that were set go with each question."""
         self._port = port
         self._settings = settings or Settings()
+        self._own = Setup(self._settings)
 
     @classmethod
     def of(cls, store: Path, settings: Settings | None = None) -> Self | None:
@@ -50,6 +52,7 @@ class DaemonClient:
         *,
         mode: Mode | None = None,
         parameters: Mapping[str, Any] | None = None,
+        prompts: Mapping[str, str] | None = None,
         on_piece: Callable[[str], None] | None = None,
         is_visitor: bool = False,
     ) -> Reply:
@@ -58,7 +61,8 @@ class DaemonClient:
             text=text,
             conversation=conversation,
             mode=mode or (settings.mode if "mode" in settings.model_fields_set else None),
-            parameters={**settings.parameters, **(parameters or {})},
+            parameters={**self._own.parameters, **(parameters or {})},
+            prompts=self._own.prompts | dict(prompts or {}),
             is_visitor=is_visitor,
         )
         fields = await in_thread(lambda: self.post("/api/ask", question))

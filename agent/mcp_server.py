@@ -18,6 +18,7 @@ from agent.console.evidence import Evidence, describe, evidence_of
 from agent.console.pictures import render
 from agent.console.sparql import run_sparql
 from agent.settings import Settings
+from agent.setup import Setup
 from agent.wiring import Parts
 from graph_store import (
     CERTAIN,
@@ -175,7 +176,7 @@ class _Tools:
         def prose(graph: GraphView) -> str:
             memory = read_memory(graph)
             visits = {visit.id for _, visit in _visits(memory.tours, tour, place)}
-            parameters = Parameters().with_values(self._settings.parameters)
+            parameters = Parameters().with_values(Setup(self._settings).parameters)
             return verbalize(graph, parameters, visits=visits, memory=memory)
 
         text = await self._read(prose) or "The store holds no tour yet."

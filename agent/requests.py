@@ -20,12 +20,18 @@ class Question(BaseModel):
     conversation: StrictStr | StrictInt | None = None
     mode: Mode | None = None
     parameters: dict[str, Any] | None = None
+    prompts: dict[str, StrictStr] | None = None
     speak: StrictBool = False
     is_visitor: StrictBool = False
 
     @property
     def conversation_name(self) -> str | None:
         return None if self.conversation is None else str(self.conversation)
+
+
+class SetupChange(BaseModel):
+    parameters: dict[str, Any] | None = None
+    prompts: dict[str, StrictStr] | None = None
 
 
 class Naming(BaseModel):

@@ -13,6 +13,7 @@ from threadpoolctl import threadpool_limits
 from agent.manager import Manager
 from agent.plugins import plugin_modules
 from agent.settings import Mode, Settings
+from agent.setup import Setup, checked_prompts
 from agent.wiring import Parts
 from graph_store import Change, Edge, Node, NodeType, Relation, Store, TourgraphError, node_id
 from modules import Module
@@ -48,6 +49,7 @@ class Runtime:
     ) -> None:
         """Without `sees`, pictures wait for a later run. `modules` run beside the built-in ones."""
         self.settings = settings or Settings()
+        self.setup = Setup(self.settings)
         self.parts = Parts(self.settings, Path(store))
         self._folder, self._create, self._talks = Path(store), create, talks
         chosen = [*self.parts.modules(sees=sees, talks=talks), *modules]
@@ -79,9 +81,10 @@ class Runtime:
         """Do now what would otherwise delay the first answer."""
         if self.settings.mode == "grounded":
             await self.parts.prepare_grounded()
-        else:
-            parameters = Parameters().with_values(self.settings.parameters)
-            await self.parts.responder.prepare(self.manager.view(), self.settings.mode, parameters)
+        elif (mode := self.settings.mode) != "wizard":
+            parameters = Parameters().with_values(self.setup.parameters)
+            graph, prompts = self.manager.view(), self.setup.prompts
+            await self.parts.responder.prepare(graph, mode, parameters, prompts)
 
     async def ask(
         self,
@@ -90,6 +93,7 @@ class Runtime:
         *,
         mode: Mode | None = None,
         parameters: Mapping[str, Any] | None = None,
+        prompts: Mapping[str, str] | None = None,
         on_piece: Callable[[str], None] | None = None,
         is_visitor: bool = False,
     ) -> Reply:
@@ -99,7 +103,12 @@ class Runtime:
         """
         started = time.perf_counter()
         change = self.utterance(
-            text, conversation, mode=mode, parameters=parameters, is_visitor=is_visitor
+            text,
+            conversation,
+            mode=mode,
+            parameters=parameters,
+            prompts=prompts,
+            is_visitor=is_visitor,
         )
         return await self.converse(change, on_piece=on_piece, started=started)
 
@@ -110,6 +119,7 @@ class Runtime:
         *,
         mode: Mode | None = None,
         parameters: Mapping[str, Any] | None = None,
+        prompts: Mapping[str, str] | None = None,
         tour: str | None = None,
         heard: Sequence[tuple[str, float]] = (),
         is_visitor: bool = False,
@@ -123,13 +133,17 @@ class Runtime:
             raise TourgraphError("this runtime was started without its dialogue modules")
         graph, key = self.manager.view(), uuid.uuid4().hex
         conversation = _storable(conversation or key)
-        chosen = {**self.settings.parameters, **(parameters or {})}
+        chosen = {**self.setup.parameters, **(parameters or {})}
         Parameters().with_values(chosen)
         attributes |= {
             "speaker": "person",
             "mode": mode or self.settings.mode,
             "parameters": chosen,
         }
+        if attributes["mode"] == "wizard" and not self.parts.wizard.has_console:
+            raise TourgraphError("a wizard answers in the console; start it with tourgraph serve")
+        if replaced := self.setup.prompts | checked_prompts(prompts or {}):
+            attributes["prompts"] = replaced
         if is_visitor:
             attributes |= {"is_visitor": True, "person": "a visitor"}
         if len(text) > LONGEST_UTTERANCE:

@@ -12,7 +12,8 @@ from modules.services.text_files import read_toml
 from modules.services.vision import DEFAULT_CHECKER, DEFAULT_DETAIL, DEFAULT_DETECTOR, Engine
 from verbalizer import Parameters
 
-Mode = Literal["grounded", "verbal", "triples"]
+Mode = Literal["grounded", "verbal", "triples", "wizard"]
+TaskPlanner = Literal["search", "gttp"]
 PASSWORD_VARIABLE = "TOURGRAPH_ROBOT_PASSWORD"
 TOKEN_VARIABLE = "TOURGRAPH_TOKEN"
 
@@ -47,6 +48,9 @@ class RobotSettings(_Section):
     user: str = "nao"
     listen: str = "tcp://0.0.0.0:0"
     interval: float = Field(default=1.5, gt=0)
+    allow_motion: bool = False
+    speed: float = Field(default=0.25, ge=0.1, le=0.35)
+    long_drive: float = Field(default=20.0, ge=0)
 
 
 class HearingSettings(_Section):
@@ -72,9 +76,13 @@ class Settings(_Section):
     llm: str | None = None
     llm_deadline: float = Field(default=120.0, gt=0)
     reword: bool = False
+    planner: TaskPlanner = "search"
     site: Path | None = None
     parameters: dict[str, Any] = {}
     """Only the verbalizer's parameters that were set."""
+    parameters_file: Path | None = None
+    prompts: Path | None = None
+    wizard_deadline: float = Field(default=300.0, gt=0)
     detector: DetectorSettings = DetectorSettings()
     path: PathSettings = PathSettings()
     port: int = Field(default=8640, ge=0, le=65535)

@@ -10,6 +10,7 @@ from modules import Module
 from modules.answers import Answers
 from modules.detector import ObjectDetector, read_labels
 from modules.drift import Drift
+from modules.driving import Driving, Pilot
 from modules.objects import Objects
 from modules.path import Path
 from modules.phrasing import Phrasing
@@ -23,7 +24,9 @@ from modules.services.sight.index import RegionIndex
 from modules.services.sight.search import Search
 from modules.services.threads import in_thread
 from modules.services.vision import Owl, Siglip
+from modules.tasks.acting import Tasks
 from modules.understanding import Understanding
+from modules.wizard import Wizard
 
 
 class Parts:
@@ -45,7 +48,16 @@ class Parts:
 
     def can_drive(self) -> bool:
         """Whether a robot is connected, and motion is allowed."""
-        return False
+        return self.pilot.can_drive
+
+    @cached_property
+    def pilot(self) -> Pilot:
+        chosen = self._settings.robot
+        return Pilot(self.memory, self.channel, is_allowed=chosen.allow_motion, speed=chosen.speed)
+
+    @cached_property
+    def driving(self) -> Driving:
+        return Driving(self.pilot, long_drive=self._settings.robot.long_drive)
 
     @cached_property
     def detector(self) -> Owl:
@@ -70,6 +82,10 @@ class Parts:
         return Responder(self.language_model, self.channel, deadline=self._settings.llm_deadline)
 
     @cached_property
+    def wizard(self) -> Wizard:
+        return Wizard(self._settings.wizard_deadline)
+
+    @cached_property
     def understanding(self) -> Understanding:
         return Understanding(self.memory, present=self.running)
 
@@ -81,6 +97,11 @@ class Parts:
             leaves=self.acts_of_others,
             wants_draft=self.phrasing.wants_draft,
         )
+
+    @cached_property
+    def tasks(self) -> Tasks:
+        planner, matcher = self._settings.planner, self.answers.matcher
+        return Tasks(planner, matcher, self.memory, search=self.search, can_drive=self.can_drive)
 
     @cached_property
     def phrasing(self) -> Phrasing:
@@ -109,12 +130,21 @@ class Parts:
             if self.checker:
                 modules.append(Review(self.detector, self.checker, self.may_run))
         if talks:
-            modules += [self.responder, self.understanding, self.answers, self.phrasing]
+            modules += [
+                self.responder,
+                self.wizard,
+                self.understanding,
+                self.answers,
+                self.phrasing,
+            ]
+            modules += [self.driving, self.tasks]
         return modules
 
     async def prepare_grounded(self) -> None:
         await in_thread(self.understanding.load)
         await in_thread(self.answers.load)
+        if self._settings.planner == "gttp":
+            await in_thread(self.tasks.load)
 
     async def close(self) -> None:
         if self.language_model:

@@ -1,12 +1,13 @@
-"""The seven verbalization parameters."""
+"""The paper's seven verbalization parameters, and any that other packages add."""
 
 import tomllib
 from collections.abc import Iterable, Mapping
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Literal, Self
 
 from graph_store import TourgraphError
+from verbalizer._extensions import Parameter, Value, added_parameters
 
 _FLAG = (True, False)
 CHOICES: dict[str, tuple[str | bool, ...]] = {
@@ -20,6 +21,15 @@ CHOICES: dict[str, tuple[str | bool, ...]] = {
 }
 
 
+def added() -> dict[str, Parameter]:
+    return added_parameters((*CHOICES, "added"))
+
+
+def all_choices() -> dict[str, tuple[Value, ...]]:
+    """The values of every parameter: the paper's, then those of other packages."""
+    return {**CHOICES, **{name: parameter.choices for name, parameter in added().items()}}
+
+
 @dataclass(frozen=True, kw_only=True)
 class Parameters:
     """The defaults are the optimum that the paper found."""
@@ -31,17 +41,25 @@ class Parameters:
     low_probability: bool = True
     time: bool = True
     total_turns: bool = False
+    added: tuple[tuple[str, Value], ...] = ()
+    """Those of other packages. Set them by `with_values`, and read them as `parameters[name]`."""
 
     def __post_init__(self) -> None:
-        for name, value in self.as_dict().items():
-            object.__setattr__(self, name, _choice(name, value))
+        for name in CHOICES:
+            object.__setattr__(self, name, _choice(name, getattr(self, name)))
+        values = {name: own.choices[0] for name, own in added().items()} | dict(self.added)
+        object.__setattr__(self, "added", tuple((n, _choice(n, v)) for n, v in values.items()))
+
+    def __getitem__(self, name: str) -> Any:
+        return self.as_dict()[name]
 
     def as_dict(self) -> dict[str, Any]:
-        return asdict(self)
+        return {name: getattr(self, name) for name in CHOICES} | dict(self.added)
 
     def with_values(self, values: Mapping[str, object]) -> Self:
-        chosen: dict[str, Any] = {name: _choice(name, value) for name, value in values.items()}
-        return replace(self, **chosen)
+        chosen = self.as_dict() | {name: _choice(name, value) for name, value in values.items()}
+        own: dict[str, Any] = {name: chosen.pop(name) for name in CHOICES}
+        return replace(self, **own, added=tuple(chosen.items()))
 
 
 def read_parameter_values(
@@ -70,10 +88,11 @@ def _read_file(file: Path) -> dict[str, Any]:
     return table if isinstance(table, dict) else values
 
 
-def _choice(name: str, value: object) -> str | bool:
-    if name not in CHOICES:
-        raise TourgraphError(f"there is no parameter {name!r}; use one of: {', '.join(CHOICES)}")
-    spelt = {str(choice).lower(): choice for choice in CHOICES[name]}
+def _choice(name: str, value: object) -> Value:
+    choices = all_choices()
+    if name not in choices:
+        raise TourgraphError(f"there is no parameter {name!r}; use one of: {', '.join(choices)}")
+    spelt = {str(choice).lower(): choice for choice in choices[name]}
     try:
         return spelt[str(value).strip(" \"'").lower()]
     except KeyError:

@@ -5,7 +5,8 @@ from itertools import cycle
 
 from graph_store import FORGOTTEN, GraphView, Memory, Node, Sighting, Tour, Visit, read_memory
 from verbalizer import figures
-from verbalizer._parameters import Parameters
+from verbalizer._extensions import added_traversals
+from verbalizer._parameters import Parameters, added
 from verbalizer.english import counted, indefinite, listed, place_phrase, sentence
 
 Traversal = Callable[[Node, GraphView, Parameters], Iterable[str]]
@@ -24,16 +25,18 @@ def verbalize(
 ) -> str:
     """One line for each visit, or only for those with the ids in `visits`.
 
-    `traversals` adds the nodes of other types, each at its time. Pass `memory` if it is at hand.
+    `traversals` adds the nodes of other types, each at its time, as do those that other packages
+    have installed. Pass `memory` if it is at hand.
     """
     parameters, memory = parameters or Parameters(), memory or read_memory(graph)
+    traversals = {**added_traversals(), **(traversals or {})}
     lines = []
     for tour in memory.tours:
         chosen = [visit for visit in tour.visits if visits is None or visit.id in visits]
         if not chosen:
             continue
         passages = [*_visits(tour, chosen, parameters), *_gaps(tour)]
-        for type, traverse in (traversals or {}).items():
+        for type, traverse in traversals.items():
             for node in graph.nodes(type, tour=tour.id):
                 passages.append((node.observed_at, " ".join(traverse(node, graph, parameters))))
         if len(memory.tours) > 1:
@@ -43,7 +46,14 @@ def verbalize(
         if parameters.total_turns and len(chosen) == len(tour.visits):
             turns = counted(sum(len(visit.turns) for visit in chosen), "turn")
             lines.append(f"In total, {parameters.self_reference} made {turns}.")
-    return "\n".join([*lines, *(sentence(fact.content) for fact in memory.facts)])
+    for type, traverse in traversals.items():
+        outside_tours = (node for node in graph.nodes(type) if node.tour is None)
+        lines += filter(None, (" ".join(traverse(n, graph, parameters)) for n in outside_tours))
+    prose = "\n".join([*lines, *(sentence(fact.content) for fact in memory.facts)])
+    for name, parameter in added().items():
+        if parameter.rewrite:
+            prose = parameter.rewrite(prose, parameters[name])
+    return prose
 
 
 def tour_heading(memory: Memory, tour: Tour) -> str:

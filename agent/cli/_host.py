@@ -32,6 +32,9 @@ def serve(
     ] = None,
     robot: RobotUrl = None,
     record: Annotated[bool, Option("--record", help="Start a tour at once.")] = False,
+    allow_motion: Annotated[
+        bool | None, Option("--allow-motion/--no-motion", help="Let the robot drive when asked.")
+    ] = None,
     hands_free: Annotated[
         bool | None, Option("--hands-free/--tap-to-talk", help="Listen without a tap.")
     ] = None,
@@ -44,8 +47,10 @@ def serve(
     llm: options.Llm = None,
     parameters: options.ParametersFile = None,
     assignments: options.Assignments = None,
+    prompts: options.Prompts = None,
     site: options.SiteFile = None,
     reword: options.Reword = None,
+    planner: options.PlannerChoice = None,
     settings: options.SettingsFile = None,
 ) -> None:
     """Run the daemon, with its web console."""
@@ -58,13 +63,16 @@ def serve(
         port=port,
         console__host=host,
         robot__url=robot,
+        robot__allow_motion=allow_motion,
         hearing__hands_free=hands_free,
         hearing__recognizer=recognizer,
         visitor_mode=visitor_mode,
         mode=mode,
         llm=llm,
+        prompts=prompts,
         site=site,
         reword=reword,
+        planner=planner,
     )
     asyncio.run(server.serve(Daemon(store, chosen, record=record)))
 

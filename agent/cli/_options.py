@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 from typer import Option
 
-from agent.settings import Mode, Settings, load_settings
+from agent.settings import Mode, Settings, TaskPlanner, load_settings
 from verbalizer import read_parameter_values
 
 StoreFolder = Annotated[
@@ -16,6 +16,9 @@ SettingsFile = Annotated[
 ]
 ModeChoice = Annotated[
     Mode | None, Option("--mode", help="How answers are made.  [default: grounded]")
+]
+PlannerChoice = Annotated[
+    TaskPlanner | None, Option("--planner", help="What plans household tasks.  [default: search]")
 ]
 Llm = Annotated[
     str | None,
@@ -30,6 +33,12 @@ ParametersFile = Annotated[
 ]
 Assignments = Annotated[
     list[str] | None, Option("--set", metavar="NAME=VALUE", help="Set one verbalizer parameter.")
+]
+Prompts = Annotated[
+    Path | None,
+    Option(
+        "--prompts", metavar="PATH", help="Templates to use: a folder, or one such as tour.txt."
+    ),
 ]
 SiteFile = Annotated[
     Path | None,
@@ -50,4 +59,5 @@ def settings_from(
     """A flag `detector__labels` sets `detector.labels`."""
     values = read_parameter_values(parameters, assignments or ())
     chosen = {name.replace("__", "."): value for name, value in flags.items()}
+    chosen["parameters_file"] = parameters
     return load_settings(file, chosen | {f"parameters.{n}": value for n, value in values.items()})

@@ -32,15 +32,25 @@ def ask(
     llm: options.Llm = None,
     parameters: options.ParametersFile = None,
     assignments: options.Assignments = None,
+    prompts: options.Prompts = None,
     site: options.SiteFile = None,
     reword: options.Reword = None,
+    planner: options.PlannerChoice = None,
     settings: options.SettingsFile = None,
 ) -> None:
     """Ask one question, or a batch."""
     if batch == (question is not None):
         raise TourgraphError("give either a question or --batch")
     chosen = options.settings_from(
-        settings, parameters, assignments, mode=mode, llm=llm, site=site, reword=reword
+        settings,
+        parameters,
+        assignments,
+        mode=mode,
+        llm=llm,
+        prompts=prompts,
+        site=site,
+        reword=reword,
+        planner=planner,
     )
 
     async def run() -> None:
@@ -63,13 +73,23 @@ def chat(
     llm: options.Llm = None,
     parameters: options.ParametersFile = None,
     assignments: options.Assignments = None,
+    prompts: options.Prompts = None,
     site: options.SiteFile = None,
     reword: options.Reword = None,
+    planner: options.PlannerChoice = None,
     settings: options.SettingsFile = None,
 ) -> None:
     """Talk with the robot in the terminal."""
     chosen = options.settings_from(
-        settings, parameters, assignments, mode=mode, llm=llm, site=site, reword=reword
+        settings,
+        parameters,
+        assignments,
+        mode=mode,
+        llm=llm,
+        prompts=prompts,
+        site=site,
+        reword=reword,
+        planner=planner,
     )
     asyncio.run(_chat(store, chosen))
 
@@ -79,7 +99,7 @@ async def _talker(
     store: Path, settings: Settings, *, prepare: bool = True
 ) -> AsyncIterator[Runtime | DaemonClient]:
     if daemon := DaemonClient.of(store, settings):
-        if own := sorted(settings.model_fields_set & {"llm", "site", "reword"}):
+        if own := sorted(settings.model_fields_set & {"llm", "site", "reword", "planner"}):
             complain(f"warning: a daemon has this store, and uses its own {' and '.join(own)}")
         yield daemon
         return
@@ -102,6 +122,7 @@ async def _answer_line(
             question.conversation_name or conversation,
             mode=question.mode,
             parameters=question.parameters,
+            prompts=question.prompts,
             is_visitor=question.is_visitor,
         )
     except TourgraphError as error:

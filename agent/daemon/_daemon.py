@@ -19,6 +19,8 @@ from agent.robots import open_robot
 from agent.runtime import Reply, Runtime
 from agent.settings import PASSWORD_VARIABLE, Mode, Settings
 from graph_store import Change, StoreError, TourgraphError
+from modules.driving import TOLD_TO_STOP, says_stop
+from modules.protocols.driving import DRIVING, HALT_TOPIC
 from modules.protocols.intent import TOUR_ACTS
 from modules.protocols.robot import Robot
 from modules.protocols.speech import Hypothesis, Recognizer
@@ -54,6 +56,8 @@ class Daemon:
         self._robot = robot or configured_robot(self.settings)
         if record and not self._robot:
             raise TourgraphError("--record needs a robot; give one with --robot")
+        if self.settings.robot.allow_motion and not self._robot:
+            raise TourgraphError("--allow-motion needs a robot; give one with --robot")
         self._recognizer = recognizer or open_recognizer(self.settings.hearing.recognizer)
         self._record = record
         self._control = TourControl()
@@ -70,6 +74,9 @@ class Daemon:
         async with AsyncExitStack() as stack:
             await stack.enter_async_context(self.runtime)
             stack.push_async_callback(self._recognizer.close)
+            manager, driving = self.runtime.manager, self.runtime.parts.driving
+            if (unfinished := driving.mark_unfinished(manager.view())).revisions:
+                await manager.add(unfinished, author=DRIVING)
             jobs = [self._start, self._keep_prompt_warm, self._follow_site_file]
             if days := self.settings.retention_days:
                 jobs.append(lambda: keep_retention(self.runtime.manager, days))
@@ -87,7 +94,16 @@ class Daemon:
         return self
 
     async def __aexit__(self, *_: object) -> None:
+        self.wind_down()
         await self._resources.aclose()
+
+    def halt(self, reason: str) -> None:
+        """Stop all motion, and all that was ordered so far, without waiting for anything."""
+        self.runtime.parts.channel.publish(HALT_TOPIC, reason)
+
+    def wind_down(self) -> None:
+        """The first step of shutting down: it stops, and never sets off again."""
+        self.runtime.parts.pilot.retire()
 
     async def ask(
         self,
@@ -96,15 +112,23 @@ class Daemon:
         *,
         mode: Mode | None = None,
         parameters: Mapping[str, Any] | None = None,
+        prompts: Mapping[str, str] | None = None,
         speak: bool = False,
         is_visitor: bool = False,
     ) -> Reply:
         """What the operator typed. With `speak`, a connected robot also says the reply."""
         change = self._utterance(
-            text, conversation, mode=mode, parameters=parameters, is_visitor=is_visitor
+            text,
+            conversation,
+            mode=mode,
+            parameters=parameters,
+            prompts=prompts,
+            is_visitor=is_visitor,
         )
         if speak and self.link:
             return await self.link.voice.answer_aloud(change)
+        if self.link:
+            self.link.voice.answers_in_silence(conversation)
         return await self.runtime.converse(change)
 
     def serves_pages_at(self, port: int) -> None:
@@ -143,6 +167,8 @@ class Daemon:
         }
 
     def _utterance(self, text: str, conversation: str | None, **options: Any) -> Change:
+        if says_stop(text):
+            self.halt(TOLD_TO_STOP)
         if self.link:
             tour = self.link.recorder.tour
             options |= {"tour": tour.id if tour else None, "may_steer": True}

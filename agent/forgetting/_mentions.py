@@ -8,7 +8,10 @@ from modules.protocols.places import place_key
 
 _ID = re.compile(r"\w+:[0-9a-f]{20}")
 # Their values are the program's own words, which a place or a thing may happen to share.
-_OWN_WORDS = frozenset({"speaker", "mode", "kind", "act", "role", "state", "parameters", "model"})
+_OWN_WORDS = frozenset(
+    {"speaker", "mode", "kind", "act", "role", "state", "parameters", "model", "module", "awaits"}
+    | {"addressee", "action", "by", "result", "for", "states", "properties", "condition"}
+)
 
 
 def texts(value: object) -> Iterator[str]:

@@ -1,5 +1,6 @@
 """What goes, and what must stay although it was derived from something that goes."""
 
+import json
 import math
 import time
 from collections import defaultdict
@@ -166,7 +167,7 @@ class Plan:
         if not self._gone:
             return Erasure()
         spared, talk = self._spared(), Talk(self._revisions)
-        mentions = [(node.id, set(texts(node.attributes))) for node in self._revisions]
+        mentions = [(node.id, self._named_in(node)) for node in self._revisions]
         naming = {
             n.id for n in self._revisions if n.type not in _WORDLESS and self._names.are_in(n)
         }
@@ -189,6 +190,11 @@ class Plan:
         values = ((node, self._remains_of(node, gone)) for node in spared.values())
         kept = [new for old, new in values if old.id in touched or new != old]
         return Erasure(gone, [*kept, *talk.without_prompts(gone, self._changed)], self._gaps)
+
+    def _named_in(self, node: Node) -> set[str]:
+        """An imported example carries a copy of a graph, which may be of this one."""
+        copy = node.blobs.get("state") if node.type == NodeType.EXAMPLE else None
+        return set(texts([node.attributes, copy and json.loads(self._graph.blob(copy))]))
 
     def _location(self, id: str) -> Node | None:
         return self._graph.node(id) if id in self._places else None

@@ -14,7 +14,9 @@ _PARTS_OF_A_TURN = (
     NodeType.INTENT,
     NodeType.DRAFT,
     NodeType.PROPOSAL,
+    NodeType.PLAN,
     NodeType.ACTION,
+    NodeType.OUTCOME,
 )
 _IN_PROMPTS = (
     NodeType.LOCATION,
@@ -23,6 +25,7 @@ _IN_PROMPTS = (
     NodeType.OBJECT,
     NodeType.MOVEMENT,
     NodeType.FACT,
+    NodeType.EXAMPLE,
 )
 _TELLING_WORD = re.compile(r"\w{6,}|\d{3,}")
 
@@ -59,7 +62,7 @@ class Talk:
                 yield reply.id
 
     def retelling(self, gone: set[str], changed: set[str]) -> Iterator[str]:
-        """A language model's replies have no evidence, so their words must show what they used."""
+        """A model's or a wizard's replies have no evidence, so their words show what they used."""
         words = [n.content for n in self._erased(gone, [NodeType.SIGHTING, NodeType.OBJECT])]
         for fact in self._erased(gone, [NodeType.FACT]):
             words += _TELLING_WORD.findall(fact.content)
@@ -68,7 +71,8 @@ class Talk:
                 words.append(location.content)
         names, since = Names(words), self._first_quotable(gone | changed)
         for reply in self._replies:
-            if "model" in reply.attributes and reply.stamp.seq > since and names.are_in(reply):
+            is_free = "model" in reply.attributes or reply.attributes.get("mode") == "wizard"
+            if is_free and reply.stamp.seq > since and names.are_in(reply):
                 yield reply.id
 
     def without_prompts(self, gone: set[str], changed: set[str]) -> Iterator[Node]:

@@ -13,6 +13,7 @@ from modules.protocols.dialogue import (
     as_prompt,
     interrupted,
     parameters_of,
+    prompts_of,
     reply_to,
     utterance_behind,
 )
@@ -94,6 +95,7 @@ class Phrasing(Module):
             text,
             prompt=as_prompt(messages),
             model=self._model.spec,
+            prompts=prompts_of(utterance),
             rejected=rejected,
             **draft.attributes["reply"],
         )
@@ -114,7 +116,8 @@ def _messages(
     if task == "question":
         values["facts"] = _relevant_facts(draft, graph, memory, parameters_of(utterance))
     said = draft.content if task == "reword" else utterance.content
-    return Message("system", prompts.fill(task, **values)), Message("user", said)
+    instruction = prompts.fill(task, prompts_of(utterance), **values)
+    return Message("system", instruction), Message("user", said)
 
 
 def _relevant_facts(draft: Node, graph: GraphView, memory: Memory, chosen: Parameters) -> str:

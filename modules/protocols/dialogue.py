@@ -7,6 +7,7 @@ from dataclasses import asdict, replace
 from typing import Any, Literal
 
 from graph_store import Change, Edge, GraphView, Node, NodeType, Relation, node_id
+from modules.protocols.intent import STEERING_ACTS
 from modules.protocols.language import Message
 from verbalizer import Parameters
 
@@ -24,6 +25,21 @@ def is_from_person(utterance: Node) -> bool:
 def parameters_of(utterance: Node) -> Parameters:
     """The verbalizer's parameters under which it is to be answered."""
     return Parameters().with_values(utterance.attributes.get("parameters", {}))
+
+
+def prompts_of(utterance: Node) -> dict[str, str]:
+    """The templates that replace built-in ones in answering it."""
+    return dict(utterance.attributes.get("prompts", {}))
+
+
+def question_in(node: Node, graph: GraphView) -> Node | None:
+    """For the modes that need no understanding, from an utterance or an intent.
+
+    What may steer a tour is understood first, and is a question only if it does not.
+    """
+    if node.type == NodeType.INTENT:
+        return None if node.content in STEERING_ACTS else graph.node(node.derived_from[0])
+    return node if is_from_person(node) and not node.attributes.get("may_steer") else None
 
 
 def reply_id(utterance_id: str) -> str:

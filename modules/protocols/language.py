@@ -2,7 +2,7 @@
 
 from collections.abc import AsyncGenerator
 from dataclasses import dataclass
-from typing import Any, Literal, Protocol
+from typing import Any, Literal, Protocol, runtime_checkable
 
 
 @dataclass(frozen=True)
@@ -56,3 +56,14 @@ class LanguageModel(Protocol):
 
     async def close(self) -> None:
         """Stop any work and free the model."""
+
+
+@runtime_checkable
+class ScoringModel(LanguageModel, Protocol):
+    """A model that gives its token probabilities."""
+
+    async def loss(self, request: ChatRequest, reply: str, *, reuse: bool = True) -> float:
+        """-log P(reply | messages), in nats, summed over the reply's tokens.
+
+        With `reuse`, what the prompt shares with the last one is not evaluated again.
+        """

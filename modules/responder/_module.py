@@ -1,7 +1,7 @@
 """Answering an utterance in the modes `verbal` and `triples`."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import aclosing, suppress
 from dataclasses import replace
 
@@ -16,14 +16,16 @@ from modules.protocols.dialogue import (
     is_from_person,
     parameters_of,
     pieces_topic,
+    prompts_of,
+    question_in,
     reply_to,
     utterance_behind,
 )
 from modules.protocols.errors import DeadlineError, PromptTooLongError, ServiceUnavailableError
-from modules.protocols.intent import STEERING_ACTS
+from modules.protocols.examples import examples_for_prompt
 from modules.protocols.language import ChatRequest, LanguageModel, Message
 from modules.protocols.module import Module
-from modules.responder._prompt import Prompt, prompts_that_shrink
+from modules.responder._prompt import Prompt, Style, prompts_that_shrink
 from modules.services.speakable import finished_sentences, plain_text, sentences
 from verbalizer import Parameters
 
@@ -52,15 +54,22 @@ class Responder(Module):
         self._started = time.time()
         self.timeout = READING_SECONDS + 2 * deadline
 
-    async def prepare(self, graph: GraphView, mode: str, parameters: Parameters) -> None:
+    async def prepare(
+        self,
+        graph: GraphView,
+        mode: str,
+        parameters: Parameters,
+        prompts: Mapping[str, str] | None = None,
+    ) -> None:
         """Have the model read the prompt's stable start before a question comes."""
-        for prompt in prompts_that_shrink(graph, self._memory.read(graph), mode, parameters, []):
+        style = Style(mode, parameters, prompts or {}, examples_for_prompt(graph))
+        for prompt in prompts_that_shrink(graph, self._memory.read(graph), style, []):
             with suppress(PromptTooLongError):
                 return await self._read(prompt)
         return None
 
     async def process(self, nodes: Sequence[Node], graph: GraphView) -> Change | None:
-        question = _question_in(nodes[0], graph)
+        question = question_in(nodes[0], graph)
         if question is None or (mode := question.attributes.get("mode")) not in _MODES:
             return None
         if question.stamp.inserted_at < self._started:
@@ -83,7 +92,8 @@ class Responder(Module):
         return apology(utterance_behind(node) if node.type == NodeType.INTENT else node, error)
 
     async def _answer(self, question: Node, graph: GraphView, mode: str) -> Change:
-        parameters = parameters_of(question)
+        parameters, prompts = parameters_of(question), prompts_of(question)
+        style = Style(mode, parameters, prompts, examples_for_prompt(graph))
         history = [
             (asked, reply)
             for asked, reply in earlier_turns(graph, question, _REMEMBERED_TURNS)
@@ -91,7 +101,7 @@ class Responder(Module):
         ]
         too_long = PromptTooLongError()
         memory = self._memory.read(graph)
-        for prompt in prompts_that_shrink(graph, memory, mode, parameters, history):
+        for prompt in prompts_that_shrink(graph, memory, style, history):
             messages = (prompt.start, *prompt.turns, Message("user", question.content))
             request = ChatRequest(messages, deadline=self._deadline)
             try:
@@ -108,6 +118,7 @@ class Responder(Module):
                 model=self._language_model.spec,
                 graph_seq=graph.seq,
                 parameters=parameters.as_dict(),
+                prompts=prompts,
                 omitted=prompt.omitted or None,
             )
         raise too_long
@@ -134,10 +145,3 @@ class Responder(Module):
         if self._model is None:
             raise ServiceUnavailableError("this mode needs a language model, and --llm is none")
         return self._model
-
-
-def _question_in(node: Node, graph: GraphView) -> Node | None:
-    """What may steer a tour is understood first, and is a question only if it does not."""
-    if node.type == NodeType.INTENT:
-        return None if node.content in STEERING_ACTS else graph.node(node.derived_from[0])
-    return node if is_from_person(node) and not node.attributes.get("may_steer") else None

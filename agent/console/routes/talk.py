@@ -31,6 +31,7 @@ def routes(daemon: Daemon) -> APIRouter:
             question.conversation_name,
             mode=question.mode,
             parameters=question.parameters,
+            prompts=question.prompts,
             speak=question.speak,
             is_visitor=question.is_visitor,
         )
@@ -66,7 +67,7 @@ def routes(daemon: Daemon) -> APIRouter:
         """A reply's `evidence`, `query`, `prompt`, `parameters`, `graph_seq` and timed `stages`."""
         graph = view()
         node = existing(graph, id, NodeType.UTTERANCE)
-        recorded = ("mode", "query", "parameters", "graph_seq")
+        recorded = ("mode", "query", "parameters", "prompts", "graph_seq")
         return await computed(
             lambda: {
                 "text": node.content,

@@ -31,6 +31,9 @@ class Engine(Protocol):
     def evaluate(self, tokens: Sequence[int]) -> None:
         """Append the tokens to the cache."""
 
+    def evaluate_keeping(self, tokens: Sequence[int], last: int) -> Any:
+        """As `evaluate`. Returns the logits after each of the `last` tokens, as a NumPy array."""
+
     def choices(self, json_schema: dict[str, Any] | None) -> Generator[int, None, None]:
         """Yield the likeliest token after those evaluated so far, until the reply ends."""
 

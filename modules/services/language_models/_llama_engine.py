@@ -106,11 +106,14 @@ class LlamaEngine:
         return 0
 
     def evaluate(self, tokens: Sequence[int]) -> None:
-        array = (native.llama_token * len(tokens))(*tokens)
-        if status := native.llama_decode(
-            self._state, native.llama_batch_get_one(array, len(array))
-        ):
-            raise RuntimeError(f"llama_decode returned {status}")
+        self._decode(tokens, 1)
+
+    def evaluate_keeping(self, tokens: Sequence[int], last: int) -> Any:
+        import numpy as np
+
+        self._decode(tokens, last)
+        shape = last, native.llama_vocab_n_tokens(self._vocabulary)
+        return np.ctypeslib.as_array(native.llama_get_logits(self._state), shape).copy()
 
     def choices(self, json_schema: dict[str, Any] | None) -> Generator[int, None, None]:
         chain = native.llama_sampler_chain_init(native.llama_sampler_chain_default_params())
@@ -128,6 +131,16 @@ class LlamaEngine:
 
     def close(self) -> None:
         self._resources.close()
+
+    def _decode(self, tokens: Sequence[int], with_logits: int) -> None:
+        array = (native.llama_token * len(tokens))(*tokens)
+        wanted = (ctypes.c_int8 * len(tokens))(
+            *[0] * (len(tokens) - with_logits), *[1] * with_logits
+        )
+        batch = native.llama_batch_get_one(array, len(array))
+        batch.logits = wanted
+        if status := native.llama_decode(self._state, batch):
+            raise RuntimeError(f"llama_decode returned {status}")
 
     def _parameters(self) -> Any:
         parameters = native.llama_context_default_params()

@@ -44,6 +44,16 @@ class LocalModel:
             async for piece in pieces:
                 yield piece
 
+    async def loss(self, request: ChatRequest, reply: str, *, reuse: bool = True) -> float:
+        found: list[float] = []
+
+        def work(decoder: Decoder, check: Check) -> None:
+            found.append(decoder.loss(request, reply, reuse, check))
+
+        async for _ in self._call(work, request.deadline):
+            pass
+        return found[0]
+
     async def close(self) -> None:
         # Calls made so far hold the old event; a later call loads the model again.
         self._closed.set()

@@ -57,7 +57,7 @@ class _TransformersEngine:
         ends = model.generation_config.eos_token_id
         self._ends = {self._tokenizer.eos_token_id, *(ends if isinstance(ends, list) else [ends])}
         arguments = inspect.signature(model.forward).parameters
-        self._options = {"logits_to_keep": 1} if "logits_to_keep" in arguments else {}
+        self._can_drop_logits = "logits_to_keep" in arguments
         # Renamed in the course of transformers 5.
         self._cache_name = "cache" if "cache" in arguments else "past_key_values"
         self._cache: Any = None
@@ -92,6 +92,9 @@ class _TransformersEngine:
         return length
 
     def evaluate(self, tokens: Sequence[int]) -> None:
+        self.evaluate_keeping(tokens, 1)
+
+    def evaluate_keeping(self, tokens: Sequence[int], last: int) -> Any:
         import torch
 
         with torch.inference_mode():
@@ -99,10 +102,11 @@ class _TransformersEngine:
                 input_ids=torch.tensor([tokens], device=self._model.device),
                 use_cache=True,
                 **{self._cache_name: self._cache},
-                **self._options,
+                **({"logits_to_keep": last} if self._can_drop_logits else {}),
             )
         self._cache = output[self._cache_name]
         self._best = int(output.logits[0, -1].argmax())
+        return output.logits[0, -last:].float().cpu().numpy()
 
     def choices(self, json_schema: dict[str, Any] | None) -> Generator[int, None, None]:
         while self._best not in self._ends:

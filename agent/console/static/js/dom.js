@@ -52,6 +52,7 @@ const ICONS = {
   record: "M3 7h4l2-3h6l2 3h4v13H3zM12 9.5a3.5 3.5 0 1 0 .01 0",
   graph: "M6 4a2 2 0 1 0 .01 0M18 7a2 2 0 1 0 .01 0M10 16a2 2 0 1 0 .01 0M8 6.5l8 2M6.5 8l3 8M16.7 10.5l-5.4 6",
   verbalizer: "M4 6h16M4 11h16M4 16h10",
+  wizard: "M4 20 15 9M13 7l4 4M18 3v3M16.5 4.5h3M20 12v3M18.5 13.5h3M9 4v3M7.5 5.5h3",
   upload: "M12 16V4M7 9l5-5 5 5M4 16v4h16v-4",
   microphone: "M9 6a3 3 0 0 1 6 0v5a3 3 0 0 1-6 0zM5 11a7 7 0 0 0 14 0M12 18v3",
   search: "M11 4a7 7 0 1 0 .01 0M16 16l5 5",

@@ -10,6 +10,7 @@ import { follow, local, state } from "./state.js";
 import { talkView } from "./talk/view.js";
 import { tourView } from "./tour/view.js";
 import { verbalizerView } from "./verbalizer.js";
+import { wizardView } from "./wizard.js";
 
 // A view is `{element, update(route)}`. It is made once and then only hidden, so an import or a
 // recording goes on while another view is open.
@@ -19,6 +20,7 @@ const MAKERS = new Map([
   ["record", recordView],
   ["graph", graphView],
   ["verbalizer", verbalizerView],
+  ["wizard", wizardView],
 ]);
 
 const [main, blur, connection] = ["main", "blur", "connection"].map((id) => document.getElementById(id));

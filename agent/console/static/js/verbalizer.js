@@ -1,10 +1,10 @@
-// The Verbalizer view: the graph as text, under the paper's seven parameters.
+// The Verbalizer view: the graph as text, under each choice of parameters.
 
 import { post, serial } from "./api.js";
 import { guarded } from "./dialogs.js";
 import { button, card, empty, field, h, heading, render, setOptions, toggle } from "./dom.js";
 import { capital, count, tourName } from "./format.js";
-import { state } from "./state.js";
+import { refresh, state } from "./state.js";
 
 const LABELS = {
   self_reference: "The robot calls itself",
@@ -22,6 +22,7 @@ export function verbalizerView() {
   let text = "";
 
   const reload = guarded(serial(async () => {
+    use.disabled = names.every((name) => String(parameters[name]) === String(state.parameters[name]));
     const triples = asTriples.input.checked;
     ({ text } = await post("/api/verbalize", { parameters, triples, tour: tours.value || undefined }));
     size.textContent = count(text.split(/\s+/).filter(Boolean).length, "word");
@@ -48,12 +49,16 @@ export function verbalizerView() {
   const tours = h("select", { onchange: reload });
   const asTriples = toggle("As triples", false, reload);
   const copy = navigator.clipboard && button("Copy", guarded(() => navigator.clipboard.writeText(text)), { class: "small" });
+  const use = button("Use for answers", guarded(async () => {
+    await post("/api/setup", { parameters });
+    await refresh();
+  }));
   const isSwitch = (name) => typeof parameters[name] === "boolean";
   const names = Object.keys(parameters).sort((a, b) => isSwitch(a) - isSwitch(b));
   const element = h("div.page", null,
     heading("Verbalizer", "The graph as text: what a language model reads in the modes verbal and triples."),
     h("div.sidebar-layout", null,
-      card("Parameters", field("Tour", tours), names.map(control)),
+      card("Parameters", field("Tour", tours), names.map(control), use),
       h("section.card.padded", null, h("div.row", null, h("h2", null, "Text"), size, h("span.grow"), asTriples.element, copy), output)));
 
   function update() {

@@ -10,7 +10,7 @@ import { evidencePanel } from "./evidence.js";
 import { microphoneButton } from "./voice.js";
 
 const SUGGESTIONS = ["Summarize the tour", "Where did we go?", "What did you see?", "Where did we stay the longest?"];
-const MODES = [["grounded", "Grounded"], ["verbal", "Verbal"], ["triples", "Triples"]];
+const MODES = [["grounded", "Grounded"], ["verbal", "Verbal"], ["triples", "Triples"], ["wizard", "Wizard"]];
 
 // Not crypto.randomUUID, which only secure pages have.
 const newName = () => `console-${Date.now().toString(36)}${Math.random().toString(36).slice(2, 6)}`;

@@ -1,0 +1,1 @@
+"""A wizard's examples, and tuning the verbalizer on them."""

@@ -1,0 +1,1 @@
+"""Tuning against all combinations. The tour is made up; the examples are model-labelled."""

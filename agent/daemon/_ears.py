@@ -2,8 +2,8 @@
 
 import asyncio
 import time
-from collections.abc import AsyncIterator, Sequence
-from contextlib import AbstractContextManager, aclosing, nullcontext
+from collections.abc import AsyncGenerator, AsyncIterator, Sequence
+from contextlib import aclosing
 from dataclasses import dataclass
 
 from agent.runtime import Runtime
@@ -43,7 +43,7 @@ class Ears:
         self._robot = robot
         self._recognizer = recognizer
 
-    async def hear(self, patience: float | None, *, is_turn: bool = True) -> Heard | None:
+    async def hear(self, patience: float | None) -> Heard | None:
         """One utterance, or None if nobody speaks within `patience` seconds."""
         runtime = self._runtime
         async with aclosing(self._robot.microphone()) as microphone:
@@ -58,15 +58,18 @@ class Ears:
                     yield chunk
                 closed_at = time.monotonic()
 
-            turn: AbstractContextManager[None] = (
-                runtime.manager.turn() if is_turn else nullcontext()
-            )
-            with turn:
+            with runtime.manager.turn():
                 memory = await asyncio.to_thread(runtime.parts.memory.read, runtime.manager.view())
-                hints = hints_from(memory, runtime.settings.hearing.names) if is_turn else ("stop",)
+                hints = hints_from(memory, runtime.settings.hearing.names)
                 hypotheses = await self._recognizer.recognize(audio(), hints)
             times = began_at, speech.ended_at, closed_at, time.monotonic()
             return Heard(hypotheses, speech.audio, *times)
+
+    async def overhear(self) -> AsyncGenerator[list[Hypothesis], None]:
+        """Listens for "stop". The microphone stays open, so that none is lost between two."""
+        async with aclosing(self._robot.microphone()) as microphone:
+            while speech := await wait_for_speech(_alive(microphone), patience=None):
+                yield await self._recognizer.recognize(speech, ("stop",))
 
 
 async def _alive(chunks: AsyncIterator[bytes]) -> AsyncIterator[bytes]:

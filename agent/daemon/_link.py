@@ -14,7 +14,7 @@ from agent.daemon._tablet import keep_trying_page
 from agent.daemon._voice import VoiceLoop
 from agent.runtime import Runtime
 from graph_store import Change, StoreError
-from modules.protocols.robot import Ability, Robot, RobotError
+from modules.protocols.robot import Ability, Robot, RobotError, Wheels
 from modules.protocols.speech import Recognizer
 from modules.services.threads import closing_task
 
@@ -34,6 +34,7 @@ class Link:
     ) -> None:
         """`page_url` gives the tablet's page, once that is served."""
         self.robot = robot
+        self._runtime = runtime
         self._utterance = utterance
         self._page_url = page_url
         self.started_at = time.time()
@@ -72,7 +73,11 @@ class Link:
         )
         self.problem = None
         lost = asyncio.create_task(self.robot.lost())
-        tasks = [lost, *map(asyncio.create_task, (self.recorder.run(), self.voice.run()))]
+        robot, pilot, remarks = self.robot, self._runtime.parts.pilot, self.voice.remarks
+        jobs = [self.recorder.run(), self.voice.run(), remarks.run()]
+        if pilot.is_allowed and isinstance(robot, Wheels) and "odometry" in robot.abilities:
+            jobs.append(pilot.run(robot, self._runtime.manager, remarks.until_said))
+        tasks = [lost, *map(asyncio.create_task, jobs)]
         await asyncio.sleep(0)
         self.has_tried.set()
         try:

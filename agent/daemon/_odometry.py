@@ -1,25 +1,20 @@
 """Noticing when odometry cannot be trusted."""
 
 import io
-import math
 from typing import Any
 
 from modules.protocols.robot import Capture
+from modules.services.wayfinding.ground_poses import is_jump
 
-_FASTEST, _SLACK = 5.0, 2.0
-"""Metres a second, and metres. Nobody pushes a robot faster."""
 _STILL = 0.01
 _CHANGED_SHARE, _CHANGED_GREY = 0.35, 12
 _CHANGES_WHILE_STILL = 4
 
 
 def has_jumped(before: Capture, after: Capture, seconds: float) -> bool:
-    """Whether odometry started again, from zero or from somewhere else."""
     if not before.odometry or not after.odometry:
         return False
-    step = math.dist(before.odometry[:2], after.odometry[:2])
-    is_at_zero = max(map(abs, after.odometry)) < _STILL
-    return step > _FASTEST * seconds + _SLACK or (is_at_zero and step > 1.0)
+    return is_jump(before.odometry, after.odometry, seconds)
 
 
 class StuckOdometry:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from rapidfuzz.fuzz import ratio
 
+from modules.driving import says_stop
 from modules.protocols.speech import Hypothesis
 from modules.services.names.words import plain_words
 
@@ -37,3 +38,9 @@ def asks_to_stop(hypotheses: Sequence[Hypothesis], own_sentences: Sequence[str])
         if said & _STOP_WORDS and (is_bare or (rank == 0 and said & _STOP_WORDS - own)):
             return True
     return False
+
+
+def asks_to_halt(hypotheses: Sequence[Hypothesis], own_sentences: Sequence[str]) -> bool:
+    """While it drives, more words count, in any reading that is not its own voice."""
+    readings = (each.text for each in hypotheses if not is_echo(each.text, own_sentences))
+    return asks_to_stop(hypotheses, own_sentences) or any(map(says_stop, readings))

@@ -5,6 +5,7 @@ import logging
 import time
 import uuid
 from collections import deque
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 
@@ -25,7 +26,10 @@ class Script:
     def __init__(self, cause: str | None = None) -> None:
         self.cause = cause
         self.waiting: asyncio.Queue[str | None] = asyncio.Queue()
+        self.when_said: Callable[[], None] | None = None
+        """Called if it is spoken to its end."""
         self._written = ""
+        self._is_finished = False
         self._given: list[str] = []
 
     def add_piece(self, piece: str) -> None:
@@ -33,7 +37,9 @@ class Script:
         self._give(sentences(plain_text(self._written))[len(self._given) : -1])
 
     def finish(self, text: str) -> None:
-        final = sentences(text)
+        if self._is_finished:
+            return
+        final, self._is_finished = sentences(text), True
         is_continuation = final[: len(self._given)] == self._given
         self._give(final[len(self._given) :] if is_continuation else final)
         self.waiting.put_nowait(None)
@@ -57,10 +63,9 @@ class Speaker:
         """The `time.monotonic()` at which it last fell silent."""
 
     async def mark_unfinished(self) -> None:
-        latest = self._manager.view().nodes(NodeType.ACTION, newest_first=True, limit=10)
-        cut = [
-            _ended(node, "interrupted") for node in latest if node.attributes["state"] == "started"
-        ]
+        latest = self._manager.view().nodes(NodeType.ACTION, newest_first=True, limit=100)
+        speech = (node for node in latest if node.attributes.get("action") == "say")
+        cut = [_ended(n, "interrupted") for n in speech if n.attributes["state"] == "started"]
         await self._manager.add(Change(revisions=cut), author=_AUTHOR)
 
     def say(self, text: str) -> None:
@@ -74,6 +79,11 @@ class Speaker:
             self._tasks.add(task)
             task.add_done_callback(self._tasks.discard)
         return script
+
+    async def until_done(self) -> None:
+        """Wait for all that it has been given so far."""
+        if self._tasks:
+            await asyncio.wait(set(self._tasks))
 
     async def interrupt(self) -> None:
         """Stop speaking, and drop all that was still to be said."""
@@ -100,6 +110,8 @@ class Speaker:
                     spoken.append(sentence)
                     sentence = await script.waiting.get()
                 state = "done"
+                if script.when_said:
+                    script.when_said()
             except RobotError as error:
                 log.warning("the robot could not speak: %s", error)
                 state = "failed"

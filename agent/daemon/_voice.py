@@ -11,10 +11,14 @@ from dataclasses import replace
 from typing import Any, TypeVar
 
 from agent.daemon._ears import Ears, Heard
-from agent.daemon._own_voice import asks_to_stop, is_echo
+from agent.daemon._own_voice import asks_to_halt, asks_to_stop, is_echo
+from agent.daemon._remarks import Remarks
 from agent.daemon._speaker import Speaker
 from agent.runtime import Reply, Runtime
 from graph_store import Change, StoreError, TourgraphError
+from modules.driving import TOLD_TO_STOP
+from modules.protocols.driving import HALT_TOPIC
+from modules.protocols.plans import running_plans
 from modules.protocols.robot import Expression, Robot, RobotError
 from modules.services.speech import to_wav
 from modules.services.threads import closing_task
@@ -24,6 +28,8 @@ log = logging.getLogger(__name__)
 T = TypeVar("T")
 _ECHO_SECONDS = 4.0
 _REST_AFTER_FAILURE = 5.0
+_BETWEEN_DRIVES = 1.5
+"""Seconds. A "stop" that is said as one leg ends must still halt the next."""
 _GOODBYE = re.compile(r"\b(good ?)?bye\b", re.IGNORECASE)
 
 
@@ -42,6 +48,8 @@ class VoiceLoop:
         self._ears = ears
         self._speaker = speaker
         self._utterance = utterance
+        self._pilot = runtime.parts.pilot
+        self.remarks = Remarks(runtime.manager, speaker, self._await_answer)
         self._tapped = asyncio.Event()
         self._expects_reply = False
         self._conversation: str | None = None
@@ -54,16 +62,16 @@ class VoiceLoop:
         self._tapped.clear()
         async with closing_task(self._watch_taps()):
             while True:
-                if self._speaker.speaking.is_set():
-                    await _unless(self._listen_for_stop(), self._speaker.quiet)
+                if any(event.is_set() for event in self._busy):
+                    await self._listen_while_busy()
                 elif self._tapped.is_set() or self._expects_reply or self._is_hands_free:
                     await self._take_turn()
                 else:
                     await self._show("idle")
-                    await _unless(asyncio.Event().wait(), self._tapped, self._speaker.speaking)
+                    await _unless(asyncio.Event().wait(), self._tapped, *self._busy)
 
     async def answer_aloud(self, change: Change) -> Reply:
-        script = self._speaker.begin(change.nodes[0].id)
+        script = self.remarks.begin_reply(change.nodes[0])
         text = ""
         try:
             reply = await self._runtime.converse(change, on_piece=script.add_piece)
@@ -75,6 +83,24 @@ class VoiceLoop:
         finally:
             script.finish(text)
 
+    def answers_in_silence(self, conversation: str | None) -> None:
+        if conversation != self._conversation:
+            self.remarks.mute(conversation)
+
+    def _await_answer(self, conversation: str) -> None:
+        if "microphone" in self._robot.abilities:
+            self._conversation, self._last_turn = conversation, time.monotonic()
+            self._expects_reply = True
+
+    @property
+    def _busy(self) -> tuple[asyncio.Event, ...]:
+        """While one of these is set, it listens only for "stop"."""
+        return self._speaker.speaking, self._pilot.under_way
+
+    @property
+    def _is_driving(self) -> bool:
+        return self._pilot.under_way.is_set()
+
     @property
     def _is_hands_free(self) -> bool:
         abilities = self._robot.abilities
@@ -85,8 +111,13 @@ class VoiceLoop:
             with suppress(RobotError):  # The link is lost, and its owner ends this loop.
                 async with aclosing(self._robot.taps()) as taps:
                     async for _ in taps:
+                        if self._is_driving:
+                            self._halt("My head was touched.")
                         await self._speaker.interrupt()
                         self._tapped.set()
+
+    def _halt(self, reason: str) -> None:
+        self._runtime.parts.channel.publish(HALT_TOPIC, reason)
 
     async def _take_turn(self) -> None:
         was_tapped = self._tapped.is_set()
@@ -95,7 +126,7 @@ class VoiceLoop:
         self._expects_reply = False
         await self._show("listening")
         try:
-            heard = await _unless(self._ears.hear(patience), self._speaker.speaking)
+            heard = await _unless(self._ears.hear(patience), *self._busy)
         except TourgraphError as error:
             self._cannot_hear(error)
             if was_tapped:
@@ -143,12 +174,17 @@ class VoiceLoop:
 
     def _spoken(self, heard: Heard) -> Change:
         silence = heard.began_at - max(self._last_turn, 0)
-        if self._conversation is None or silence > self._settings.new_conversation_after:
+        is_over = silence > self._settings.new_conversation_after and not any(
+            plan.conversation == self._conversation
+            for plan in running_plans(self._runtime.manager.view())
+        )
+        if self._conversation is None or is_over:
             self._conversation = uuid.uuid4().hex
         change = self._utterance(
             heard.hypotheses[0].text,
             self._conversation,
             person="my guide",
+            is_spoken=True,
             is_visitor=self._runtime.settings.visitor_mode,
             heard=[(each.text, each.probability) for each in heard.hypotheses],
             seconds={
@@ -168,18 +204,29 @@ class VoiceLoop:
         await self._speaker.speaking.wait()
         await self._listen_for_stop()
 
+    async def _listen_while_busy(self) -> None:
+        async with closing_task(self._listen_for_stop()):
+            while any(event.is_set() for event in self._busy):
+                if self._is_driving:
+                    await self._pilot.at_rest.wait()
+                    await _unless(asyncio.sleep(_BETWEEN_DRIVES), self._tapped, *self._busy)
+                await self._speaker.quiet.wait()
+
     async def _listen_for_stop(self) -> None:
+        """Until it is cancelled, or cannot hear."""
         await self._show("idle")
+        if "microphone" not in self._robot.abilities or (self.problem and not self._is_driving):
+            return
         try:
-            while "microphone" in self._robot.abilities and not self.problem:
-                heard = await self._ears.hear(None, is_turn=False)
-                if heard and asks_to_stop(heard.hypotheses, tuple(self._speaker.recent)):
-                    self._expects_reply = False
-                    await self._speaker.interrupt()
-                    return
+            async with aclosing(self._ears.overhear()) as overheard:
+                async for hypotheses in overheard:
+                    asks = asks_to_halt if self._is_driving else asks_to_stop
+                    if asks(hypotheses, tuple(self._speaker.recent)):
+                        self._halt(TOLD_TO_STOP)
+                        self._expects_reply = False
+                        await self._speaker.interrupt()
         except TourgraphError as error:
             self._cannot_hear(error)
-        await self._speaker.quiet.wait()
 
     def _cannot_hear(self, error: TourgraphError) -> None:
         if self.problem != str(error):

@@ -75,6 +75,7 @@ async def serving(daemon: Daemon) -> AsyncIterator[list[str]]:
             await stack.enter_async_context(_running(app, sockets, options))
         if daemon.link:
             stack.push_async_callback(daemon.link.speaker.interrupt)
+        stack.callback(daemon.wind_down)
         address = daemon.runtime.store.folder / ADDRESS_FILE
         stack.callback(address.unlink, missing_ok=True)
         address.write_text(json.dumps({"port": port}))

@@ -2,12 +2,14 @@
 
 from collections.abc import AsyncGenerator
 from dataclasses import dataclass
-from typing import Literal, Protocol
+from typing import Literal, Protocol, runtime_checkable
 
 from graph_store import TourgraphError
 
 Ability = Literal["camera", "depth", "odometry", "microphone", "speech", "touch", "eyes", "tablet"]
 Expression = Literal["idle", "listening", "thinking"]
+Planar = tuple[float, float, float]
+"""A pose's x, y and yaw, or a step ahead, to the left and anticlockwise. Metres and radians."""
 
 
 class RobotError(TourgraphError):
@@ -18,7 +20,7 @@ class RobotError(TourgraphError):
 class Capture:
     """What the robot senses at one moment. What it cannot sense is None."""
 
-    odometry: tuple[float, float, float] | None = None
+    odometry: Planar | None = None
     """The base's x, y and yaw, in metres and radians."""
     head: tuple[float, float, float] | None = None
     """The camera's yaw relative to the base, its pitch (positive is down), and its height."""
@@ -73,3 +75,19 @@ class Robot(Protocol):
 
         The microphone is open only until the generator is closed.
         """
+
+
+@runtime_checkable
+class Wheels(Protocol):
+    """What a `Robot` with odometry also needs, if it is to drive."""
+
+    async def odometry(self) -> Planar: ...
+
+    async def set_driving(self, driving: bool) -> None:
+        """Keep the base from turning and the arms from swinging by themselves, or allow it."""
+
+    async def obstacle_to_driving(self) -> str | None:
+        """Sentences that say why it cannot drive, such as collision protection that is off."""
+
+    async def move(self, step: Planar, speed: float) -> bool | None:
+        """Return whether it says that it arrived. Cancelling the call stops the robot."""

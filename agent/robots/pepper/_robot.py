@@ -15,7 +15,8 @@ from agent.robots.pepper._tablet import Tablet
 from agent.robots.pepper._touch import Touch
 from agent.robots.pepper._touring import Touring, obstacle_to_pushing
 from agent.robots.pepper._voice import Voice
-from modules.protocols.robot import Ability, Capture, Expression, RobotError
+from agent.robots.pepper._wheels import Drive
+from modules.protocols.robot import Ability, Capture, Expression, Planar, RobotError
 
 _READY_SECONDS = 8.0
 _RESTORE_SECONDS = 3.0
@@ -42,6 +43,8 @@ class _Connection:
         self.touch = Touch(self.link)
         self.microphone = Microphone(self.link, listen)
         self.voice = Voice(self.link)
+        self.drive = Drive(self.link)
+        self.is_touring = self.is_driving = False
 
 
 class Pepper:
@@ -56,7 +59,7 @@ class Pepper:
         self._connection: _Connection | None = None
         self._closing: asyncio.Task[None] | None = None
         self._ready = False
-        self._left_talking = False
+        self._left_talking = self._left_moving = False
         load_qi()
 
     def __repr__(self) -> str:
@@ -114,8 +117,21 @@ class Pepper:
         return await self._connected().senses.capture()
 
     async def set_touring(self, touring: bool) -> None:
-        link = self._connected().link
-        await (self._touring.begin(link) if touring else self._touring.end(link))
+        self._connected().is_touring = touring
+        await self._hold_still()
+
+    async def set_driving(self, driving: bool) -> None:
+        self._connected().is_driving = driving
+        await self._hold_still()
+
+    async def odometry(self) -> Planar:
+        return await self._connected("odometry").senses.odometry()
+
+    async def obstacle_to_driving(self) -> str | None:
+        return await self._connected("odometry").drive.obstacle()
+
+    async def move(self, step: Planar, speed: float) -> bool | None:
+        return await self._connected("odometry").drive.move(step, speed)
 
     async def obstacle_to_pushing(self) -> str | None:
         return await obstacle_to_pushing(self._connected().link)
@@ -149,8 +165,17 @@ class Pepper:
             raise RobotError(f"the robot has no {ability}: its {_NEEDS[ability]} is not available")
         return self._connection
 
+    async def _hold_still(self) -> None:
+        now = self._connected()
+        is_wanted = now.is_touring or now.is_driving
+        await (self._touring.begin(now.link) if is_wanted else self._touring.end(now.link))
+
     async def _tidy(self, link: Link) -> None:
         """Put back what a lost link could not."""
+        if self._left_moving:
+            with suppress(RefusedError):
+                await link.call("ALMotion.stopMove")
+            self._left_moving = False
         if self._left_talking:
             with suppress(RefusedError):
                 await link.call("ALTextToSpeech.stopAll")
@@ -180,4 +205,5 @@ class Pepper:
             _log.warning("The robot did not answer, so it may not be as it was found")
         finally:
             self._left_talking |= now.voice.left_talking
+            self._left_moving |= now.drive.left_moving
             await now.link.close()

@@ -10,7 +10,7 @@ from typing import TypeVar
 from agent.robots.pepper._link import Link, RefusedError
 from agent.robots.pepper._pictures import Frame, depth_png, jpeg, read_frame
 from agent.robots.pepper._touring import HEAD
-from modules.protocols.robot import Capture, RobotError
+from modules.protocols.robot import Capture, Planar, RobotError
 from modules.services.threads import in_thread
 
 T = TypeVar("T")
@@ -116,7 +116,7 @@ class Senses:
             depth = await self._try("depth", self.depth.read())
             odometry = head = None
             if self._link.has("ALMotion"):
-                odometry = await self._try("odometry", self._odometry())
+                odometry = await self._try("odometry", self.odometry())
                 head = await self._try("head direction", self._head())
             picture = await self._try("picture", self.camera.read())
         if picture is None:
@@ -126,6 +126,10 @@ class Senses:
         image = await in_thread(lambda: jpeg(picture))
         png = await in_thread(lambda: depth_png(depth, picture)) if depth else None
         return Capture(odometry, head, image, png, picture.camera)
+
+    async def odometry(self) -> Planar:
+        x, y, yaw = await self._link.call("ALMotion.getRobotPosition", True)
+        return x, y, yaw
 
     async def _try(self, what: str, reading: Awaitable[T]) -> T | None:
         """One sense that fails leaves the others, and warns once until it has recovered."""
@@ -138,10 +142,6 @@ class Senses:
             return None
         self._failing.discard(what)
         return value
-
-    async def _odometry(self) -> tuple[float, float, float]:
-        x, y, yaw = await self._link.call("ALMotion.getRobotPosition", True)
-        return x, y, yaw
 
     async def _head(self) -> tuple[float, float, float]:
         try:

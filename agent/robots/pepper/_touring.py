@@ -1,4 +1,4 @@
-"""Keeps the head still and forward while people push the robot."""
+"""Keeps the head still and forward while the robot is pushed or drives."""
 
 import asyncio
 import logging
@@ -9,7 +9,7 @@ from agent.robots.pepper._link import Link, RefusedError
 
 HEAD = ["HeadYaw", "HeadPitch"]
 _HEAD_SPEED = 0.2
-_FLAP = "Device/SubDeviceList/Platform/ILS/Sensor/Value"
+FLAP = "Device/SubDeviceList/Platform/ILS/Sensor/Value"
 _ABILITY = "ALAutonomousLife.setAutonomousAbilityEnabled"
 
 _log = logging.getLogger(__name__)
@@ -72,6 +72,6 @@ class Touring:
 async def obstacle_to_pushing(link: Link) -> str | None:
     # A flap that cannot be read is no reason to hold a tour up.
     with suppress(RefusedError):
-        if await link.call("ALMemory.getData", _FLAP) == 0:
+        if await link.call("ALMemory.getData", FLAP) == 0:
             return "Please open the charging flap on my base, so that my wheels can roll."
     return None

@@ -8,12 +8,12 @@ from dataclasses import replace
 
 from agent.recordings import Moment, Pose
 from agent.robots.stand_in._scenes import Building, Tour
+from agent.robots.stand_in._slip import Slip
 from agent.robots.stand_in._state import Fault
-from modules.protocols.robot import RobotError
+from modules.protocols.robot import Planar, RobotError
+from modules.services.wayfinding.ground_poses import compose, step_between
 
-Planar = tuple[float, float, float]
-
-_DRIVE_SPEED, _TURN_SPEED = 0.35, 1.0
+DRIVE_SPEED, _TURN_SPEED = 0.35, 1.0
 _STEP = 0.05
 _GIVE_UP_AFTER = 0.4
 
@@ -21,7 +21,7 @@ _GIVE_UP_AFTER = 0.4
 class Base:
     def __init__(self, scene: Tour | Building, speed: float, faults: set[Fault]) -> None:
         self.scene = scene
-        self._speed = self._push_speed = speed
+        self._usual_speed = self._push_speed = speed
         self._faults = faults
         self._lock = threading.RLock()
         self._drive: threading.Event | None = None
@@ -31,7 +31,10 @@ class Base:
         with self._lock:
             self.stop()
             self.track = self.scene.track
+            self.speed, self.slip = self._usual_speed, Slip()
             self.flap_open = False
+            self.is_protected = True
+            self.fastest = self.unprotected_metres = 0.0
             self._index = self._goal = 0
             self._pose = self.track[0].pose or Pose(0.0, 0.0)
             self._odometry = planar(self._pose)
@@ -71,7 +74,7 @@ class Base:
                 raise RobotError(f"moment {goal} is past; seek to go back")
             self.stop()
             self.flap_open, self._goal = True, goal
-            self._push_speed = speed or self._speed
+            self._push_speed = speed or self.speed
             self._per_picture = per_picture
             if not per_picture:
                 self._since = time.monotonic(), self.track[self._index].time
@@ -104,33 +107,44 @@ class Base:
             self.now()
             self._odometry = (0.0, 0.0, 0.0)
 
-    def drive(self, x: float, y: float, theta: float) -> str | None:
+    def put(self, x: float, y: float, yaw: float) -> None:
+        with self._lock:
+            self.hold()
+            self._pose = replace(self._pose, x=x, y=y, yaw=yaw)
+
+    def drive(self, x: float, y: float, theta: float, velocity: float = DRIVE_SPEED) -> str | None:
         """Block until it has arrived, or return why it has not."""
         with self._lock:
             if self.flap_open:
                 return "the charging flap is open"
+            if "resting" in self._faults:
+                return "its motors are resting"
             self.hold()
             self.stop()
+            self.fastest = max(self.fastest, velocity)
             stopped = self._drive = threading.Event()
-            start = self._pose
         distance = math.hypot(x, y)
         steps = math.ceil(max(distance, abs(theta)) / _STEP)
-        seconds = max(distance / _DRIVE_SPEED, abs(theta) / _TURN_SPEED) / self._speed
+        seconds = max(distance / velocity, abs(theta) / _TURN_SPEED) / self.speed
         try:
             for step in range(1, steps + 1):
-                part = step / steps
-                to = _compose(planar(start), (x * part, y * part, theta * part))
-                pose = replace(start, x=to[0], y=to[1], yaw=to[2])
+                done, part = (step - 1) / steps, step / steps
+                counted = step_between(*((x * p, y * p, theta * p) for p in (done, part)))
                 stopped.wait(seconds / steps)
                 with self._lock:
                     if stopped.is_set() or self.flap_open:
                         return "it was stopped"
+                    # It steers by its odometry, so the error ends up in the true pose.
+                    to = compose(planar(self._pose), self.slip.disturb(counted))
+                    pose = replace(self._pose, x=to[0], y=to[1], yaw=to[2])
                     gives_up = (
                         "gives-up" in self._faults and distance * part > _GIVE_UP_AFTER + 1e-9
                     )
-                    if gives_up or self.scene.blocked(self._pose, pose):
+                    is_blocked = "blocked" in self._faults and distance > _STEP
+                    if gives_up or is_blocked or self.scene.blocked(self._pose, pose):
                         return "something is in the way"
-                    self._move(pose)
+                    self.unprotected_metres += 0.0 if self.is_protected else distance / steps
+                    self._move(pose, counted)
             return None
         finally:
             with self._lock:
@@ -151,22 +165,14 @@ class Base:
     def _go(self, index: int) -> None:
         if index != self._index:
             self._index = index
-            self._move(self.track[index].pose or self._pose)
+            pose = self.track[index].pose or self._pose
+            self._move(pose, self.slip.disturb(step_between(planar(self._pose), planar(pose))))
 
-    def _move(self, pose: Pose) -> None:
+    def _move(self, pose: Pose, counted: Planar) -> None:
         if "stuck-odometry" not in self._faults:
-            x, y, yaw = planar(self._pose)
-            step = _compose((0.0, 0.0, -yaw), (pose.x - x, pose.y - y, pose.yaw or 0.0))
-            self._odometry = _compose(self._odometry, step)
+            self._odometry = compose(self._odometry, counted)
         self._pose = pose
 
 
 def planar(pose: Pose) -> Planar:
     return pose.x, pose.y, math.remainder(pose.yaw or 0.0, math.tau)
-
-
-def _compose(frame: Planar, step: Planar) -> Planar:
-    (x, y, yaw), (ahead, left, turn) = frame, step
-    cos, sin = math.cos(yaw), math.sin(yaw)
-    turned = math.remainder(yaw + turn, math.tau)
-    return x + cos * ahead - sin * left, y + sin * ahead + cos * left, turned

@@ -128,6 +128,18 @@ class StandIn:
         """Drive as `moveTo` does, wait for the end, and return whether it arrived."""
         return self._order("drive", x, y, theta) is None
 
+    def put(self, x: float, y: float, yaw: float) -> None:
+        """Carry it to a true pose. Its odometry notices nothing."""
+        self._order("put", x, y, yaw)
+
+    def slip(self, level: float, seed: int = 0) -> None:
+        """Let odometry and the true pose drift apart: 0 for never, 1 for good wheels."""
+        self._order("slip", level, seed)
+
+    def speed(self, times_life: float) -> None:
+        """Set how fast it drives, and is pushed from the next push on."""
+        self._order("speed", times_life)
+
     def flap(self, is_open: bool) -> None:
         self._order("flap", is_open)
 

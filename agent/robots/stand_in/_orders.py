@@ -9,6 +9,7 @@ from pydantic import Field, FiniteFloat, validate_call
 
 from agent.robots.stand_in._base import planar
 from agent.robots.stand_in._hearing import read_clip
+from agent.robots.stand_in._slip import Slip
 from agent.robots.stand_in._state import Fault, State
 
 if TYPE_CHECKING:
@@ -80,6 +81,18 @@ class Orders:
         return self._body.base.drive(x, y, theta)
 
     @validate_call
+    def put(self, x: FiniteFloat, y: FiniteFloat, yaw: FiniteFloat) -> None:
+        self._body.base.put(x, y, yaw)
+
+    @validate_call
+    def slip(self, level: Amount, seed: int = 0) -> None:
+        self._body.base.slip = Slip(level, seed)
+
+    @validate_call
+    def speed(self, times_life: Positive) -> None:
+        self._body.base.speed = times_life
+
+    @validate_call
     def flap(self, is_open: bool) -> None:
         self._body.base.flap_open = is_open
         self._body.raise_event("BatteryTrapIsOpen", is_open)
@@ -98,6 +111,7 @@ class Orders:
             self._body.faults.add(name)
         else:
             self._body.faults.discard(name)
+        self._body.base.is_protected &= "unprotected" not in self._body.faults
         self._naoqi.gateway.freeze("frozen" in self._body.faults)
 
     @validate_call
@@ -141,6 +155,8 @@ class Orders:
             moments=len(body.base.track),
             pushed=body.base.pushed,
             driving=body.base.driving,
+            fastest=body.base.fastest,
+            unprotected_metres=body.base.unprotected_metres,
             pictures=body.cameras.pictures,
             cameras=list(body.cameras.subscriptions),
             listeners=list(body.hearing.listeners),

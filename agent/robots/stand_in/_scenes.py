@@ -34,6 +34,9 @@ class Tour:
         return moment.image
 
     def place(self, moment: Moment, pose: Pose) -> str | None:
+        """Away from the recorded moment, that of the nearest one."""
+        if pose != moment.pose:
+            moment = min(self.track, key=lambda m: _apart(m.pose or pose, pose))
         return moment.place
 
     def blocked(self, start: Pose, end: Pose) -> bool:
@@ -88,6 +91,10 @@ def _walk(start: Pose, *rooms: floor_plan.Room) -> list[Moment]:
             steps = _fractions(math.hypot(dx, dy) / _PUSH_SPEED)
             poses += [Pose(at.x + dx * f, at.y + dy * f, yaw + turn) for f in steps]
     return [Moment(index * _INTERVAL, pose) for index, pose in enumerate(poses)]
+
+
+def _apart(one: Pose, other: Pose) -> float:
+    return math.hypot(one.x - other.x, one.y - other.y)
 
 
 def _fractions(seconds: float) -> list[float]:

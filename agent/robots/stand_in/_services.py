@@ -6,6 +6,7 @@ from collections.abc import Callable
 from typing import Any, TypeVar
 
 from agent.robots._qi import load_qi
+from agent.robots.stand_in._base import DRIVE_SPEED
 from agent.robots.stand_in._body import WHITE, Body
 from agent.robots.stand_in._hearing import RATE
 
@@ -65,14 +66,24 @@ class ALMotion(Service):
     def setAngles(self, names: list[str], angles: list[float], speed: float) -> None:
         self._body.head.update(zip(names, angles, strict=True))
 
-    def moveTo(self, x: float, y: float, theta: float) -> bool:
+    def moveTo(self, x: float, y: float, theta: float, *config: list[list[Any]]) -> bool | None:
         if abs(theta) > math.pi + 1e-6:
             raise RuntimeError("ALMotion::moveTo: theta must be between -pi and pi")
         before = self._body.base.now()[2]
-        if cause := self._body.base.drive(x, y, theta):
+        limits = {name: value for pairs in config for name, value in pairs}
+        if cause := self._body.base.drive(x, y, theta, limits.get("MaxVelXY", DRIVE_SPEED)):
             started = int(self._body.base.now()[2] != before)
             self._body.raise_event("ALMotion/MoveFailed", [cause, started, []])
-        return cause is None
+        return None if "void-moves" in self._body.faults else cause is None
+
+    def robotIsWakeUp(self) -> bool:
+        return "resting" not in self._body.faults
+
+    def getExternalCollisionProtectionEnabled(self, name: str) -> bool:
+        return self._body.base.is_protected
+
+    def setExternalCollisionProtectionEnabled(self, name: str, enabled: bool) -> None:
+        self._body.base.is_protected = enabled and "unprotected" not in self._body.faults
 
     def stopMove(self) -> bool:
         self._body.base.stop()

@@ -14,6 +14,10 @@ Fault = Literal[
     "stereo-depth",
     "stuck-odometry",
     "gives-up",
+    "blocked",
+    "void-moves",
+    "resting",
+    "unprotected",
     "life-raises",
     "gestures-raise",
     "tablet-offline",
@@ -31,6 +35,10 @@ FAULTS: dict[Fault, str] = {
     "stereo-depth": "its depth camera takes only the stereo resolutions",
     "stuck-odometry": "odometry stands still while the pictures change",
     "gives-up": "moveTo gives up after 0.4 m",
+    "blocked": "something stands in the way, so that it can only turn",
+    "void-moves": "moveTo returns nothing, as in NAOqi 2.1",
+    "resting": "its motors are off",
+    "unprotected": "collision protection is off, and cannot be switched on",
     "life-raises": "Autonomous Life raises, as it does under the setup wizard",
     "gestures-raise": "animated speech raises",
     "tablet-offline": "the tablet is on no network, and reaches no page",
@@ -79,6 +87,10 @@ class State:
     moments: int
     pushed: bool
     driving: bool
+    fastest: float
+    """The highest speed that it was told to drive at, in metres a second."""
+    unprotected_metres: float
+    """How far it drove without collision protection."""
     pictures: int
     """How many the top camera has handed out."""
     cameras: list[str]

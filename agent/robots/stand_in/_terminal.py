@@ -17,6 +17,9 @@ _HELP = {
     "step [COUNT]": "go on by some moments",
     "seek MOMENT": "jump to a moment",
     "drive X Y THETA": "drive from where it is, in metres and radians",
+    "put X Y YAW": "carry it somewhere, unnoticed by its odometry",
+    "slip LEVEL [SEED]": "set the odometry's noise; 0 is none, and 1 is good wheels",
+    "speed FACTOR": "move this many times faster than life",
     "flap open|closed": "open or close the charging flap",
     "head YAW [PITCH]": "turn the head, in radians",
     "noise LEVEL": "set the microphone's noise; 20 is quiet, and 32767 is full scale",
@@ -68,6 +71,7 @@ def _describe(state: State) -> str:
         {
             "place": f"{state.place or 'unnamed'}, moment {state.moment} of {state.moments}",
             "odometry": f"{x:.2f} m, {y:.2f} m, {yaw:.2f} rad",
+            "true pose": "{:.2f} m, {:.2f} m, {:.2f} rad".format(*state.pose),
             "being pushed": "yes" if state.pushed else "no",
             "flap": "open" if state.flap_open else "closed",
             "awareness": "on" if state.aware else "paused",

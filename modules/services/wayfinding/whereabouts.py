@@ -3,8 +3,9 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from graph_store import GraphView, Memory, Node, NodeType, Tour, read_memory
+from graph_store import GraphView, Memory, Node, NodeType, Tour, node_id, read_memory
 from modules.protocols.alignment import Alignment
+from modules.protocols.robot import Planar
 
 Basis = Literal["tour", "told", "odometry", "lost"]
 """The end of a tour, a person's word, its own motion since one of those, or none any more."""
@@ -23,11 +24,30 @@ class Whereabouts:
     basis: Basis = "told"
     evidence: str | None = None
     """The id of the node that says so."""
+    time: float = 0.0
+    odometry: Planar | None = None
+    """What a connected robot's wheels reported at that time."""
 
     @property
     def is_known(self) -> bool:
         """If not, the rest is where it last was."""
         return self.basis != "lost"
+
+    @property
+    def pose(self) -> Planar | None:
+        if self.x is None or self.y is None or self.heading is None:
+            return None
+        return self.x, self.y, self.heading
+
+    def to_node(self, cause: str | None = None) -> Node:
+        said = ("place", "x", "y", "heading", "basis", "odometry")
+        return Node(
+            node_id(NodeType.WHEREABOUTS, self.time, self.basis),
+            NodeType.WHEREABOUTS,
+            observed_at=self.time,
+            attributes={"map": self.tour, **{name: getattr(self, name) for name in said}},
+            derived_from=tuple(filter(None, (cause, self.tour, self.place))),
+        )
 
 
 def read_whereabouts(graph: GraphView, memory: Memory | None = None) -> Whereabouts | None:
@@ -42,18 +62,29 @@ def read_whereabouts(graph: GraphView, memory: Memory | None = None) -> Whereabo
         is_newer = end is None or node.stamp.serial > graph.history(end.id)[0].stamp.serial
         if is_newer and any(known.id == said["map"] for known in memory.tours):
             place = memory.places.get(said["place"])
-            pose = said["x"], said["y"], said["heading"]
-            return Whereabouts(said["map"], place and place.id, *pose, said["basis"], node.id)
+            return Whereabouts(
+                said["map"],
+                place.id if place else None,
+                said["x"],
+                said["y"],
+                said["heading"],
+                said["basis"],
+                node.id,
+                node.observed_at,
+                tuple(said["odometry"]) if said.get("odometry") else None,
+            )
     last = tour.visits[-1]
     place_id = last.place.id if last.place else None
     if end is None or end.type != NodeType.POSITION:
-        return Whereabouts(tour.id, place_id, basis="tour", evidence=last.id)
-    raw = end.attributes
+        return Whereabouts(tour.id, place_id, basis="tour", evidence=last.id, time=last.end)
+    raw, time = end.attributes, end.observed_at
     yaw = raw.get("base_yaw", raw.get("yaw"))
-    x, y, heading = Alignment.of(graph, tour.id).apply(
-        end.observed_at, raw["x"], raw["y"], yaw or 0.0, raw.get("frame")
+    x, y, turned = Alignment.of(graph, tour.id).apply(
+        time, raw["x"], raw["y"], yaw or 0.0, raw.get("frame")
     )
-    return Whereabouts(tour.id, place_id, x, y, None if yaw is None else heading, "tour", end.id)
+    heading = None if yaw is None else turned
+    odometry = (raw["x"], raw["y"], yaw) if "base_yaw" in raw else None
+    return Whereabouts(tour.id, place_id, x, y, heading, "tour", end.id, time, odometry)
 
 
 def _end_of(tour: Tour, graph: GraphView) -> Node | None:

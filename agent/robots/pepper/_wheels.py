@@ -1,0 +1,65 @@
+"""Driving that can be cut off."""
+
+import asyncio
+import math
+from contextlib import suppress
+from typing import Any
+
+from agent.robots.pepper._link import Link, RefusedError
+from agent.robots.pepper._touring import FLAP
+from modules.protocols.robot import Planar, RobotError
+
+_TURN_SPEED = 0.5
+_STOP_SECONDS = 3.0
+_PROTECTION = "ALMotion.getExternalCollisionProtectionEnabled"
+
+
+class Drive:
+    def __init__(self, link: Link) -> None:
+        self._link = link
+        self.left_moving = False
+        """Whether the link broke before a move was known to have ended."""
+
+    async def obstacle(self) -> str | None:
+        link = self._link
+        # A flap or a state that cannot be read shows in the move's result instead.
+        with suppress(RefusedError):
+            if await link.call("ALMemory.getData", FLAP) == 1:
+                return "My charging flap is open. Please close it."
+        with suppress(RefusedError):
+            if not await link.call("ALMotion.robotIsWakeUp"):
+                return "My motors are resting. Please wake me up."
+        if not await self._protect():
+            return "I cannot make sure that my collision protection is on."
+        return None
+
+    async def move(self, step: Planar, speed: float) -> bool | None:
+        limits = [["MaxVelXY", speed], ["MaxVelTheta", _TURN_SPEED]]
+        seconds = math.hypot(*step[:2]) / speed + abs(step[2]) / _TURN_SPEED
+        moving = self._link.start("ALMotion.moveTo", *map(float, step), limits)
+        self.left_moving = True
+        try:
+            arrived = await self._link.result(moving, "ALMotion.moveTo", 10 + 2 * seconds)
+        finally:
+            await self._stop(moving)
+            self.left_moving = self._link.broken.done()
+        return None if arrived is None else bool(arrived)
+
+    async def _protect(self) -> bool:
+        try:
+            if not await self._link.call(_PROTECTION, "Move"):
+                await self._link.call(_PROTECTION.replace(".get", ".set"), "Move", True)
+                return bool(await self._link.call(_PROTECTION, "Move"))
+        except RefusedError:
+            return False
+        return True
+
+    async def _stop(self, moving: Any) -> None:
+        """Cancelling qi's future leaves the robot rolling."""
+        with suppress(RobotError, TimeoutError):
+            async with asyncio.timeout(_STOP_SECONDS):
+                # Repeated, because it can overtake the move that it is meant to stop.
+                while not moving.isFinished():
+                    await self._link.call("ALMotion.stopMove")
+                    with suppress(RobotError):
+                        await self._link.result(moving, "the move", 0.1)

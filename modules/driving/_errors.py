@@ -1,0 +1,11 @@
+"""What ends a drive early."""
+
+from graph_store import TourgraphError
+
+
+class CannotDriveError(TourgraphError):
+    """The message is for speaking."""
+
+
+class LostError(CannotDriveError):
+    """Odometry cannot be trusted any more."""

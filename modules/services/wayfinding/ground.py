@@ -1,0 +1,204 @@
+"""The ground that a tour has covered, as a graph along which the robot may drive."""
+
+import math
+from bisect import bisect_right
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import networkx as nx
+import numpy as np
+from shapely import LineString, STRtree, points
+
+from graph_store import GraphView, NodeType, Tour, read_holes
+from modules.protocols.alignment import Alignment
+from modules.protocols.driving import Point
+
+WIDTH = 0.5
+"""The robot's, in metres. No wall fits between two of its tracks that are this close."""
+_CELL = 0.2
+_LONGEST_STEP = 2.5
+"""Between positions further apart, the way that it took is unknown."""
+_JOIN_COST = 1.5
+"""So that it prefers a track that it really took to crossing between two."""
+_STRAY = 0.12
+_WELL_INSIDE = 2.0
+_ONE_DOOR = 1.5
+
+
+@dataclass(frozen=True)
+class Door:
+    """Where the tour passed from a place into its neighbour."""
+
+    point: Point
+    neighbour: str | None
+
+
+@dataclass(frozen=True)
+class _Fix:
+    point: Point
+    place: str | None
+    is_linked: bool
+    """The robot came straight from the fix before."""
+    piece: int
+    """Pieces have no known offset from each other, since odometry failed between them."""
+
+
+class Ground:
+    """Its spots are numbered. Each lies in one place, and tracks join only within a place."""
+
+    def __init__(self, graph: GraphView, tour: Tour) -> None:
+        self.tour = tour
+        self._network: nx.Graph[int] = nx.Graph()
+        self._spots: list[_Fix] = []
+        cells: dict[object, int] = {}
+        last = 0
+        for fix in _filled(_fixes(graph, tour)):
+            cell = (fix.place, fix.piece, *(round(value / _CELL) for value in fix.point))
+            spot = cells.setdefault(cell, len(cells))
+            if spot == len(self._spots):
+                self._spots.append(fix)
+                self._network.add_node(spot)
+            if fix.is_linked and spot != last:
+                self._link(last, spot, 1.0)
+            last = spot
+        self._points = np.array([spot.point for spot in self._spots]).reshape(-1, 2)
+        self._join_tracks()
+
+    @cached_property
+    def places(self) -> dict[str | None, list[int]]:
+        """The spots of each place."""
+        found: dict[str | None, list[int]] = {}
+        for number, spot in enumerate(self._spots):
+            found.setdefault(spot.place, []).append(number)
+        return found
+
+    def nearest(self, point: Point, place: str | None = None) -> Point:
+        """On the ground of this place if there is any, or else of any."""
+        return self._spots[self._nearest(point, place)].point
+
+    def at_distance(self, point: Point, metres: float, place: str | None) -> Point:
+        """Of this place's ground, the spot that is about so far from `point`, along the tracks."""
+        own = self._network.subgraph(self.places[place])
+        start = min(own, key=lambda spot: math.dist(self._spots[spot].point, point))
+        reached = nx.single_source_dijkstra_path_length(own, start, cutoff=metres)
+        spots = (self._spots[spot].point for spot in reached)
+        return max(spots, key=lambda spot: math.dist(spot, point))
+
+    def place_at(self, point: Point, likely: str | None = None) -> str | None:
+        """Where two places are about as near, `likely` wins."""
+        spot, favoured = (self._spots[self._nearest(point, place)] for place in (None, likely))
+        is_tie = math.dist(favoured.point, point) <= math.dist(spot.point, point) + _CELL
+        return (favoured if is_tie else spot).place
+
+    def middle(self, place: str) -> Point:
+        x, y = self._points[self.places[place]].mean(0).tolist()
+        return self.nearest((x, y), place)
+
+    def extent(self, place: str) -> float:
+        return math.hypot(*np.ptp(self._points[self.places[place]], axis=0))
+
+    def doors(self, place: str) -> list[Door]:
+        doors: list[Door] = []
+        for inner, outer in nx.edge_boundary(self._network, self.places[place]):
+            (x, y), other = self._spots[inner].point, self._spots[outer]
+            door = Door(((x + other.point[0]) / 2, (y + other.point[1]) / 2), other.place)
+            if not any(
+                known.neighbour == door.neighbour and math.dist(known.point, door.point) < _ONE_DOOR
+                for known in doors
+            ):
+                doors.append(door)
+        return doors
+
+    def way(
+        self, start: Point, via: Sequence[Point] = (), place: str | None = None
+    ) -> list[Point] | None:
+        """The corners from `start` past `via`, or without any to well inside `place`.
+
+        None if the tour's tracks do not join them.
+        """
+        spots = [self._nearest(start, None)]
+        goals = [[self._nearest(point, None)] for point in via[:-1]]
+        goals.append([self._nearest(via[-1], place)] if via else self._inside(place))
+        for ends in goals:
+            try:
+                _, path = nx.multi_source_dijkstra(self._network, set(ends), spots[-1])
+            except nx.NetworkXNoPath:
+                return None
+            spots += path[-2::-1]
+        track = [self._spots[spot].point for spot in spots]
+        while len(track) > 1 and math.dist(start, track[0]) < WIDTH:
+            del track[0]
+        line = LineString([start, *track]).simplify(_STRAY, preserve_topology=False)
+        return [(x, y) for x, y in line.coords]
+
+    def _inside(self, place: str | None) -> list[int]:
+        """Its spots furthest from other places, so that drift does not leave the robot outside."""
+        own = self.places[place]
+        others = np.delete(self._points, own, axis=0)
+        if not len(others):
+            return own
+        _, depths = STRtree(points(others)).query_nearest(
+            points(self._points[own]), return_distance=True, all_matches=False
+        )
+        enough = min(_WELL_INSIDE, 0.9 * depths.max())
+        return [spot for spot, depth in zip(own, depths, strict=True) if depth >= enough]
+
+    def _nearest(self, point: Point, place: str | None) -> int:
+        among = (self.places.get(place) if place else None) or range(len(self._spots))
+        return among[int(np.square(self._points[among] - point).sum(1).argmin())]
+
+    def _join_tracks(self) -> None:
+        shapes = points(self._points)
+        pairs = STRtree(shapes).query(shapes, "dwithin", WIDTH)
+        for one, other in pairs[:, pairs[0] < pairs[1]].T.tolist():
+            a, b = self._spots[one], self._spots[other]
+            if (a.place, a.piece) == (b.place, b.piece) and not self._network.has_edge(one, other):
+                self._link(one, other, _JOIN_COST)
+
+    def _link(self, one: int, other: int, cost: float) -> None:
+        metres = math.dist(self._spots[one].point, self._spots[other].point)
+        self._network.add_edge(one, other, weight=cost * metres)
+
+
+class Grounds:
+    """Reads a tour's ground again only when it may have changed."""
+
+    def __init__(self) -> None:
+        self._cached: dict[str, tuple[tuple[Tour, int], Ground]] = {}
+
+    def of(self, graph: GraphView, tour: Tour) -> Ground:
+        version = tour, graph.version([NodeType.POSITION, NodeType.ALIGNMENT])
+        cached = self._cached.get(tour.id)
+        if cached is None or cached[0] != version:
+            cached = self._cached[tour.id] = version, Ground(graph, tour)
+        return cached[1]
+
+
+def _fixes(graph: GraphView, tour: Tour) -> Iterator[_Fix]:
+    alignment = Alignment.of(graph, tour.id)
+    holes = [hole.start for hole in read_holes(graph, tour.id)]
+    failures = [gap.observed_at for gap in tour.gaps if gap.content == "odometry"]
+    before: tuple[Point, object, int] | None = None
+    for node in graph.nodes(NodeType.POSITION, tour=tour.id):
+        time, raw, visit = node.observed_at, node.attributes, tour.visit_at(node.observed_at)
+        point = alignment.apply(time, raw["x"], raw["y"], frame=raw.get("frame"))[:2]
+        stretch, piece = (raw.get("frame"), bisect_right(holes, time)), bisect_right(failures, time)
+        is_linked = False
+        if before and piece == before[2]:
+            reach = _LONGEST_STEP if stretch == before[1] else WIDTH
+            is_linked = math.dist(point, before[0]) <= reach
+        yield _Fix(point, visit.place.id if visit and visit.place else None, is_linked, piece)
+        before = point, stretch, piece
+
+
+def _filled(fixes: Iterator[_Fix]) -> Iterator[_Fix]:
+    """With more between them, so that tracks meet wherever they cross."""
+    last = None
+    for fix in fixes:
+        if last and fix.is_linked:
+            count = math.ceil(math.dist(last.point, fix.point) / _CELL)
+            for x, y in np.linspace(last.point, fix.point, count + 1)[1:-1].tolist():
+                yield _Fix((x, y), last.place, True, fix.piece)
+        yield fix
+        last = fix

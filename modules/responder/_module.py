@@ -13,7 +13,6 @@ from modules.protocols.dialogue import (
     as_prompt,
     earlier_turns,
     interrupted,
-    is_from_person,
     parameters_of,
     pieces_topic,
     prompts_of,

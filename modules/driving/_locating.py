@@ -13,7 +13,7 @@ from modules.services.names import linker_of
 from modules.services.names.lexicon import lexicon, thing_key
 from modules.services.names.words import plain_words
 from modules.services.wayfinding.ground import Ground
-from modules.services.wayfinding.ground_poses import bearing
+from modules.services.wayfinding.ground_poses import bearing, compose
 from modules.services.wayfinding.whereabouts import Whereabouts
 from verbalizer.english import listed
 from verbalizer.voice import name_of, names_of
@@ -28,7 +28,7 @@ _DOOR = re.compile(r"\b(?:door(?:way)?|exit|entrance|way out|out(?:wards?)?)\b")
 _INWARDS = re.compile(r"\b(?:in(?:wards?|side)?|into the room)$")
 _LARGEST_ROOM = 8.0
 """Metres across. In anything larger, "in it" says too little about where."""
-_BEFORE_THE_DOOR = 1.2
+_BEFORE_THE_DOOR = 1.0
 
 
 @dataclass(frozen=True)
@@ -107,24 +107,20 @@ class Locator:
         if len(chosen) != 1:
             return None
         (door,) = chosen
-        inside, beyond = (
-            ground.at_distance(door.point, _BEFORE_THE_DOOR, side)
-            for side in (place, door.neighbour)
-        )
+        outwards, beyond = (*door.point, door.heading), self._name(door.neighbour)
         if re.search(r"\boutside\b", where):
-            words = f"I am just outside {name}, facing its door."
-            return beyond, bearing(beyond, door.point), words
+            x, y, heading = compose(outwards, (_BEFORE_THE_DOOR, 0.0, math.pi))
+            return (x, y), heading, f"I am just outside {name}, facing its door."
         if is_at_door:
-            heading = bearing(door.point, inside if is_inwards else beyond)
-            ahead = name if is_inwards else self._name(door.neighbour)
-            return door.point, heading, f"I am in the doorway of {name}, facing {ahead}."
+            words = f"I am in the doorway of {name}, facing {name if is_inwards else beyond}."
+            return door.point, door.heading + math.pi * is_inwards, words
         if is_inwards:
             return None
         if is_large:
-            words = f"I am in {name}, a step from {self._name(door.neighbour)}, facing its door."
-            return inside, bearing(inside, door.point), words
+            x, y, heading = compose(outwards, (-_BEFORE_THE_DOOR, 0.0, 0.0))
+            return (x, y), heading, f"I am in {name}, a step from {beyond}, facing its door."
         middle = ground.middle(place)
-        which = f" to {self._name(door.neighbour)}" * (len(doors) > 1)
+        which = f" to {beyond}" * (len(doors) > 1)
         words = f"I am in the middle of {name}, facing the door{which}."
         return middle, bearing(middle, door.point), words
 

@@ -31,11 +31,12 @@ _FRACTIONS = {"half": 0.5, "quarter": 0.25, "quarters": 0.25, "third": 1 / 3}
 _NUMERAL = "|".join([r"\d*\.?\d+", *NUMBERS, *_AMOUNTS, *_FRACTIONS, "hundred", "point"])
 _NUMBER = rf"(?<!\S)((?:{_NUMERAL}) (?:(?:{_NUMERAL}|and|of) )*)"
 _NEXT = re.compile(r"\b(?:then|and(?! (?:a (?:half|quarter)|" + "|".join(NUMBERS) + r")\b))\b|;")
+_VERB = re.compile(r" (?=(?:turn|go|move|drive|rotate) )")
 _LEFT = r"\b(?:left(?:wards?)?|(?:anti|counter) ?clockwise)\b"
 _RIGHT = (
     r"(?<!\ball )\b(?:right(?:wards?)?|(?<!anti )(?<!counter )clockwise)\b(?! now| away| ahead)"
 )
-_TURNING = r"\b(?:turn|rotate|spin|face|pivot|swivel|look|degrees?|\w*clockwise)\b"
+_TURNING = r"\b(?:turn|rotate|spin|face|pivot|swivel|look|degrees?|\w*clockwise|a 180|a 360)\b"
 _SIDEWAYS = r"\b(?:move|step|shift|slide|scoot|shuffle|sideways|sidestep|over)\b"
 _BACK = r"\b(?:back(?:wards?)?|reverse|retreat)\b"
 _FORWARD = r"\b(?:forwards?|ahead|straight|advance|closer|nearer|onwards?|further)\b"
@@ -73,7 +74,7 @@ def read_moves(text: str) -> list[Move]:
 def _clauses(said: str) -> list[str]:
     """One for each direction. A part without any, as in "forward, two meters", joins the last."""
     clauses = [""]
-    for part in _NEXT.split(said):
+    for part in (part for piece in _NEXT.split(said) for part in _VERB.split(piece)):
         if _has_direction(part) and _has_direction(clauses[-1]):
             clauses.append("")
         clauses[-1] += f"{part.strip()} "
@@ -91,7 +92,8 @@ def _move(clause: str) -> Move | None:
     side = "left" if has(_LEFT) else "right" if has(_RIGHT) else ""
     sign = -1 if side == "right" else 1
     is_slight = has(r"\b(?:bit|little|slight(?:ly)?|tad|touch|tiny|inch)\b")
-    metres, degrees = _amount(clause, _METRES), _amount(clause, _DEGREES)
+    metres = _amount(clause, _METRES)
+    degrees = _amount(re.sub(r"\ba (?=turn)", "", clause), _DEGREES)  # "Make a turn to the left".
     is_straight = has(_BACK) or has(_FORWARD)
     if (has(_LEFT) and has(_RIGHT)) or (has(_BACK) and has(_FORWARD) and not has("straight")):
         raise CannotDriveError(_WHICH_WAY)

@@ -13,6 +13,7 @@ from shapely import LineString, STRtree, points
 from graph_store import GraphView, NodeType, Tour, read_holes
 from modules.protocols.alignment import Alignment
 from modules.protocols.driving import Point
+from modules.services.wayfinding.ground_poses import bearing
 
 WIDTH = 0.5
 """The robot's, in metres. No wall fits between two of its tracks that are this close."""
@@ -24,6 +25,8 @@ _JOIN_COST = 1.5
 _STRAY = 0.12
 _WELL_INSIDE = 2.0
 _ONE_DOOR = 1.5
+_DOORWAY = 0.7
+"""Metres on either side of a door, over which the robot went straight through it."""
 
 
 @dataclass(frozen=True)
@@ -32,6 +35,8 @@ class Door:
 
     point: Point
     neighbour: str | None
+    heading: float
+    """Straight out through it."""
 
 
 @dataclass(frozen=True)
@@ -77,14 +82,6 @@ class Ground:
         """On the ground of this place if there is any, or else of any."""
         return self._spots[self._nearest(point, place)].point
 
-    def at_distance(self, point: Point, metres: float, place: str | None) -> Point:
-        """Of this place's ground, the spot that is about so far from `point`, along the tracks."""
-        own = self._network.subgraph(self.places[place])
-        start = min(own, key=lambda spot: math.dist(self._spots[spot].point, point))
-        reached = nx.single_source_dijkstra_path_length(own, start, cutoff=metres)
-        spots = (self._spots[spot].point for spot in reached)
-        return max(spots, key=lambda spot: math.dist(spot, point))
-
     def place_at(self, point: Point, likely: str | None = None) -> str | None:
         """Where two places are about as near, `likely` wins."""
         spot, favoured = (self._spots[self._nearest(point, place)] for place in (None, likely))
@@ -99,16 +96,18 @@ class Ground:
         return math.hypot(*np.ptp(self._points[self.places[place]], axis=0))
 
     def doors(self, place: str) -> list[Door]:
-        doors: list[Door] = []
+        """Each is the mean of all passages through it."""
+        groups: list[list[tuple[int, int]]] = []
         for inner, outer in nx.edge_boundary(self._network, self.places[place]):
-            (x, y), other = self._spots[inner].point, self._spots[outer]
-            door = Door(((x + other.point[0]) / 2, (y + other.point[1]) / 2), other.place)
-            if not any(
-                known.neighbour == door.neighbour and math.dist(known.point, door.point) < _ONE_DOOR
-                for known in doors
-            ):
-                doors.append(door)
-        return doors
+            spot = self._spots[outer]
+            for group in groups:
+                known = self._spots[group[0][1]]
+                if known.place == spot.place and math.dist(known.point, spot.point) < _ONE_DOOR:
+                    group.append((inner, outer))
+                    break
+            else:
+                groups.append([(inner, outer)])
+        return [self._door(passages) for passages in groups]
 
     def way(
         self, start: Point, via: Sequence[Point] = (), place: str | None = None
@@ -131,6 +130,17 @@ class Ground:
             del track[0]
         line = LineString([start, *track]).simplify(_STRAY, preserve_topology=False)
         return [(x, y) for x, y in line.coords]
+
+    def _door(self, passages: list[tuple[int, int]]) -> Door:
+        x, y = self._points[np.ravel(passages)].mean(0).tolist()
+        inside, beyond = (self._near_to(side).mean(0) for side in zip(*passages, strict=True))
+        return Door((x, y), self._spots[passages[0][1]].place, bearing(inside, beyond))
+
+    def _near_to(self, spots: Sequence[int]) -> np.ndarray:
+        """The points within a doorway's length of these spots, in their place."""
+        own = self._network.subgraph(self.places[self._spots[spots[0]].place])
+        reached = nx.multi_source_dijkstra_path_length(own, set(spots), cutoff=_DOORWAY)
+        return self._points[list(reached)]
 
     def _inside(self, place: str | None) -> list[int]:
         """Its spots furthest from other places, so that drift does not leave the robot outside."""

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from graph_store import Node, NodeType, Sighting
 from modules.answers._answer import Answer
 from modules.answers._facts import known_fact
-from modules.answers._present import source_of
+from modules.answers._known import source_of
 from modules.answers._question import Question
 from modules.protocols.dialogue import NOTHING_SAID, Kind
 from modules.services.sight.vocabulary import PERSON, main_name

@@ -10,6 +10,7 @@ from modules.answers import (
     _corrections,
     _facts,
     _nearby,
+    _news,
     _order,
     _overview,
     _plans,
@@ -73,9 +74,9 @@ def respond(q: Question) -> Answer:
     if q.intent.confidence < needed or act not in HANDLERS:
         return _facts.known_fact(q) or Answer(NOT_UNDERSTOOD, "clarify", keeps_focus=True)
     try:
-        reply = _present.statement(q) or _present.about_now(q) or HANDLERS[act](q)
-        if act == "assert_present" and reply.kind == "answer" and _present.tells_a_place(q):
-            reply = _present.correction_of_now(q, reply)
+        reply = _news.news(q) or _present.about_now(q) or HANDLERS[act](q)
+        if act == "assert_present":
+            reply = _news.with_the_move(q, reply)
     except CannotAnswerError as error:
         reply = error.reply
         if error.is_denial and act in _MAY_BE_IN_THE_NOTES and (fact := _facts.known_fact(q)):

@@ -58,6 +58,7 @@ def thing_of(sighting: Sighting) -> Node:
         "as_of": seen.tour,
         "origin": place,
         "position": seen.attributes.get("position"),
+        "is_object": _is_object(sighting),
         "stands_for": [seen.id],
         "placed_at": seen.stamp.inserted_at if sighting.told_by else None,
     }
@@ -160,6 +161,11 @@ def the(thing: Node, verb: str = "") -> str:
     """ "the cup is", "the apples are"."""
     verb = {"is": "are", "was": "were"}.get(verb, verb) if is_plural(thing.content) else verb
     return f"{place_phrase(thing.content)} {verb}".strip()
+
+
+def is_room(thing: Node) -> bool:
+    """Of a scene. A tour's rooms are its locations."""
+    return thing.attributes.get("category") == "Rooms"
 
 
 def is_lost(thing: Node) -> bool:

@@ -24,7 +24,7 @@ _ENDS_A_NAME = _DETERMINERS | frozenset(
     "to in into inside on onto from at by near next beside under and or then with for off up down"
     " out over back here there away please now again is are which of me it them shut".split()
 )
-_LONGEST_NAME = 4
+MOST_DOUBTFUL, _LONGEST_NAME = 3, 4
 _LOOK_FOR = re.compile(r"(go (and )?)?(help me )?((look|search|hunt) for|find|locate|spot)\b")
 _SWITCH = r"\b(turn|switch|shut|power|put)\b"
 
@@ -69,12 +69,12 @@ def names_of_things(
 
 
 def things_called(name: str, things: Sequence[Node], matcher: ThingMatcher) -> list[Node]:
-    """The certain ones or, without any, the likeliest."""
+    """The certain ones or, without any, the likeliest few."""
     labels = sorted({thing.content for thing in things})
     match = matcher.match(without_qualities(name), labels)
     found = [thing for thing in things if thing.content in (match.labels or match.possible)]
     found.sort(key=lambda thing: -thing.probability)
-    return [thing for thing in found if thing.probability >= CERTAIN] or found[:1]
+    return [thing for thing in found if thing.probability >= CERTAIN] or found[:MOST_DOUBTFUL]
 
 
 def spelt_out(intent: Intent, memory: Memory, focus: Mapping[str, Any], here: str | None) -> str:

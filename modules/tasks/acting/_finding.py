@@ -12,13 +12,14 @@ from modules.services.things import thing_of
 
 
 def look_for(
-    name: str, utterance: Node, graph: GraphView, memory: Memory, search: Search
+    name: str, utterance: Node, graph: GraphView, memory: Memory, search: Search | None
 ) -> tuple[list[Node], Change]:
     """The things found on the latest tour, and their findings."""
     word, known, change = thing_key(without_qualities(name)), lexicon(), Change()
     is_kind = main_name(word) in known.names and main_name(word) not in known.uses
     tour = memory.tours[-1] if memory.tours else None
-    if not tour or is_kind or main_name(word) == PERSON or not search.can_search(graph, tour.id):
+    can_search = search and tour and search.can_search(graph, tour.id)
+    if not (search and tour and can_search) or is_kind or main_name(word) == PERSON:
         return [], change
     scene, visits, things = Scene(graph, tour.node), {v.id: v for v in tour.visits}, []
     denied = {

@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass, field, replace
 from typing import Any, NamedTuple
 
 from modules.services.things import UNNAMED
-from modules.tasks.acting._world import World
+from modules.tasks.acting._world import World, is_bulky
 from modules.tasks.world import FLIPS, Goal, Step, describe, run, unmet
 
 _WALKS = ("Walk", "Find")
@@ -60,12 +60,14 @@ class Job:
         ids = (id for errand in self.errands for id in errand[1:] if id)
         return list(dict.fromkeys(ids))
 
-    def adopt(self, world: World, steps: Sequence[Step], goals: Iterable[Goal]) -> None:
+    def adopt(self, world: World, steps: Sequence[Step], goals: Sequence[Goal]) -> None:
         ids = world.ids
         errands = [
             Errand(s.action, ids[s.object], None if s.target is None else ids[s.target])
             for s in steps
         ]
+        anywhere = {ids[n] for goal in goals if goal.condition == "IN_ROOM" for n in goal.things}
+        errands = [_set_down(world, e) if e.object in anywhere else e for e in errands]
         self.errands = [
             errand
             for errand, later in zip(errands, [*errands[1:], None], strict=False)
@@ -160,6 +162,12 @@ def wording(world: World, errand: Errand) -> str:
 def destination(world: World, errand: Errand) -> str:
     room = world.room_of(errand.site)
     return world.scene[world.numbers[errand.site if room == UNNAMED else room]].phrase
+
+
+def _set_down(world: World, errand: Errand) -> Errand:
+    if errand.action != "PutBack" or not is_bulky(world.scene[world.numbers[errand.object]]):
+        return errand
+    return errand._replace(target=world.spot_in(world.room_of(errand.site)) or errand.target)
 
 
 def _step(world: World, errand: Errand) -> Step:

@@ -6,6 +6,7 @@ from typing import Any
 from graph_store import Change, GraphView, Memory, Node, NodeType
 from modules.protocols.proposals import propose, waiting_proposals
 from modules.services.things import present_things, state_words, things_change, told, whereabouts
+from modules.tasks.acting._scenes import AGENT
 from verbalizer.voice import say
 
 _MOST_TOLD = 8
@@ -57,9 +58,9 @@ class Ledger:
         things = list((self._unapproved | self._told).values())
         clauses = [
             clause
-            for thing in things[:_MOST_TOLD]
+            for thing in [thing for thing in things if thing.id != AGENT][:_MOST_TOLD]
             for clause in (
-                whereabouts(thing, self.things.values(), self._memory),
+                whereabouts(thing, self.things.values(), self._memory, "a visitor's"),
                 state_words(thing),
             )
         ]

@@ -8,9 +8,10 @@ from graph_store import CERTAIN, GraphView, Memory, Node, NodeType
 from modules.protocols.dialogue import earlier_turns
 from modules.protocols.intent import Intent
 from modules.protocols.plans import new_plan
-from modules.services.things import UNNAMED, has_moved, is_lost, the, whereabouts
+from modules.services.things import UNNAMED, has_moved, is_lost, is_room, the, whereabouts
 from modules.services.wayfinding.whereabouts import read_whereabouts
 from modules.tasks.acting._command import (
+    MOST_DOUBTFUL,
     aim_of,
     guesses_for,
     names_of_things,
@@ -37,12 +38,14 @@ _MOST_SEARCHES, _PLANS_SEARCHED = 3, 10
 def take_order(
     means: Means, graph: GraphView, memory: Memory, utterance: Node, intent: Intent
 ) -> Turn:
-    room = _start_room(means, graph, memory, utterance)
+    jobs = _recent_jobs(graph, utterance)
+    room = _start_room(means, graph, memory, jobs)
     earlier = earlier_turns(graph, utterance, 1)
     focus: Mapping[str, Any] = earlier[-1][1].attributes.get("focus", {}) if earlier else {}
     text = spelt_out(intent, memory, focus, room)
     plan = new_plan(utterance, TASKS, aim_of(text), planner=means.planner_name)
     turn = Turn(means, graph, memory, utterance, plan, Job(text, room, guesses=guesses_for(text)))
+    turn.job.asked += ["help"] * any("help" in job["asked"] for job in jobs)
     named = _named_things(turn)
     turn.job.wanted = [thing.id for things in named.values() for thing in things]
     absent = [name for name, things in named.items() if not things]
@@ -59,34 +62,44 @@ def take_order(
         _find(turn, *named.values())
     else:
         go_on(turn)
+        if turn.state == "failed" and not named:
+            turn.said = [_BEYOND_ME]
     return turn
 
 
-def _start_room(means: Means, graph: GraphView, memory: Memory, utterance: Node) -> str | None:
-    """Where the robot is, unless the person has just walked somewhere without it."""
+def _recent_jobs(graph: GraphView, utterance: Node) -> list[dict[str, Any]]:
+    """Of this conversation, the newest first."""
     plans = graph.nodes(
         NodeType.PLAN, conversation=utterance.conversation, newest_first=True, limit=_PLANS_SEARCHED
     )
+    own = (plan for plan in plans if plan.attributes["module"] == TASKS)
+    return [plan.attributes["job"] for plan in own if is_fresh(plan.stamp.inserted_at)]
+
+
+def _start_room(
+    means: Means, graph: GraphView, memory: Memory, jobs: list[dict[str, Any]]
+) -> str | None:
+    """Where the robot is, unless the person has just walked somewhere without it."""
+    if not means.can_drive() and (walked := [job["room"] for job in jobs if job["past"]]):
+        return walked[0] and str(walked[0])
     here = read_whereabouts(graph, memory)
-    for plan in plans if not means.can_drive() else ():
-        job = plan.attributes.get("job") if plan.attributes["module"] == TASKS else None
-        if job and job["past"] and is_fresh(plan.stamp.inserted_at):
-            return str(job["room"])
     return (here.place or UNNAMED) if here and here.is_known else None
 
 
 def _named_things(turn: Turn) -> dict[str, list[Node]]:
     matcher, search = turn.means.matcher, turn.means.search
-    things = [t for t in turn.ledger.things.values() if t.attributes.get("category") != "Rooms"]
-    rooms = {thing.content for thing in turn.ledger.things.values() if thing not in things}
+    things = [t for t in turn.ledger.things.values() if not is_room(t)]
+    rooms = {thing.content for thing in turn.ledger.things.values() if is_room(thing)}
     labels = sorted({thing.content for thing in things})
     names = names_of_things(turn.job.command, turn.memory, matcher, labels)
     named = {name: things_called(name, things, matcher) for name in names if name not in rooms}
-    for name in [name for name, found in named.items() if not found][:_MOST_SEARCHES]:
-        if search:
-            found, findings = look_for(name, turn.cause, turn.graph, turn.memory, search)
-            named[name] = [thing for thing in found if thing.probability >= CERTAIN] or found[:1]
-            turn.ledger.need(named[name])
+    unsure = [n for n, found in named.items() if all(t.probability < CERTAIN for t in found)]
+    for name in unsure[:_MOST_SEARCHES]:
+        found, findings = look_for(name, turn.cause, turn.graph, turn.memory, search)
+        sure = [thing for thing in found if thing.probability >= CERTAIN]
+        if found := sure or ([] if named[name] else found[:MOST_DOUBTFUL]):
+            named[name] = found
+            turn.ledger.need(found)
             turn.change.extend(findings)
     return named
 

@@ -40,7 +40,7 @@ def _has_things(turn: Turn) -> bool:
             _ask_where(turn, thing)
             return False
         if is_planned:
-            turn.end("failed", f"Then I know no way to {turn.plan.content}.")
+            turn.give_up()
             return False
     return True
 

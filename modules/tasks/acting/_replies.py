@@ -24,7 +24,8 @@ def hear(turn: Turn, intent: Intent) -> bool:
     """False if it has nothing to do with the plan."""
     report, waiting = read_report(intent), turn.job.waiting
     asks_for_the_step = intent.act == "next_step" and report.is_question
-    if intent.act in ("repeat", "why", "previous_step") or asks_for_the_step:
+    is_aside = intent.act in ("repeat", "why", "previous_step") and report.gist != "agreed"
+    if is_aside or asks_for_the_step:
         turn.said += [_aside(turn, intent.act), waiting["text"].replace("Now ", "Please ", 1)]
     elif report.is_question:
         return False
@@ -183,7 +184,7 @@ def _avoid(turn: Turn) -> None:
     site = job.errands[0].site if job.errands else job.waiting["thing"]
     turn.end_action("failed", "It could not be done.")
     if site not in turn.world.things:
-        turn.end("failed", f"Then I know no way to {turn.plan.content}.")
+        turn.give_up()
         return
     job.avoided.append(site)
     turn.look_again()
@@ -211,14 +212,14 @@ def _take_gist(turn: Turn, report: Report) -> None:
     elif what == "place" and gist in ("other", "yes", "done", "agreed"):
         turn.said += ["Please name a place that I know.", job.waiting["text"]]
     elif what == "place":
-        turn.end("failed", f"Then I know no way to {turn.plan.content}.")
+        turn.give_up()
     elif what == "ready" and gist == "no":
         turn.end("cancelled", "All right, we will leave it.")
     elif thing and what == "state" and (is_yes or gist == "no"):
         asked = job.waiting["state"]
         _set_state(turn, id, asked if is_yes else opposite(asked))
     else:
-        if thing and what == "still" and is_yes:
+        if thing and what == "still" and is_yes and not turn.cause.attributes.get("is_visitor"):
             turn.tell(id, place=thing.attributes["place"])
         elif what == "state" and id not in job.involved:  # Then somebody has to go and see.
             job.guesses = sorted({*job.guesses} ^ {job.waiting["state"]})

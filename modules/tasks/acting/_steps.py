@@ -3,13 +3,21 @@
 from graph_store import CERTAIN, Node, NodeType
 from modules.protocols.driving import Goal as Destination
 from modules.protocols.plans import new_outcome
-from modules.services.things import has_moved, position_words, state_words, the, whereabouts
+from modules.services.things import (
+    UNNAMED,
+    has_moved,
+    is_room,
+    position_words,
+    state_words,
+    the,
+    whereabouts,
+)
 from modules.tasks.acting._job import destination, wording
 from modules.tasks.acting._planning import has_plan
 from modules.tasks.acting._turn import Turn
 from modules.tasks.acting._world import is_fresh
 from modules.tasks.world import relied_on, run
-from verbalizer.english import counted, is_plural
+from verbalizer.english import counted, indefinite, is_plural
 from verbalizer.voice import name_of
 
 _ASKED_AS = {"OPEN": "OPEN", "CLOSED": "OPEN", "ON": "ON", "OFF": "ON"}
@@ -77,10 +85,14 @@ def _simulate(turn: Turn) -> None:
 
 
 def _asks_about_a_place(turn: Turn) -> bool:
-    """Before anybody sets off for a thing, which may have been moved since it was seen."""
+    """Before anybody sets off for a thing, which may have been moved, or wrongly seen."""
     job, world = turn.job, turn.world
-    for id in dict.fromkeys(e.object for e in job.errands if e.action == "Grab" or e.target):
+    carried = {errand.object for errand in job.errands if errand.action == "Grab" or errand.target}
+    needed = (id for errand in job.errands if not errand.is_walk for id in errand[1:] if id)
+    for id in dict.fromkeys(needed):
         thing = world.things[id]
+        if id not in carried and thing.probability >= CERTAIN:
+            continue
         said, doubt = thing.attributes, f"{thing.content} in {thing.attributes['place']}"
         is_own = not said.get("is_held") or thing.conversation == turn.cause.conversation
         if doubt in job.asked or (is_fresh(said.get("placed_at")) and (is_own or job.actions)):
@@ -90,8 +102,11 @@ def _asks_about_a_place(turn: Turn) -> bool:
             turn.wait("still", f"Are you holding {the(thing)}?", id)
             return True
         where = position_words(thing, world.things.values(), turn.memory)
-        still = "still " * (thing.probability >= CERTAIN)
-        turn.wait("still", f"{_is_it(thing)} {still}{where}?", id)
+        where = "where we were" if said["place"] == UNNAMED else where
+        question = f"{_is_it(thing)} still {where}?"
+        if thing.probability < CERTAIN:
+            question = f"I may have seen {indefinite(thing.content)} {where}. Is that right?"
+        turn.wait("still", question, id)
         return True
     return False
 
@@ -152,7 +167,7 @@ def _ask_for_help(turn: Turn) -> None:
     if all(past["action"] == "Walk" for past in job.past):
         if "help" not in job.asked:
             job.asked.append("help")
-            turn.said.append("I cannot handle things, so I need your help.")
+            turn.said.append("I cannot grasp anything, so I need your help.")
         text = f"Please {step}, and tell me when it is done."
     turn.wait("step", text, errand.object, action=action.id)
 
@@ -167,7 +182,7 @@ def _finish(turn: Turn) -> None:
         opening = "There is nothing to do."
     elif turn.world.is_simulated:
         opening = f"I have done that in simulation, in {counted(len(job.past), 'step')}."
-    elif all(step["action"] == "Walk" for step in job.past):
+    elif all(goal["condition"] == "REACHED" for goal in job.goals):
         opening = "Here we are."
     else:
         opening = "Thank you, that is all."
@@ -184,7 +199,7 @@ def _results(turn: Turn) -> list[str]:
     for goal in turn.job.goals_in(world) or ():
         met = goal.meeting(scene, scene.start) or goal.things * (goal.condition == "REACHED")
         for thing in (world.things.get(world.ids[number]) for number in met[: goal.count]):
-            if thing is None or thing.attributes.get("category") == "Rooms":
+            if thing is None or is_room(thing):
                 continue
             if goal.condition in _ASKED_AS:
                 clauses.append(state_words(thing, [goal.condition]))

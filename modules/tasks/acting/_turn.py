@@ -109,6 +109,9 @@ class Turn:
         self.state, self.reason = state, reason
         self.said.append(reason)
 
+    def give_up(self) -> None:
+        self.end("failed", f"I know no other way to {self.plan.content}.")
+
     def written(self) -> Change:
         if self.cause.type == NodeType.UTTERANCE and any(self.said):
             self.plan = replace(self.plan, conversation=self.cause.conversation)

@@ -7,7 +7,7 @@ from typing import Any
 
 from graph_store import CERTAIN, Memory, Node, NodeType, node_id
 from modules.services.names.meanings import Meanings
-from modules.services.things import UNNAMED, latest_tours, put_at
+from modules.services.things import UNNAMED, is_room, latest_tours, put_at
 from modules.tasks.acting._properties import likely_properties
 from modules.tasks.acting._scenes import AGENT
 from modules.tasks.world import Scene, State, Thing
@@ -35,6 +35,11 @@ def is_fresh(told_at: float | None) -> bool:
     return told_at is not None and time.time() - told_at < _FRESH_FOR
 
 
+def is_bulky(thing: Thing) -> bool:
+    """Nobody wants a chair on the table."""
+    return thing.properties >= {"SURFACES", "GRABBABLE"}
+
+
 class World:
     """A scene numbers its things, so `ids` and `numbers` translate."""
 
@@ -50,6 +55,10 @@ class World:
 
     def room_of(self, id: str) -> str:
         return self.ids[self.scene.room_of(self.scene.start, self.numbers[id])]
+
+    def spot_in(self, room: str) -> str | None:
+        spots = (id for id, thing in self.things.items() if thing.attributes.get("is_generic"))
+        return next((id for id in spots if id in self.numbers and self.room_of(id) == room), None)
 
     def changes(self, state: State) -> dict[str, dict[str, Any]]:
         """By thing, what is different in this state."""
@@ -103,7 +112,7 @@ class World:
 
     def _rooms(self) -> list[tuple[str, str]]:
         if self.is_simulated:
-            return [(n.id, n.attributes["class_name"]) for n in self._in_order() if _is_room(n)]
+            return [(n.id, n.attributes["class_name"]) for n in self._in_order() if is_room(n)]
         places = self._memory.places
         return [
             (id, "an area that has no name" if id == UNNAMED else places[id].name)
@@ -122,7 +131,7 @@ class World:
         nodes = [
             node
             for node in self._in_order()
-            if node.id not in (AGENT, *outlook.avoided) and not _is_room(node)
+            if node.id not in (AGENT, *outlook.avoided) and not is_room(node)
             if not any(host in outlook.avoided for _, host in node.attributes["rests"])
         ]
         held = [
@@ -145,10 +154,11 @@ class World:
         firm = (t for t in built if "SURFACES" in t.properties and "GRABBABLE" not in t.properties)
         furnished = {self.things[self.ids[thing.id]].attributes["place"] for thing in firm}
         used = {host for node in self.things.values() for _, host in node.attributes["rests"]}
+        has_bulk = any(self.ids[t.id] in self._outlook.wanted and is_bulky(t) for t in built)
         spots = []
         for place, tour in latest_tours(self._memory).items():
             id = node_id(NodeType.THING, place, tour.id)
-            if place not in furnished or id in used:
+            if place not in furnished or id in used or has_bulk:
                 said = {"is_generic": True, "states": [], "stands_for": [], **put_at(place)}
                 spot = tour.node.derive(NodeType.THING, "surface", **said)
                 spots.append(self.things.setdefault(id, replace(spot, id=id, tour=tour.id)))
@@ -168,7 +178,3 @@ class World:
             if property in properties and states.isdisjoint((usual, other)):
                 assumed.add(other if other in self._outlook.guesses else usual)
         return Thing(0, node.content, properties, states | assumed, assumed=frozenset(assumed))
-
-
-def _is_room(node: Node) -> bool:
-    return node.attributes.get("category") == "Rooms"

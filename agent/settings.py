@@ -77,6 +77,7 @@ class Settings(_Section):
     llm_deadline: float = Field(default=120.0, gt=0)
     reword: bool = False
     planner: TaskPlanner = "search"
+    route_planner: Literal["walks", "rnet"] = "walks"
     site: Path | None = None
     parameters: dict[str, Any] = {}
     """Only the verbalizer's parameters that were set."""

@@ -11,6 +11,7 @@ from modules.answers import Answers
 from modules.detector import ObjectDetector, read_labels
 from modules.drift import Drift
 from modules.driving import Driving, Pilot
+from modules.mapping import Mapping
 from modules.objects import Objects
 from modules.path import Path
 from modules.phrasing import Phrasing
@@ -19,6 +20,7 @@ from modules.protocols.channel import Channel
 from modules.regions import PictureRegions
 from modules.responder import Responder
 from modules.review import Review
+from modules.routes.guiding import Routes
 from modules.services.language_models import open_language_model
 from modules.services.sight.index import RegionIndex
 from modules.services.sight.search import Search
@@ -104,6 +106,11 @@ class Parts:
         return Tasks(planner, matcher, self.memory, search=self.search, can_drive=self.can_drive)
 
     @cached_property
+    def routes(self) -> Routes:
+        planner, matcher = self._settings.route_planner, self.answers.matcher
+        return Routes(planner, matcher, self.memory, can_drive=self.can_drive)
+
+    @cached_property
     def phrasing(self) -> Phrasing:
         settings = self._settings
         return Phrasing(
@@ -116,6 +123,7 @@ class Parts:
 
     def modules(self, *, sees: bool, talks: bool) -> list[Module]:
         modules: list[Module] = [Places(), Path(self._settings.path.tolerance), Drift(), Objects()]
+        modules.append(Mapping())
         if sees:
             chosen = self._settings.detector
             labels = read_labels(chosen.labels)
@@ -137,7 +145,7 @@ class Parts:
                 self.answers,
                 self.phrasing,
             ]
-            modules += [self.driving, self.tasks]
+            modules += [self.driving, self.routes, self.tasks]
         return modules
 
     async def prepare_grounded(self) -> None:

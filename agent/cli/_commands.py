@@ -16,6 +16,7 @@ COMMANDS = {
     "chat": ("_talk:chat", "Talk with the robot in the terminal."),
     "task": ("_task:task", "Plan a household task in a VirtualHome scene."),
     "route": ("_route:route", "Follow written directions on a map."),
+    "maps": ("_maps:maps", "Import and print behavioural maps."),
     "verbalize": ("_graph:verbalize_graph", "Print the graph as text."),
     "examples": ("_examples:examples", "List, export or import a wizard's answers."),
     "tune": ("_tune:tune", "Find the verbalizer's best parameters."),

@@ -46,6 +46,8 @@ class Answer:
     keeps_focus: bool = False
     is_absence: bool = False
     """It rests on something not being in the record."""
+    route: dict[str, Any] | None = None
+    """The `tour` and `points` of a way, for the console to draw."""
     for_model: str | None = None
     """The task for which a language model may give a better reply than `text`."""
 

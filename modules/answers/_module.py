@@ -105,6 +105,8 @@ class Answers(Module):
             "parameters": question.voice.parameters.as_dict(),
             "focus": asdict(next_focus(question, reply)),
         }
+        if reply.route:
+            record["route"] = reply.route
         is_plain_answer = reply.kind == "answer" and not (reply.change or reply.keeps_focus)
         task = reply.for_model or ("reword" if is_plain_answer else None)
         if task and self._wants_draft(task):

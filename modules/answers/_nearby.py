@@ -11,7 +11,19 @@ from modules.answers._answer import Answer, answer, ask_back, yes_or_no
 from modules.answers._objects import gap, has_position, is_beside, is_on
 from modules.answers._question import Question
 from modules.answers._things import certain, found_or_denied, places_of
+from modules.services.names.words import plain_words
 from modules.services.sight.vocabulary import main_name
+from modules.services.wayfinding.journeys import (
+    Journey,
+    Location,
+    NoWayError,
+    find_journey,
+    journey_on_a_file,
+)
+from modules.services.wayfinding.layout import length_of
+from modules.services.wayfinding.maps import read_layouts
+from modules.services.wayfinding.whereabouts import read_whereabouts
+from verbalizer import figures
 from verbalizer.voice import name_of, names_of, things
 
 
@@ -125,28 +137,99 @@ def is_near(q: Question) -> Answer:
 
 
 def route(q: Question) -> Answer:
+    graph = q.situation.graph
+    whereabouts = read_whereabouts(graph, q.memory)
+    here = Location.of_robot(whereabouts)
+    layouts = list(read_layouts(graph, q.memory, here and here.tour))
+    try:
+        if journey := journey_on_a_file(layouts, q.intent.text, here, q.memory):
+            return Answer(journey.text, nodes=[journey.layout.id])
+    except NoWayError as error:
+        return Answer(str(error))
     goals = [v.place for v in q.anchor("before")[:1]] or [g.items[0].place for g in q.subjects]
-    found = [] if goals or not q.things else found_or_denied(q)
+    is_from_here = any(m.text.lower() == "here" for m in q.intent.with_role("after", "here"))
     origins = [visit.place for visit in q.anchor("after")[:1]]
+    if len(goals) == 1 and not origins and q.intent.with_role("thing") and _is_from_a_place(q):
+        goals, origins = [], goals
+    # Where the way starts says nothing about where the thing was seen.
+    found = [] if goals or not q.things else q.everywhere.sightings(q.labels) or found_or_denied(q)
     if len(goals) > 1:
         is_from_last = bool(q.intent.with_role("here")) and q.intent.mentions[-1].role == "here"
         origins = [goals.pop(-1 if is_from_last else 0)]
-    start = origins[0] if origins else q.memory.tours[-1].visits[-1].place
     targets = [goal for goal in goals if goal] or places_of(certain(found) or found)
     if not targets:
         raise ask_back("Where do you want to go?")
-    if start is None:
+    if origins and not is_from_here:
+        here = Location(origins[0].id) if origins[0] else None
+    elif whereabouts and not whereabouts.is_known:
+        return answer("I do not know where we are", "tell me, or ask the way from some place")
+    if here is None:
         return answer("I do not know where we are, since this place has no name")
-    ways = sorted((_way(q, start, goal) for goal in targets), key=lambda way: len(way) or 1e9)
-    goal = ways[0][-1] if ways[0] else targets[0]
-    there = [sighting for sighting in found if sighting.visit and sighting.visit.place is goal]
-    neighbours = [] if ways[0] else list(_map(q.memory)[goal])
-    beside = f"it is next to {names_of(neighbours)}" if neighbours else ""
-    directions = _directions(ways[0], start, goal)
-    reply = answer(*q.voice.sightings(there), directions, beside, sightings=there)
-    reply.visits = list(q.everywhere.in_places([goal]))
-    reply.nodes = [place.id for place in ways[0]]
+    ends = [Location.of_thing(sighting, graph) for sighting in _likeliest(found)]
+    journeys = [
+        find_journey(layouts, here, end)
+        for end in list(filter(None, ends)) or [Location(place.id) for place in targets]
+    ]
+    nearest = min(filter(None, journeys), key=lambda j: j.metres or len(j.ways), default=None)
+    if nearest and nearest.steps and (nearest.metres or nearest.layout.tour is None):
+        return _by_the_map(q, nearest, found)
+    return _by_the_places(q, q.memory.places[here.place], targets, found)
+
+
+def _is_from_a_place(q: Question) -> bool:
+    before = (q.intent.text.partition(m.text)[0] for m in q.intent.with_role("place", "here"))
+    return any("from" in plain_words(text)[-2:] for text in before)
+
+
+def _likeliest(found: list[Sighting]) -> list[Sighting]:
+    """One in each place."""
+    ranked = sorted(certain(found) or found, key=lambda sighting: sighting.node.probability)
+    return list({s.visit.place: s for s in ranked if s.visit}.values())
+
+
+def _by_the_map(q: Question, journey: Journey, found: list[Sighting]) -> Answer:
+    way = [q.memory.places[id] for id in journey.places if id in q.memory.places]
+    goal = q.memory.places[journey.goal]
+    # A long way is easier to follow once its places have been named.
+    overview = _directions(way, way[0], goal) if len(way) > 3 else ""
+    reply = _about_the_way(q, goal, way, found, overview, journey.text)
+    reply.nodes.append(journey.layout.id)
+    reply.route = journey.route
     return reply
+
+
+def _by_the_places(
+    q: Question, start: Place, targets: list[Place], found: list[Sighting]
+) -> Answer:
+    way = min((_way(q, start, goal) for goal in targets), key=lambda way: len(way) or 1e9)
+    goal = way[-1] if way else targets[0]
+    neighbours = [] if way else list(_map(q.memory)[goal])
+    beside = f"it is next to {names_of(neighbours)}" if neighbours else ""
+    return _about_the_way(q, goal, way, found, _directions(way, start, goal), beside)
+
+
+def _about_the_way(
+    q: Question, goal: Place, way: list[Place], found: list[Sighting], *clauses: str
+) -> Answer:
+    there = [sighting for sighting in found if sighting.visit and sighting.visit.place is goal]
+    return answer(
+        *q.voice.sightings(there),
+        *clauses,
+        sightings=there,
+        visits=q.everywhere.in_places([goal]),
+        nodes=[place.id for place in way],
+    )
+
+
+def way_length(q: Question) -> Answer:
+    """ "How far is it?", after directions."""
+    earlier = q.situation.earlier
+    drawn = earlier[-1][1].attributes.get("route") if earlier else None
+    if not drawn:
+        text = "I know which places the way leads through, but not how long it is."
+        return Answer(text, keeps_focus=True)
+    text = f"It is {figures.distance(length_of(drawn['points']), precise=False)}."
+    return Answer(text, nodes=[drawn["map"]], keeps_focus=True, route=drawn)
 
 
 def _directions(way: list[Place], start: Place, goal: Place) -> str:

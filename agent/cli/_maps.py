@@ -1,0 +1,117 @@
+"""Commands that add and print behavioural maps."""
+
+import asyncio
+import json
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option, Typer
+
+from agent.cli import _options as options
+from agent.cli._terminal import show
+from agent.client import DaemonClient
+from agent.manager import Manager
+from graph_store import Change, GraphView, Node, Store, TourgraphError, read_memory
+from modules.services.wayfinding.behaviours import BehaviourMap, read_map
+from modules.services.wayfinding.maps import as_file, imported_map, imported_maps, read_layout
+from verbalizer.english import counted
+
+maps = Typer(help="Import and print behavioural maps.", no_args_is_help=True, rich_markup_mode=None)
+
+
+@maps.command("import")
+def import_map(
+    file: Annotated[Path, Argument(help='JSON with "rooms" and "edges".')],
+    store: options.StoreFolder,
+    name: Annotated[
+        str | None, Option(help="It replaces a map of this name.  [default: the file's]")
+    ] = None,
+) -> None:
+    """Add a map file, so that directions can be given and followed on it."""
+    content, name = read_map(file), name or file.stem
+    if not content.rooms:
+        raise TourgraphError(f"{file} has no rooms")
+    _write(store, Change(revisions=[imported_map(name, content)]), create=True)
+    show(f"Imported {name}: {_summary(content)}.")
+
+
+@maps.command("remove")
+def remove_map(
+    name: Annotated[str, Argument(help="Its name in `maps list`.")], store: options.StoreFolder
+) -> None:
+    """Stop using an imported map."""
+    with Store(store) as opened:
+        node = _imported(opened.view(), name)
+    _write(store, Change(retracted_nodes=[node]), create=False)
+    show(f"Removed {name}.")
+
+
+@maps.command("list")
+def list_maps(store: options.StoreFolder) -> None:
+    """List the maps of the tours, and the imported ones."""
+    with Store(store) as opened:
+        graph = opened.view()
+        memory = read_memory(graph)
+        for number, tour in enumerate(memory.tours, 1):
+            if layout := read_layout(graph, memory, tour.id):
+                show(f"--tour {number} ({tour.node.content}): {_summary(layout.behaviour_map)}")
+        for node in imported_maps(graph):
+            show(f"--name {node.content}: {_summary(_content(node))}")
+
+
+@maps.command("export")
+def export_map(
+    store: options.StoreFolder,
+    tour: Annotated[int | None, Option(help="Its number in `tours`.  [default: the last]")] = None,
+    name: Annotated[str | None, Option(help="An imported map.")] = None,
+) -> None:
+    """Print a map as a map file."""
+    if name is not None and tour is not None:
+        raise TourgraphError("give --tour or --name, not both")
+    with Store(store) as opened:
+        graph = opened.view()
+        content = _of_tour(graph, tour) if name is None else _content(_imported(graph, name))
+    print(json.dumps(content.to_dict()))
+
+
+def _of_tour(graph: GraphView, number: int | None) -> BehaviourMap:
+    memory = read_memory(graph)
+    if number is None and not memory.tours:
+        if not (files := imported_maps(graph)):
+            raise TourgraphError("the store holds no map; import a tour or a map file")
+        return _content(files[0])
+    number = len(memory.tours) if number is None else number
+    if not 1 <= number <= len(memory.tours):
+        raise TourgraphError(f"there is no tour {number}; the store has {len(memory.tours)}")
+    if (layout := read_layout(graph, memory, memory.tours[number - 1].id)) is None:
+        raise TourgraphError(
+            f"tour {number} has no map; it needs a named place, and in an older store"
+            " one more `import` or `serve`"
+        )
+    return as_file(layout)
+
+
+def _imported(graph: GraphView, name: str) -> Node:
+    for node in imported_maps(graph):
+        if node.content == name:
+            return node
+    raise TourgraphError(f"there is no imported map {name!r}; `tourgraph maps list` lists them")
+
+
+def _content(node: Node) -> BehaviourMap:
+    return BehaviourMap.from_dict(node.attributes["file"])
+
+
+def _summary(content: BehaviourMap) -> str:
+    return f"{counted(len(content.rooms), 'room')}, {counted(len(content.edges), 'edge')}"
+
+
+def _write(store: Path, change: Change, *, create: bool) -> None:
+    async def run() -> None:
+        with Store(store, write=True, create=create) as opened:
+            async with Manager(opened) as manager:
+                await manager.add(change, author="operator")
+
+    if DaemonClient.of(store):
+        raise TourgraphError("a daemon has this store; stop it to change the maps")
+    asyncio.run(run())

@@ -1,0 +1,129 @@
+"""How often the map of a tour gives true directions: python -m benchmarks.mapping [--follow]
+
+With --follow, the directions are also given to the route planner, which must find the goal.
+"""
+
+import argparse
+import asyncio
+import random
+import re
+import tempfile
+from collections import Counter
+from collections.abc import Iterator
+from itertools import permutations
+from pathlib import Path
+
+from agent import Manager, import_recording
+from agent.recordings import Recording, open_recording
+from benchmarks.floors import Floor
+from graph_store import Store, read_memory
+from modules.drift import Drift
+from modules.mapping import Mapping
+from modules.places import Places
+from modules.routes.planners import open_planner
+from modules.routes.planning import Planner
+from modules.services.wayfinding.journeys import Location, find_journey
+from modules.services.wayfinding.layout import Layout
+from modules.services.wayfinding.maps import read_layouts
+from verbalizer.english import ordinal
+from verbalizer.voice import say
+
+_NUMBERS = {ordinal(number): number for number in range(1, 30)}
+_PAIRS = 30
+CONDITIONS = {
+    "timely names, no drift": {"late": 0.0, "drift": 0.0},
+    "names up to 1.5 m late, drift of 0.02° a metre": {"late": 1.5, "drift": 0.02},
+    "names up to 3 m late, drift of 0.02° a metre": {"late": 3.0, "drift": 0.02},
+    "names up to 1.5 m late, drift of 0.1° a metre": {"late": 1.5, "drift": 0.1},
+}
+
+
+def mapped(recording: Recording) -> Layout:
+    async def add(store: Store) -> None:
+        async with Manager(store, [Places(), Drift(), Mapping()]) as manager:
+            await import_recording(manager, recording)
+
+    with tempfile.TemporaryDirectory() as folder, Store(Path(folder), write=True) as store:
+        asyncio.run(add(store))
+        return next(read_layouts(store.view(), read_memory(store.view())))
+
+
+def directions_between(layout: Layout, start: str, goal: str) -> str:
+    ids = {name: id for id, name in layout.names.items()}
+    journey = find_journey([layout], Location(ids[start]), Location(ids[goal]))
+    return say(*(step.text for step in journey.steps)) if journey else "no way"
+
+
+def score(floor: Floor, layout: Layout) -> Counter[str]:
+    """A door is right if its side and number are, on the way from the room furthest from it."""
+    corridors = {layout.names[place] for place in layout.places - layout.rooms}
+    counts = Counter(floors=1, corridors_right=int(corridors == {floor.corridor}))
+    for goal in floor.rooms:
+        start = max(floor.rooms, key=lambda room: abs(room.foot - goal.foot))
+        sides, number = _read(directions_between(layout, start.name, goal.name))
+        truths = floor.true_directions(start, goal)
+        counts["doors"] += 1
+        counts["doors_right"] += any(
+            number == n and (not n or sides[-1:] == turns[-1:]) for turns, n in truths
+        )
+    for start, goal in _some(list(permutations(floor.rooms, 2))):
+        said = _read(directions_between(layout, start.name, goal.name))
+        counts["routes"] += 1
+        counts["routes_right"] += said in floor.true_directions(start, goal)
+    return counts
+
+
+def _read(text: str) -> tuple[tuple[str, ...], int]:
+    found = re.search(r"is the (\w+) door on", text)
+    number = _NUMBERS[found[1]] if found else 0 if "straight" in text else -1
+    return tuple(re.findall("left|right", text)), number
+
+
+def _some(pairs: list[tuple]) -> list[tuple]:
+    return random.Random(0).sample(pairs, min(len(pairs), _PAIRS))
+
+
+def follow(layout: Layout, planner: Planner) -> Counter[str]:
+    """With the goal's name, and with "it" in its place."""
+    counts: Counter[str] = Counter()
+    for start, goal in _some(list(permutations(sorted(layout.rooms), 2))):
+        text = directions_between(layout, layout.names[start], layout.names[goal])
+        name = re.compile(rf"(the )?{re.escape(layout.names[goal])}\b", re.IGNORECASE)
+        counts["texts"] += 1
+        for kind, words in (("named", text), ("unnamed", name.sub("it", text))):
+            plan = planner.plan(layout.behaviour_map, start, words)
+            counts[kind] += plan.end == goal and not plan.misfit
+    return counts
+
+
+def _shares(counts: Counter[str]) -> Iterator[str]:
+    wholes = {"corridors_right": "floors", "doors_right": "doors", "routes_right": "routes"}
+    for part, whole in (wholes | {"named": "texts", "unnamed": "texts"}).items():
+        if counts[whole]:
+            share = f"{counts[part]}/{counts[whole]} ({counts[part] / counts[whole]:.1%})"
+            yield f"{part.replace('_', ' ')} {share}"
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("tours", nargs="*", type=Path, help="Tour folders to follow as well.")
+    parser.add_argument("--floors", type=int, default=28)
+    parser.add_argument("--seed", type=int, default=1000, help="Those below 1000 were tuned on.")
+    parser.add_argument("--follow", action="store_true")
+    options = parser.parse_args()
+    planner = open_planner() if options.follow or options.tours else None
+    for name, noise in CONDITIONS.items():
+        counts: Counter[str] = Counter()
+        for floor in map(Floor, range(options.seed, options.seed + options.floors)):
+            layout = mapped(floor.tour(**noise))
+            counts.update(score(floor, layout))
+            counts.update(follow(layout, planner) if planner and options.follow else {})
+        print(f"{name}: {', '.join(_shares(counts))}", flush=True)
+    for folder in options.tours if planner else ():
+        print(
+            f"{folder.name}: {', '.join(_shares(follow(mapped(open_recording(folder)), planner)))}"
+        )
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,67 @@
+"""Telling corridors from rooms."""
+
+import math
+from collections import defaultdict
+from collections.abc import Mapping
+from itertools import pairwise
+
+from modules.mapping._axis import without_doorways
+from modules.mapping._stays import Stay, passages
+from modules.services.names.lexicon import is_place_word
+from modules.services.names.words import plain_words
+from modules.services.wayfinding.directions import is_corridor_name
+from modules.services.wayfinding.layout import Point, bearing, length_of, turn_between
+from modules.services.wayfinding.lines import line_through, points_of
+
+_SHORTEST = 3.0
+_LONG, _VERY_LONG = 5.0, 12.0
+"""Metres in one straight line: with three places beside it, and with two."""
+_WOBBLE = 0.8
+
+
+def find_corridors(stays: list[Stay], names: Mapping[str, str]) -> set[str]:
+    tracks: defaultdict[str, list[list[Point]]] = defaultdict(list)
+    for stay in stays:
+        if len(stay.points) > 1:
+            tracks[stay.place].append(stay.points)
+    # By place and neighbour: whether the way to that neighbour was measured.
+    neighbours: defaultdict[str, dict[str, bool]] = defaultdict(dict)
+    for pair in passages(stays):
+        for own, other in (pair, pair[::-1]):
+            known = neighbours[own.place]
+            known[other.place] = known.get(other.place, False) or bool(own.points)
+    return {
+        place
+        for place, own in tracks.items()
+        if all(neighbours[place].values())
+        and _is_corridor(own, len(neighbours[place]), names[place])
+    }
+
+
+def _is_corridor(tracks: list[list[Point]], neighbours: int, name: str) -> bool:
+    if is_corridor_name(name):
+        return max(math.dist(track[0], point) for track in tracks for point in track) >= _SHORTEST
+    corners = [points_of(line_through(without_doorways(t)).simplify(_WOBBLE)) for t in tracks]
+    legs = [(math.dist(*leg), bearing(*leg)) for each in corners for leg in pairwise(each)]
+    fewest = 4 if _is_room_name(name) else 2
+    if neighbours < fewest or max(legs)[0] < (_VERY_LONG if neighbours == 2 else _LONG):
+        return False
+    # A guide goes through a corridor, but about in a room, and across a hall at all angles.
+    direct = sum(length_of(each) for each in corners if not _doubles_back(each))
+    long_legs = [leg for leg in legs if leg[0] >= _SHORTEST]
+    turns = [(min(one[0], other[0]), other[1] - one[1]) for one, other in pairwise(long_legs)]
+    square = sum(weight * math.cos(4 * turn) for weight, turn in turns)
+    is_square = square >= 0.4 * sum(weight for weight, _ in turns)
+    return is_square and direct >= 0.5 * sum(length for length, _ in legs)
+
+
+def _is_room_name(name: str) -> bool:
+    return any(
+        word == "room" or is_place_word(word) for word in plain_words(name) if word != "hall"
+    )
+
+
+def _doubles_back(corners: list[Point]) -> bool:
+    headings = [bearing(*leg) for leg in pairwise(corners)]
+    is_round_trip = math.dist(corners[0], corners[-1]) < 0.25 * length_of(corners)
+    return is_round_trip or any(abs(turn_between(*pair)) > 135 for pair in pairwise(headings))

@@ -1,0 +1,62 @@
+"""Moving each change of place back to its door.
+
+A guide says a name a few steps after the door. The way in and the way out pass the same door, so
+going back from both names until the two paths meet tells how late they were.
+"""
+
+import statistics
+from dataclasses import replace
+from itertools import pairwise
+
+import numpy as np
+import shapely
+
+from modules.mapping._stays import Stay
+from modules.services.wayfinding.layout import length_of
+from modules.services.wayfinding.lines import line_through
+
+_DELAYS = np.arange(0, 3.3, 0.2)
+"""Metres."""
+_DOOR_WIDTH = 0.8
+
+
+def with_timely_names(stays: list[Stay]) -> list[Stay]:
+    delays: dict[int, float | None] = {}
+    waiting: dict[tuple[str, str], int] = {}
+    for index, (one, other) in enumerate(pairwise(stays)):
+        if other.follows and one.points and other.points:
+            delays[index] = None
+            entry = waiting.pop((other.place, one.place), None)
+            if entry is not None and (both := _delays(stays[entry], one)):
+                delays[entry], delays[index] = both
+            else:
+                waiting[one.place, other.place] = index
+    usual = statistics.median([delay for delay in delays.values() if delay is not None] or [0.0])
+    moved = [replace(stay, points=[*stay.points], times=[*stay.times]) for stay in stays]
+    for index, delay in delays.items():
+        _hand_over(moved[index], moved[index + 1], usual if delay is None else delay)
+    return moved
+
+
+def _delays(before_entry: Stay, before_exit: Stay) -> tuple[float, float] | None:
+    """None if the way out was by another door."""
+    inward, outward = (
+        shapely.get_coordinates(
+            shapely.line_interpolate_point(line_through(stay.points[::-1]), _DELAYS)
+        )
+        for stay in (before_entry, before_exit)
+    )
+    apart = np.linalg.norm(inward[:, None] - outward[None], axis=2)
+    first, second = np.meshgrid(_DELAYS, _DELAYS, indexing="ij")
+    # The paths run together through the doorway, so the delays are taken to be short and alike.
+    costs = apart + 0.2 * np.abs(first - second) + 0.2 * (first + second)
+    best = np.unravel_index(costs.argmin(), costs.shape)
+    return (float(first[best]), float(second[best])) if apart[best] < _DOOR_WIDTH else None
+
+
+def _hand_over(one: Stay, other: Stay, metres: float) -> None:
+    cut = len(one.points) - 1
+    while cut > 1 and length_of(one.points[cut - 1 :]) < metres + 0.15:
+        cut -= 1
+    other.points[:0], other.times[:0] = one.points[cut:-1], one.times[cut:-1]
+    del one.points[cut + 1 :], one.times[cut + 1 :]

@@ -1,0 +1,1 @@
+"""Following directions, and guiding people. Import each part from its own package."""

@@ -1,0 +1,135 @@
+"""Where a person's directions lead."""
+
+from collections import Counter
+
+from modules.routes.guiding._setting import RefusalError, Setting, Trip
+from modules.routes.planning import Misfit, Planner, Reading
+from modules.services.wayfinding.directions import place_called
+from modules.services.wayfinding.journeys import Journey, Location, with_start
+from modules.services.wayfinding.layout import Layout, Point, length_of, rounded
+from modules.services.wayfinding.rooms import named_rooms
+from verbalizer import figures
+from verbalizer.english import counted, listed
+from verbalizer.voice import say
+
+_TELL_ME = (
+    "Tell me first, such as “you are in the kitchen, facing the door”, or say which room the"
+    " directions start from."
+)
+_MOST_QUOTED = 14
+
+
+def follow(text: str, setting: Setting, planner: Planner) -> list[Trip]:
+    """One walk, or the two that are to be asked about."""
+    layout, start = _start(text, setting)
+    if not layout.moves[start]:
+        raise RefusalError(say(f"I know no way out of {_place(layout, start)}"))
+    plan = planner.plan(layout.behaviour_map, start, text)
+    if plan.misfit:
+        raise RefusalError(_where_they_fail(layout, plan.misfit))
+    readings = filter(None, (plan, plan.alternative))
+    return [_trip(layout, start, reading, setting.here) for reading in readings]
+
+
+def _start(text: str, setting: Setting) -> tuple[Layout, str]:
+    here = setting.here
+    if not setting.layouts:
+        raise RefusalError("I cannot follow directions, because I have no map. Take me on a tour.")
+    for layout in setting.layouts:
+        if room := named_rooms(layout, text).start:
+            return layout, room
+    layouts = [layout for layout in setting.layouts if here and here.place in layout.places]
+    if here is None or not layouts:
+        raise RefusalError(f"I do not know where I am. {_TELL_ME}")
+    layout, (start, *_), is_oriented = with_start(layouts[0], here)
+    if not is_oriented:
+        corridor = place_called(layout, here.place)
+        raise RefusalError(f"I do not know which way I am facing in {corridor}. {_TELL_ME}")
+    return layout, start
+
+
+def _place(layout: Layout, node: str) -> str:
+    return place_called(layout, layout.spots[node].place)
+
+
+def _spot(layout: Layout, node: str) -> str:
+    """A room's name, or a spot in a corridor by what is there."""
+    place, moves = _place(layout, node), layout.moves[node]
+    if layout.room_at(node):
+        return place
+    if doors := [way.target for way in moves.values() if layout.room_at(way.target)]:
+        return f"{place}, outside {_place(layout, doors[0])}"
+    if moves.keys() - {"cf", "ta"}:
+        return f"a turning in {place}"
+    return place if "cf" in moves else f"the end of {place}"
+
+
+def _trip(layout: Layout, start: str, reading: Reading, here: Location | None) -> Trip:
+    journey = Journey(layout, layout.walk(start, reading.behaviours))
+    name, place = _spot(layout, reading.end), layout.spots[reading.end].place
+    room, points = layout.room_at(reading.end), _waypoints(journey, start, here)
+    far = journey.metres and figures.distance(journey.metres, precise=False)
+    leads = f"that leads to {name}" + (f", {far} away" if far and not room else "")
+    return Trip(
+        name,
+        place if layout.tour else None,
+        f"follow directions to {name}",
+        say(leads, "I will go there"),
+        say(f"here is {name}"),
+        say(leads),
+        {"place": place, "tour": layout.tour, "points": points} if points else None,
+        [step.order for step in journey.steps],
+        journey.route,
+        [*filter(None, [layout.tour and place]), layout.id],
+    )
+
+
+def _waypoints(journey: Journey, start: str, here: Location | None) -> list[Point]:
+    """Enough to tell this walk from any other to the same end."""
+    from modules.services.wayfinding.lines import line_through, point_at  # Shapely is slow.
+
+    layout, ways = journey.layout, journey.ways
+    if not ways or not all(way.points for way in ways):
+        return []
+    is_elsewhere = here is None or (layout.room_at(start) or here.place) != here.place
+    points = [*ways[0].points[:is_elsewhere]]
+    for way in ways[:-1]:
+        if way.behaviour == "cf" and length_of(way.points) > 3:
+            points.append(rounded(point_at(line_through(way.points), length_of(way.points) / 2)))
+        elif way.door and layout.room_at(way.target):
+            points.append(way.door)
+    return [*points, ways[-1].points[-1]]
+
+
+def _where_they_fail(layout: Layout, misfit: Misfit) -> str:
+    spot = _spot(layout, misfit.end)
+    if misfit.behaviours:
+        fitting = f"I can follow that as far as {spot}, but from there"
+    else:
+        fitting = f"from {spot}"
+    quoted = " ".join(misfit.words.split()[:_MOST_QUOTED])
+    return say(f"{fitting}, “{quoted}” does not fit my map", _what_is_there(layout, misfit.end))
+
+
+def _what_is_there(layout: Layout, node: str) -> str:
+    if layout.room_at(node):
+        ways = [way for way in layout.ways if layout.room_at(way.origin) == layout.room_at(node)]
+        beyond = [way.across or layout.spots[way.target].place for way in ways]
+        names = [place_called(layout, p) for p in beyond if p != layout.room_at(node)]
+        return f"it leads only to {listed(dict.fromkeys(names))}"
+    counts: Counter[str] = Counter()
+    passed = set()
+    while node not in passed:
+        passed.add(node)
+        moves = layout.moves[node]
+        counts.update(moves.keys())
+        onward = (moves[way].target for way in ("cf", "sp", "chs") if way in moves)
+        node = next((target for target in onward if not layout.room_at(target)), node)
+    kinds = {"iol": ("door", "left"), "ior": ("door", "right")}
+    kinds |= {"lt": ("turning", "left"), "rt": ("turning", "right")}
+    known = [
+        f"{counted(counts[way], kind)} on the {side}"
+        for way, (kind, side) in kinds.items()
+        if counts[way]
+    ]
+    return f"ahead I know of {listed(known) or 'no door or turning to either side'}"

@@ -67,7 +67,7 @@ def routes(daemon: Daemon) -> APIRouter:
         """A reply's `evidence`, `query`, `prompt`, `parameters`, `graph_seq` and timed `stages`."""
         graph = view()
         node = existing(graph, id, NodeType.UTTERANCE)
-        recorded = ("mode", "query", "parameters", "prompts", "graph_seq")
+        recorded = ("mode", "query", "parameters", "prompts", "graph_seq", "route")
         return await computed(
             lambda: {
                 "text": node.content,

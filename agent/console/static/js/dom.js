@@ -49,6 +49,7 @@ export function render(parent, data, children) {
 const ICONS = {
   tour: "M9 4 3 6v14l6-2 6 2 6-2V4l-6 2zM9 4v14M15 6v14",
   talk: "M5 4h14a2 2 0 0 1 2 2v9a2 2 0 0 1-2 2h-8l-5 4v-4H5a2 2 0 0 1-2-2V6a2 2 0 0 1 2-2z",
+  plans: "M4 6l1.5 1.5L8 5M4 12l1.5 1.5L8 11M5 18h2M12 6h8M12 12h8M12 18h8",
   record: "M3 7h4l2-3h6l2 3h4v13H3zM12 9.5a3.5 3.5 0 1 0 .01 0",
   graph: "M6 4a2 2 0 1 0 .01 0M18 7a2 2 0 1 0 .01 0M10 16a2 2 0 1 0 .01 0M8 6.5l8 2M6.5 8l3 8M16.7 10.5l-5.4 6",
   verbalizer: "M4 6h16M4 11h16M4 16h10",

@@ -5,6 +5,7 @@ import { h, icon } from "./dom.js";
 import { capital } from "./format.js";
 import { graphView } from "./graph/view.js";
 import { isBlurred, reblur } from "./pictures.js";
+import { plansView } from "./plans.js";
 import { recordView } from "./record/view.js";
 import { follow, local, state } from "./state.js";
 import { talkView } from "./talk/view.js";
@@ -17,6 +18,7 @@ import { wizardView } from "./wizard.js";
 const MAKERS = new Map([
   ["tour", tourView],
   ["talk", talkView],
+  ["plans", plansView],
   ["record", recordView],
   ["graph", graphView],
   ["verbalizer", verbalizerView],

@@ -31,8 +31,8 @@ export class TourMap {
   /** Until someone moves the map, it keeps the whole of a growing tour in sight. */
   isFitting = true;
 
-  constructor({ layers, onObject = () => {}, onTime = () => {} }) {
-    Object.assign(this, { onObject, onTime, scene: { layers, marks: [] } });
+  constructor({ layers, onObject = () => {}, onTime = () => {}, onSpot = () => {} }) {
+    Object.assign(this, { onObject, onTime, onSpot, scene: { layers, marks: [] } });
     this.canvas = h("canvas", {
       tabindex: 0,
       role: "application",
@@ -90,6 +90,7 @@ export class TourMap {
 
   tap = (x, y) => {
     const [worldX, worldY] = this.camera.toWorld(x, y);
+    this.onSpot(worldX, worldY);
     const nearest = (items, pointOf) => {
       let [best, least] = [null, REACH_PIXELS / this.camera.scale];
       for (const item of items) {

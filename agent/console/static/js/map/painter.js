@@ -14,7 +14,7 @@ export class Painter {
     Object.assign(this, { context, camera, theme, taken: [] });
   }
 
-  paint({ data, raw, corrected, simplified, places, objects, layers, marks, position }) {
+  paint({ data, raw, corrected, simplified, places, objects, layers, marks, position, route, robot }) {
     const { context, camera, theme } = this;
     context.setTransform(camera.ratio, 0, 0, camera.ratio, 0, 0);
     context.clearRect(0, 0, camera.width, camera.height);
@@ -30,7 +30,14 @@ export class Painter {
     const pen = (colour, pixels) => Object.assign(context, { strokeStyle: colour, lineWidth: pixels / camera.scale });
     if (layers.raw) raw.stroke(pen(theme.faint, 1), camera.scale, visible);
     if (layers.simplified) pen(theme.text, 1).stroke(simplified);
+    context.globalAlpha = route ? 0.3 : 1;
     if (layers.corrected) corrected.stroke(pen(theme.accent, 3.5), camera.scale, visible);
+    context.globalAlpha = 1;
+    if (route) {
+      pen(theme.text, 4).beginPath();
+      for (const point of route) context.lineTo(...point);
+      context.stroke();
+    }
     context.restore();
 
     const onScreen = (things) => things
@@ -51,6 +58,11 @@ export class Painter {
       this.dot(point, 6.5, theme.text, theme.surface);
       this.reserve(point, 8);
     }
+    if (route?.length) {
+      this.dot(camera.toScreen(...route[0]), 5, theme.surface, theme.text);
+      this.dot(camera.toScreen(...route.at(-1)), 7, theme.text, theme.surface);
+    }
+    if (robot) this.robot(camera.toScreen(robot.x, robot.y), robot.heading);
     for (const [mark, point] of marked) {
       this.dot(point, 10, theme.accent, theme.surface);
       this.reserve(point, 10);
@@ -93,6 +105,20 @@ export class Painter {
     context.arc(x, y, radius, 0, 2 * Math.PI);
     context.fill();
     if (outline) Object.assign(context, { strokeStyle: outline }).stroke();
+  }
+
+  robot([x, y], heading) {
+    const { context, theme } = this;
+    if (heading != null) {
+      context.fillStyle = theme.accent;
+      context.beginPath();
+      for (const [turn, length] of [[0, 20], [0.9, 8], [-0.9, 8]]) {
+        context.lineTo(x + length * Math.cos(heading + turn), y - length * Math.sin(heading + turn));
+      }
+      context.fill();
+    }
+    this.dot([x, y], 8, theme.accent, theme.surface);
+    this.reserve([x, y], 10);
   }
 
   text(text, [x, y], weight, colour) {

@@ -54,14 +54,16 @@ export function evidencePanel() {
     wanted = id;
     const reply = await get(path`/api/replies/${id}`);
     const items = reply.evidence.map((item, index) => ({ ...item, label: item.label || item.type, number: index + 1 }));
-    const tour = items.find((item) => item.x != null && state.tours.some(({ id }) => id === item.tour))?.tour;
+    const tour = [reply.route, ...items.filter((item) => item.x != null)]
+      .find((each) => state.tours.some(({ id }) => id === each?.tour))?.tour;
     const data = tour && (await loadTour(tour));
     if (wanted !== id) return;
     if (data) {
       map.setData(data);
       const marks = items.filter((item) => item.tour === tour).reverse();
-      const places = data.places.filter(({ name }) => marks.some(({ place }) => place === name));
-      map.show({ marks, places });
+      const route = reply.route?.tour === tour ? reply.route.points : null;
+      const places = data.places.filter(({ name }) => route || marks.some(({ place }) => place === name));
+      map.show({ marks: route ? [] : marks, places, route });
       map.fit();
     }
     element.classList.remove("idle");

@@ -1,7 +1,7 @@
 """A whole command, clause by clause."""
 
 from collections.abc import Sequence
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from dataclasses import replace
 
 from modules.tasks.search._stops import Question, Refusal
@@ -12,10 +12,11 @@ from modules.tasks.search.grounding._lasting import with_lifetimes
 from modules.tasks.search.grounding._moving import asked_place, home_of, put
 from modules.tasks.search.grounding._orders import carry_out
 from modules.tasks.search.grounding._referring import excepted, refer
-from modules.tasks.search.reading import Clause, Place, SceneNames, read_command
+from modules.tasks.search.reading import Clause, Group, Place, SceneNames, read_command
 from modules.tasks.world import Goal
 
 _HANDS = 2
+_TERSE = 6  # words
 _NO_TASK = (
     "I found no task in that. I can fetch and put things, open and close them, and switch them."
 )
@@ -24,6 +25,17 @@ _NO_TASK = (
 def goals_of(command: str, answers: Sequence[str], names: SceneNames) -> list[Goal]:
     """Raises `Refusal` or `Question`."""
     clauses = read_command(command, names)
+    try:
+        return _goals(clauses, answers, names)
+    except Question:
+        phrases = [p for c in clauses for p in (*c.things, *(at.phrase for at in c.places)) if p]
+        is_terse = len(command.split()) <= _TERSE and all(p.is_vague for p in phrases)
+        if any(phrase.things for phrase in phrases) or (phrases and is_terse):
+            raise
+        raise Refusal(_NO_TASK) from None  # It was not about anything here.
+
+
+def _goals(clauses: Sequence[Clause], answers: Sequence[str], names: SceneNames) -> list[Goal]:
     context = _follow(clauses, Context(names, Asker(answers, names)))
     wishes = [clause for clause in clauses if clause.mood == "wish"]
     if wishes and not context.goals and not context.carried:
@@ -46,22 +58,38 @@ def _follow(clauses: Sequence[Clause], context: Context) -> Context:
     for index, clause in enumerate(clauses):
         context.rank = clause.rank
         later = [each for each in clauses[index + 1 :] if each.mood == "order" and each.verb]
-        if clause.sentence == ruled_out or _is_prohibition(clause):
+        if clause.sentence == ruled_out:
             continue
-        if clause.mood == "order" and (clause.verb or _is_terse_order(clause, later)):
-            carry_out(context, clause, later)
-        elif clause.mood == "aside":
+        if _is_prohibition(clause) or clause.mood == "remark":
+            if not context.mentions:
+                rooms = [place for place in clause.places if place.phrase and place.phrase.is_room]
+                _note(context, replace(clause, groups=[Group(clause.things, rooms)]))
+        elif clause.mood == "order" and (clause.verb or _is_terse_order(clause, later)):
+            is_chatter = _names_nothing(clause) and (later or context.goals or context.carried)
+            with suppress(Refusal, Question) if is_chatter else nullcontext():
+                carry_out(context, clause, later)
+        elif clause.mood == "aside" and clause.verb not in (None, "find", "go"):
             with suppress(Refusal, Question):
                 carry_out(context, clause, later)
-        elif clause.mood != "remark":
+        else:
             found = _note(context, clause)
             if clause.mood == "condition" and not _holds(context, clause, found):
                 ruled_out = clause.sentence
     return context
 
 
+def _names_nothing(clause: Clause) -> bool:
+    """Such a clause may be only a manner of speaking, so its failure sinks no command."""
+    is_light = clause.verb in ("want", "ensure", "make", "belong", "keep", "use", "go", None)
+    phrases = [*clause.things, *(place.phrase for place in clause.places if place.phrase)]
+    is_empty = all(phrase.is_idle or (phrase.is_vague and is_light) for phrase in phrases)
+    return is_empty and clause.verb != "impossible"
+
+
 def _is_prohibition(clause: Clause) -> bool:
-    return clause.mood == "negated" or (clause.verb == "keep" and "alone" in clause.particles)
+    is_left = any(p.noun for p in clause.things) and not (clause.places or clause.groups[0].state)
+    is_left = is_left or "alone" in clause.particles
+    return clause.mood == "negated" or (clause.verb == "keep" and is_left)
 
 
 def _is_terse_order(clause: Clause, later: Sequence[Clause]) -> bool:
@@ -69,14 +97,14 @@ def _is_terse_order(clause: Clause, later: Sequence[Clause]) -> bool:
     if not any(phrase.things for phrase in clause.things):
         return bool(clause.groups[0].state and clause.things)
     is_taken_up = any(not each.things or each.things[0].is_vague for each in later[:1])
-    has_aim = clause.groups[0].state or clause.places or "out" in clause.particles
+    has_aim = clause.places or "out" in clause.particles or (len(clause.things) > 1 and not later)
     return bool(clause.groups[0].state or (has_aim and not is_taken_up))
 
 
 def _note_exclusions(context: Context, clause: Clause) -> None:
     """ "Don't touch the mug" and "leave the lamp on" keep a thing out of "everything"."""
 
-    if clause.verb == "keep" or clause.mood == "negated":
+    if clause.verb == "keep" or (clause.mood == "negated" and clause.verb not in ("chat", "be")):
         for group in clause.groups:
             places = [
                 place for place in group.places if clause.mood != "negated" or place.how != "to"
@@ -116,6 +144,8 @@ def _note(context: Context, clause: Clause) -> list[Referent]:
     for referent in found:
         if not context.is_portable(referent.things):
             context.places.append(referent)
+            if clause.mood == "wish" and clause.verb == "put":  # "Set the table"
+                context.speaker_place = Place("to", referent.phrase)
     if clause.mood == "statement" and (state := clause.groups[0].state):
         for referent in found:  # "The light is on" is about one that is on.
             matching = [

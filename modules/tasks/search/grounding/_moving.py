@@ -1,6 +1,7 @@
 """Orders that move things: fetch, put, put away, throw away."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from modules.tasks.search._stops import Refusal
 from modules.tasks.search.grounding._choosing import cannot_grab, choose, choose_place
@@ -11,6 +12,7 @@ from modules.tasks.search.reading import Phrase, Place, household, is_a
 from modules.tasks.world import Goal
 from verbalizer.english import sentence
 
+_LEVELS = frozenset({"top", "upper", "middle", "lower", "bottom", "empty"})
 _HOLLOW = ("CONTAINERS", "RECIPIENT")
 
 
@@ -77,7 +79,11 @@ def _whole_of(context: Context, part: Phrase) -> Referent | None:
     """After "open the fridge", "the shelf" is in the fridge."""
     last = context.places[-1] if context.places else None
     opened = {goal.things[0] for _, goal in context.goals if goal.condition == "OPEN"}
-    return last if last and not part.places and opened.intersection(last.things) else None
+    is_fitting = part.has_role(frozenset({"rack"})) or not _LEVELS.isdisjoint(part.qualities)
+    if last is None or part.places:
+        return None
+    is_inner = is_fitting and context.has(last.things[0], "CAN_OPEN")
+    return last if is_inner or opened.intersection(last.things) else None
 
 
 def asked_place(context: Context, referents: Sequence[Referent]) -> Place:
@@ -95,6 +101,8 @@ def put(
 ) -> None:
     """With `is_enough`, things that are there already count."""
     target = receiver(context, place, referents)
+    if place.how == "near":
+        target, place = _beside(context, target, place)
     if target.phrase.is_other and not target.chosen:
         hosts = {h for each in referents for t in each.things[:1] for h in context.hosts(t)}
         target.tiers = [[t for t in tier if t not in hosts] or tier for tier in target.tiers]
@@ -136,13 +144,22 @@ def put(
     context.mention_place(target)
 
 
+def _beside(context: Context, target: Referent, place: Place) -> tuple[Referent, Place]:
+    """Beside a thing is on or in whatever holds that, or else anywhere in its room."""
+    neighbour = choose_place(context, target)[0]
+    if place.phrase and place.phrase.is_vague and not context.is_portable([neighbour]):
+        return target, replace(place, how="to")  # "it" stood for what was put there
+    rests = context.scene.rests(context.state, neighbour)
+    rests = [rest for rest in rests if not context.scene[rest[1]].is_structure]
+    relation, host = rests[0] if rests else ("INSIDE", context.room_of(neighbour))
+    return Referent(Phrase(), [[host]]), Place("in" if relation == "INSIDE" else "top")
+
+
 def _condition(context: Context, thing: int, target: int, how: str) -> str:
     if context.scene[target].is_room:
         return "IN_ROOM"
     is_hollow, is_flat = context.has(target, *_HOLLOW), context.has(target, "SURFACES")
     name = context.scene[target].class_name
-    if how == "near":
-        raise Refusal("I can put things in or on something, but not beside it.")
     if how in ("in", "into") and not is_hollow and not context.has(target, "SURFACES", "LIEABLE"):
         if not is_a(name, "shelf", "wallshelf", "stall"):
             raise Refusal(sentence(f"nothing can be put in {context.scene[target].phrase}"))

@@ -12,7 +12,7 @@ from modules.tasks.search.grounding._referring import refer
 from modules.tasks.search.grounding._roles import Move, is_already_there, moves_of
 from modules.tasks.search.reading import Clause, Group, Phrase, Place
 from modules.tasks.world import Goal
-from verbalizer.english import place_phrase
+from verbalizer.english import indefinite
 
 _STATES = {"on": "ON", "off": "OFF", "open": "OPEN", "close": "CLOSED", "watch": "ON", "use": "ON"}
 PLACING = frozenset(
@@ -24,7 +24,7 @@ def carry_out(context: Context, clause: Clause, later: Sequence[Clause]) -> None
     verb = clause.verb
     if verb == "unknown" and not _has_destination(clause) and not clause.groups[0].state:
         verb = context.names.guesser.sense(clause.word) or "impossible"
-    if verb in ("impossible", "consume", "touch"):
+    if verb in ("impossible", "consume", "touch", "again"):
         _refuse(clause)
     elif verb == "use" and later:
         _go(context, clause, is_passing=True)
@@ -35,7 +35,13 @@ def carry_out(context: Context, clause: Clause, later: Sequence[Clause]) -> None
             treat(context, move, verb)
     elif verb == "make":
         _make(context, clause, later)
-    elif verb == "find" and _is_taken_up(clause, later) and _are_loose(context, clause):
+    elif verb == "go" and _are_loose(context, clause) and clause.groups[0].starts_with_place:
+        _move(context, replace(clause, verb="belong"), later)  # "Into the fridge goes the milk"
+    elif (
+        verb == "find"
+        and (clause.is_for_speaker or _is_taken_up(clause, later))
+        and _are_loose(context, clause)
+    ):
         _move(context, replace(clause, verb="get"), later)
     elif verb in ("go", "find"):
         _go(context, clause, is_passing=any(each.verb not in ("go", "chat") for each in later[:1]))
@@ -61,8 +67,10 @@ def _refuse(clause: Clause) -> None:
     if clause.verb == "unknown" and not is_physical:
         return
     if named or not clause.things:
-        what = named[0].noun.text if named and named[0].noun else ""
-        raise Refusal(f"I cannot {clause.word} {place_phrase(what) if what else 'anything'}.")
+        what = "it" if named else ""
+        if named and (noun := named[0].noun):
+            what = f"the {noun.text}" if named[0].is_definite else indefinite(noun.text)
+        raise Refusal(f"I cannot {clause.word} {what}".strip() + ".")
 
 
 def _states_something(context: Context, clause: Clause) -> bool:
@@ -75,9 +83,13 @@ def _states_something(context: Context, clause: Clause) -> bool:
         return (clause.verb == "put" and is_alone and is_device) or (
             "out" in clause.particles
             and clause.verb in ("put", None, "want")
-            and not first.places[:1]
+            and all(place.phrase and place.phrase.is_room for place in first.places)
             and any(_is_device(context, phrase) for phrase in first.things)
         )
+    if clause.verb in ("put", "bring", "throw") and any(
+        place.phrase and not place.phrase.is_room for place in first.places
+    ):
+        return first.state == "ON" and any(_is_device(context, phrase) for phrase in first.things)
     if clause.verb in ("get", "clear") and first.state == "OFF":
         return any(_is_device(context, phrase) for phrase in first.things)
     return not (clause.verb == "put" and context.carried and first.state == "ON")
@@ -158,7 +170,11 @@ def _make(context: Context, clause: Clause, later: Sequence[Clause]) -> None:
                 flip(context, Group([context.named("coffee maker")]), "ON")
         elif word in chores:
             treat(context, move, chores[word])
-        elif clause.word.startswith(("prepar", "ready")) or _has_destination(clause):
+        elif (
+            clause.word.startswith("prepar")
+            or _has_destination(clause)
+            or _is_taken_up(clause, later)
+        ):
             _move(context, replace(clause, verb="bring"), later)
             return
         else:
@@ -172,6 +188,7 @@ def _go(context: Context, clause: Clause, *, is_passing: bool) -> None:
         phrases = group.things
         if not phrases or (places and phrases[0].is_room):
             firm = [place for place in places if place.how != "from"]
+            firm = [place for place in firm if place.how not in ("near", "for")] or firm
             exact = [place for place in firm if place.phrase and not place.phrase.is_room]
             chosen = (exact or firm)[:1]
             rooms = [Place("in", phrase) for phrase in phrases]
@@ -208,10 +225,7 @@ def _move(context: Context, clause: Clause, later: Sequence[Clause]) -> None:
             verb in ("get", "want", None) or clause.is_for_speaker or clause.word == "fetch"
         )
         if move.destination and move.destination.how in ("in", "on", "at", "near") and is_fetching:
-            is_dining = clause.verb != "get" and len(move.things) > 1
-            if is_followed or (
-                verb != "want" and not is_dining and is_already_there(context, move)
-            ):
+            if is_followed or _says_where_it_is(context, clause, move):
                 move = Move(move.things, [*move.sources, move.destination])
         if (
             not any(not phrase.is_idle for phrase in move.things)
@@ -219,8 +233,22 @@ def _move(context: Context, clause: Clause, later: Sequence[Clause]) -> None:
             and not move.destination
         ):
             continue
+        is_unknown = not any(p.noun is None or p.noun.is_known for p in move.things)
+        if verb == "want" and move.things and is_unknown and not move.destination and later:
+            continue  # "I need some sleep"
         _move_one(context, clause, _emptied(context, clause, move))
     return None
+
+
+def _says_where_it_is(context: Context, clause: Clause, move: Move) -> bool:
+    """ "Grab the mug on the desk" fetches it; "get a mug and a plate on the desk" lays it."""
+    is_single = len(move.things) == 1
+    if clause.verb == "want" or (clause.verb != "get" and not is_single):
+        return False
+    is_grasped = (
+        clause.verb == "get" and clause.word != "get" and is_single and move.things[0].is_definite
+    )
+    return is_grasped or is_already_there(context, move)
 
 
 def _is_taken_up(clause: Clause, later: Sequence[Clause]) -> bool:

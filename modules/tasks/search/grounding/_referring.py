@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from typing import TypeVar
 
 from modules.services.names.things import COLOURS
 from modules.tasks.search._stops import Refusal
@@ -10,6 +11,7 @@ from modules.tasks.search.reading import Phrase, Place
 from verbalizer.english import place_phrase
 
 Test = Callable[[int], bool]
+Clue = TypeVar("Clue")
 
 
 def place_things(context: Context, place: Place) -> set[int]:
@@ -30,10 +32,14 @@ def is_at(context: Context, thing: int, place: Place) -> bool:
         return True
     if place.how == "near":
         return any(context.room_of(thing) == context.room_of(other) for other in there)
-    if place.how == "with":
-        return not there.isdisjoint(context.scene.contents(context.state, thing))
-    is_loose = context.has(thing, "GRABBABLE")
-    return is_loose and any(not there.isdisjoint(context.hosts(host)) for host in hosts)
+    return place.how == "with" and bool(there & {*context.scene.contents(context.state, thing)})
+
+
+def _is_about(context: Context, thing: int, place: Place) -> bool:
+    """On a plate on the table is on the table; the tap "in the shower" is in its room."""
+    if not context.has(thing, "GRABBABLE"):
+        return is_at(context, thing, replace(place, how="near"))
+    return any(is_at(context, host, place) for host in context.hosts(thing))
 
 
 def refer(context: Context, phrase: Phrase, places: Sequence[Place], suits: Test) -> list[Referent]:
@@ -86,7 +92,12 @@ def _anaphor(
     ]
     if phrase.is_part:
         fitting.sort(key=lambda group: context.is_portable(group[0].things))
-    if phrase.noun and phrase.noun.key == "one" and context.mentions:
+    if (
+        phrase.noun
+        and phrase.noun.key == "one"
+        and context.mentions
+        and not (context.carried and not places)
+    ):
         model = (fitting or context.mentions)[0][-1].phrase
         if places or phrase.is_other:
             return refer(context, replace(phrase, noun=model.noun, places=[]), places, suits)
@@ -180,37 +191,40 @@ def _mentioned(context: Context, phrase: Phrase, places: Sequence[Place]) -> lis
 def _narrowed(
     context: Context, phrase: Phrase, tiers: list[list[int]], places: Sequence[Place]
 ) -> list[list[int]]:
-    def kept(test: Test) -> list[list[int]]:
-        return [found for tier in tiers if (found := list(filter(test, tier)))]
+    def kept(test: Callable[[Context, int, Clue], bool], clue: Clue) -> list[list[int]]:
+        return [fit for tier in tiers if (fit := [t for t in tier if test(context, t, clue)])]
 
     is_loose = context.is_portable(thing for tier in tiers for thing in tier)
     for place in places:
         where = place.phrase
-        if where and where.noun and not where.things and not where.is_vague and not where.is_part:
+        if where and where.noun and not (where.things or where.is_vague or where.is_part):
             if where.noun.is_known and place.how in ("in", "on", "from"):
                 raise absent(where)
             continue
         # People misremember where a loose thing is, but not where the sofa stands.
         is_strict = where is not None and (phrase.is_every or (where.is_room and not is_loose))
-        found = kept(lambda thing, at=place: is_at(context, thing, at))  # type: ignore[misc]
+        found = kept(is_at, place) or kept(_is_about, place)
         if where and where.noun and is_strict and not found and place.how != "near":
             how = "on" if place.how == "on" else "in"
             raise absent(phrase, f"{how} {place_phrase(where.noun.text)}")
         tiers = found or tiers
     for quality in phrase.qualities:
-        states = context.scene.states
-        tiers = kept(lambda t, q=quality: q in states(context.state, t)) or tiers  # type: ignore[misc]
-        if quality in COLOURS:
-            tiers = kept(lambda t, q=quality: not _has_other_colour(context, t, q))  # type: ignore[misc]
+        tiers = (
+            kept(_may_be, quality) if quality in COLOURS else kept(_is_in_state, quality) or tiers
+        )
     tiers = [found for tier in tiers if (found := _without_exceptions(context, phrase, tier))]
     if not tiers:
         raise absent(phrase, "like that")
     return tiers
 
 
-def _has_other_colour(context: Context, thing: int, colour: str) -> bool:
+def _is_in_state(context: Context, thing: int, state: str) -> bool:
+    return state in context.scene.states(context.state, thing)
+
+
+def _may_be(context: Context, thing: int, colour: str) -> bool:
     first, *rest = context.scene[thing].name.split()
-    return bool(rest) and first in COLOURS and first != colour
+    return first == colour or not (rest and first in COLOURS)
 
 
 def _without_exceptions(context: Context, phrase: Phrase, things: list[int]) -> list[int]:

@@ -36,34 +36,74 @@ def moves_of(context: Context, clause: Clause, *, needs_place: bool) -> list[Mov
 
 
 def _with_objects_first(context: Context, clause: Clause) -> list[Group]:
-    groups = [
-        replace(group, things=[*group.things], places=[*group.places]) for group in clause.groups
-    ]
+    """Sorts loose things from receivers, whichever way round the words have them."""
+    groups = [replace(g, things=[*g.things], places=[*g.places]) for g in clause.groups]
+    for group in groups:
+        loads = [
+            place
+            for place in group.places
+            if place.how == "with" and place.phrase and context.is_portable(place.phrase.things)
+        ]
+        if loads and not _are_loose(context, group.things):  # "Load the sink with a plate"
+            group.places[:0] = [Place("to", phrase) for phrase in group.things[:1]]
+            group.things = []
+        if loads and (clause.verb != "get" or not group.things):
+            group.things += [place.phrase for place in loads if place.phrase]
+            group.places = [place for place in group.places if place not in loads]
+            group.places = [p for p in group.places if _is_named(p)] or group.places[:1]
+        _aim_at_purpose(context, group)
     first = groups[0]
-    for index, place in enumerate(first.places):
-        phrase = place.phrase
-        if phrase is None or not context.is_portable(phrase.things) and not phrase.is_vague:
-            continue
-        if place.how == "with" and clause.verb != "get" and not _are_loose(context, first.things):
-            # "Load the dishwasher with a plate and a fork"
-            loads = [phrase, *(each for group in groups[1:] for each in group.things)]
-            others = [
-                *first.places[:index],
-                *(p for g in groups for p in g.places if p is not place),
-            ]
-            receiver = [Place("to", each) for each in first.things[:1]]
-            return [Group(loads, [*receiver, *(p for p in others if p.how != "with")])]
-        if place.how == "with" and first.things:
-            first.things.append(phrase)
-            first.places.remove(place)
-        elif index == 0 and not context.carried and place.how in ("in", "on"):
+    if first.starts_with_place and not context.carried and first.places[:1]:
+        phrase, how = first.places[0].phrase, first.places[0].how
+        if phrase and how in ("in", "on") and context.is_portable(phrase.things):
             is_hollow = any(context.has(thing, "RECIPIENT") for thing in phrase.things)
-            if phrase.things and first.starts_with_place and not (is_hollow and phrase.is_definite and first.things):
-                # "Put in a plate and a fork"
+            if not (is_hollow and phrase.is_definite and first.things):  # "Put in a plate"
                 first.things.insert(0, phrase)
-                first.places = first.places[1:] or [Place(place.how)]
-        break
-    return groups
+                first.places = first.places[1:] or [Place(how)]
+    return _with_receiver(context, groups) if clause.verb not in ("clear", "find") else groups
+
+
+def _aim_at_purpose(context: Context, group: Group) -> None:
+    """ "an apple for the kitchen table"; any other "for" says nothing about places."""
+    others = [place for place in group.places if place.how != "for"]
+    aims = [
+        replace(place, how="to")
+        for place in group.places
+        if place.how == "for" and place.phrase and _is_receiver(context, place.phrase)
+    ]
+    group.places = others + aims * all(place.how == "from" for place in others)
+
+
+def _is_receiver(context: Context, phrase: Phrase) -> bool:
+    is_roomy = any(context.has(thing, "SURFACES", "CONTAINERS") for thing in phrase.things)
+    return is_roomy and not context.is_portable(phrase.things)
+
+
+def _is_named(place: Place) -> bool:
+    return place.phrase is not None and not place.phrase.is_vague
+
+
+def _with_receiver(context: Context, groups: list[Group]) -> list[Group]:
+    """ "The fridge needs an apple in it": furniture among the things is where they go."""
+    things = [phrase for group in groups for phrase in group.things]
+    places = [place for group in groups for place in group.places]
+    fixed = [phrase for phrase in things if _is_receiver(context, phrase)]
+    aims = [place for place in places if place.how != "from" and not place.describes]
+    is_aimed = any(
+        place.phrase and place.phrase.things and not place.phrase.is_room for place in aims
+    )
+    is_at_an_end = len(fixed) == 1 and (fixed[0] is things[0] or fixed[0] is things[-1])
+    if is_aimed or not is_at_an_end or len(things) < 2 or fixed[0].is_listed:
+        return groups
+    if fixed[0] is things[0] and things[1].is_listed:
+        return groups
+    rooms = [place for place in aims if _is_named(place) and place.phrase and place.phrase.is_room]
+    if any(place.how in _DIRECTED for place in rooms):
+        return groups
+    receiver = replace(fixed[0], places=[*fixed[0].places, *rooms])
+    sources = [place for place in places if place not in aims]
+    loads = [phrase for phrase in things if phrase is not fixed[0]]
+    return [Group(loads, [*sources, Place("to", receiver)])]
 
 
 def _are_loose(context: Context, phrases: Sequence[Phrase]) -> bool:

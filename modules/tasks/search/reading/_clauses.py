@@ -29,6 +29,7 @@ class Group:
     places: list[Place] = field(default_factory=list)
     state: str | None = None
     starts_with_place: bool = False
+    ends_with_place: bool = False
 
     def __bool__(self) -> bool:
         return bool(self.things or self.places or self.state)
@@ -47,6 +48,7 @@ class Clause:
     particles: set[str] = field(default_factory=set)
     subject: str = ""
     is_for_speaker: bool = False
+    is_request: bool = False
     rank: float = 0.0
     """Its turn, where that differs from the order of the words."""
 
@@ -112,7 +114,14 @@ class _Reader:
             clause.mood in ("condition", "remark", "statement") or clause.verb == "chat"
         )
         is_listing = isinstance(following, Phrase) and not self._group.places and self._group.things
-        if is_side_clause and clause.has_content and token.kind == "comma" and not is_listing:
+        if clause.verb == "be" and all(
+            phrase.is_idle or not phrase.noun for phrase in clause.things
+        ):
+            is_listing = False  # "It's late: lights off"
+        is_break = token.kind == "comma" or (
+            token.kind == "colon" and not all(phrase.noun for phrase in clause.things)
+        )
+        if is_side_clause and clause.has_content and is_break and not is_listing:
             self._begin()
         self._joint = token.kind if token.kind != "comma" else self._joint or "comma"
         self._describes = False
@@ -125,10 +134,21 @@ class _Reader:
             kind = "except"
         if kind in ("except", "like") and clause.things:
             last = clause.things[-1]
-            self._aside = last.exceptions if kind == "except" else last.alternatives
+            self._aside = last.exceptions if kind == "except" else last.examples
+        elif (
+            kind == "purpose"
+            and clause.mood == "statement"
+            and clause.subject == "i"
+            and clause.verb == "be"
+        ):
+            self._begin(kind, "wish")  # "I'm trying to sleep"
+            self._clause.subject = "i"
+        elif kind == "then" and clause.verb == "belong" and not clause.places:
+            return
         elif kind == "purpose" and clause.verb in _LIGHT_VERBS and not clause.places:
             return  # "I want you to", "I need it to be"
         elif kind == "not" and clause.verb in _LIGHT_VERBS and not (self._joint and clause.things):
+            clause.is_request |= token.text in ("shouldnt", "mustnt")
             clause.mood = "negated" if clause.mood in ("order", "aside") else "remark"
         elif kind in ("then", "earlier", "instead"):
             if kind != "then" or clause.verb is None or not isinstance(following, Phrase):
@@ -141,6 +161,8 @@ class _Reader:
             self._subject(token)
         elif kind == "which":
             self._describes = True
+        elif kind == "ask":
+            clause.is_request = True
         elif kind == "me":
             clause.is_for_speaker = True
         elif kind in ("particle", "alone"):
@@ -156,6 +178,7 @@ class _Reader:
         if token.kind == "you" and clause.link in ("if", "why"):
             clause.mood = "order" if clause.link == "why" else "aside"
         clause.subject = token.kind
+        clause.is_request |= token.text in ("ill", "id", "wed")
         if token.value == "be":
             clause.verb, clause.mood = "be", "statement"
 
@@ -173,18 +196,33 @@ class _Reader:
         is_continued = clause.verb in _LIGHT_VERBS and not (
             clause.things and (self._joint or not (takes_subject or clause.verb))
         )
-        if clause.verb == "be" and token.form == "base":
+        is_complete = clause.verb == "be" or (clause.verb == "ensure" and bool(clause.places))
+        if is_complete and token.form == "base":
             is_continued = False
         if not is_continued:
             self._next_clause(token)
-        elif clause.mood == "statement":
+        elif clause.mood == "statement" and not (clause.subject == "i" and token.form == "base"):
             return
+        elif clause.mood == "statement":
+            clause.mood = "order"  # "I have to put ..."
         clause = self._clause
         is_wanted = clause.verb == "want"
+        if is_wanted and token.text == "see":
+            return
+        is_told = (
+            token.form != "base" and token.value not in ("belong", "put") and token.text != "goes"
+        )
+        is_owned = clause.subject == "i" and token.text in ("have", "got") and not clause.is_request
+        if (
+            clause.verb is None
+            and clause.mood == "order"
+            and ((clause.things and is_told) or is_owned)
+        ):
+            clause.mood = "statement"  # "The milk has gone off", "I have a visitor"
         clause.verb, clause.word = token.value, token.text
         if clause.things and token.value == "go":
             clause.verb = "belong"
-        if clause.link == "why" and not clause.subject and token.form == "base":
+        if clause.link == "why" and not (clause.subject or clause.things) and token.form == "base":
             clause.mood = "order"  # "..., so turn it off"
         if clause.subject == "i" and clause.mood == "order" and not clause.things:
             if token.form == "ed" and not is_wanted:
@@ -211,6 +249,11 @@ class _Reader:
 
     def _be(self, token: Token) -> None:
         clause = self._clause
+        if self._describes and token.kind == "must":  # "a plate that needs to go in the sink"
+            self._describes = False
+            if clause.verb in _LIGHT_VERBS:
+                clause.verb, clause.mood = "belong", "order"
+            return
         if self._describes:
             return
         if clause.verb not in (None, "ensure") or token.value:
@@ -223,7 +266,10 @@ class _Reader:
                 self._begin()
             self._group.things = subject + [Phrase(is_definite=True)] * (token.value == "it")
         clause = self._clause
-        if clause.verb is None and token.kind == "must":
+        is_awaited = clause.link == "after" or (clause.is_request and bool(clause.places))
+        if clause.verb is None and is_awaited and not token.value:
+            clause.verb = "ensure"  # "once it is in the sink", "... would be nice"
+        elif clause.verb is None and token.kind == "must":
             clause.verb = "ensure" if token.value else "belong"
         elif clause.verb is None:
             clause.verb = "be"
@@ -247,6 +293,7 @@ class _Reader:
             if token.kind == "place" or not (last and last.phrase is None and not self._joint):
                 how = token.value or {"in there": "in", "on there": "on"}.get(token.text, "to")
                 self._group.starts_with_place |= not self._group
+                self._group.ends_with_place = bool(self._group.things)
                 self._group.places.append(Place(how, describes=self._describes))
             self._describes = False
         self._joint = ""
@@ -261,7 +308,7 @@ class _Reader:
     def _phrase(self, phrase: Phrase, following: Item) -> None:
         group, joint = self._group, self._joint
         place = group.places[-1] if group.places else None
-        self._joint = ""
+        self._joint, self._describes = "", False
         if self._aside is not None:
             if self._aside_place and self._aside and not joint:
                 self._aside[-1].places.append(Place(self._aside_place, phrase, describes=True))
@@ -275,7 +322,11 @@ class _Reader:
         elif place and place.phrase and place.phrase.is_room and phrase.is_room and joint:
             place.phrase.alternatives.append(phrase)  # "in the hall and the kitchen"
             place.phrase.is_every = True
-        elif group.things and (group.places or (group.state and _has_own_state(following))):
+        elif place and place.how == "with" and joint:
+            group.places.append(Place("with", phrase))
+        elif group.things and (
+            group.ends_with_place or (group.state and _has_own_state(following))
+        ):
             self._clause.groups.append(Group([phrase]))
         elif group.things and group.state and not joint:
             group.places.append(Place("in", phrase))

@@ -49,7 +49,8 @@ class EncoderGuesser:
         return any(tokenizer.token_to_id(form) for form in (word, word.removesuffix("s")))
 
     def labels(self, phrase: str, labels: Sequence[str]) -> Sequence[str]:
-        return self._matcher.match(phrase, labels).labels
+        match = self._matcher.match(phrase, labels)
+        return () if match.is_phrase else match.labels
 
     def sense(self, verb: str) -> str | None:
         examples = [(sense, f"{word} it") for sense, words in _EXAMPLES.items() for word in words]

@@ -129,6 +129,8 @@ class SceneNames:
         if tiers:
             is_general = not is_domestic and own not in self._by_key
             return Noun(text, tuple(tiers), is_kind=bool(kind) or is_general)
+        if key == "room":
+            return Noun(text, (self.scene.rooms,), is_kind=True, is_room=True)
         if is_place_word(text) or key in _STAND_INS:
             return self.room(text)
         roles = grammar()
@@ -146,12 +148,12 @@ class SceneNames:
         found = process.extractOne(name_key(text), self._keys, scorer=OSA.distance, score_cutoff=1)
         return self.noun(found[0]) if found and found[0][0] == text[0] else None
 
-    def guess(self, text: str) -> Noun:
-        """For a name that no table has."""
+    def guess(self, text: str, *, allows_slip: bool) -> Noun:
+        """For a name that no table has. A slip here is a real word: "plat" for a plate."""
         if (room := self.room(text)).tiers:
             return room
         last = text.split()[-1]
-        if len(last) > 3 and (noun := self.misspelt(last)):
+        if allows_slip and len(last) > 3 and (noun := self.misspelt(last)):
             return noun
         by_label = {spoken_name(name): name for name in self._members}
         labels = self.guesser.labels(text, list(by_label))

@@ -5,8 +5,9 @@ from dataclasses import dataclass, field, replace
 
 from modules.tasks.search.reading._names import Noun, SceneNames
 from modules.tasks.search.reading._tagging import DETERMINERS, Token
-from modules.tasks.search.reading._vocabulary import grammar
+from modules.tasks.search.reading._vocabulary import grammar, household
 
+_TABLEWARE = frozenset({"plate", "bowl", "cup", "glass", "dish", "pot"})
 _SEPARATORS = ("and", "comma", "or")
 
 
@@ -30,9 +31,12 @@ class Phrase:
     is_bare: bool = False
     is_other: bool = False
     is_plural: bool = False
+    is_listed: bool = False
+    """It follows "and"."""
     qualities: tuple[str, ...] = ()
     places: list[Place] = field(default_factory=list)
     alternatives: list["Phrase"] = field(default_factory=list)
+    examples: list["Phrase"] = field(default_factory=list)
     exceptions: list["Phrase"] = field(default_factory=list)
 
     def has_role(self, keys: frozenset[str]) -> bool:
@@ -68,13 +72,15 @@ Item = Token | Phrase
 
 def chunk(tokens: Sequence[Token], names: SceneNames) -> list[Item]:
     items: list[Item] = []
+    is_domestic = any(token.noun and token.noun.tiers for token in tokens)
     start = 0
     while start < len(tokens):
         end = _phrase_end(tokens, start)
         if end > start:
             previous = tokens[start - 1].kind if start else "start"
             following = tokens[end].kind if end < len(tokens) else "stop"
-            items += _phrases(tokens[start:end], previous, following, names)
+            run = _with_guess(tokens[start:end], previous, following, names, is_domestic)
+            items += _phrases(run, previous, names) if run else []
         elif tokens[start].kind == "pronoun":
             items.append(Phrase(is_definite=True, is_plural=tokens[start].value == "many"))
         else:
@@ -105,9 +111,21 @@ def _leads_on(tokens: Sequence[Token], index: int) -> bool:
     return index + 1 < len(tokens) and tokens[index + 1].kind == "other"
 
 
-def _phrases(
-    run: Sequence[Token], previous: str, following: str, names: SceneNames
-) -> list[Phrase]:
+def _with_guess(
+    run: Sequence[Token], previous: str, following: str, names: SceneNames, allows_slip: bool
+) -> Sequence[Token]:
+    """Unknown words are a name if they stand where one belongs. Otherwise the run is dropped."""
+    unknown = [token.text for token in run if token.kind == "word"]
+    if not unknown or any(token.noun for token in run) or run[-1].text == "one":
+        return run
+    is_listed = previous in ("verb", "place", "me", "colon", *_SEPARATORS)
+    is_listed &= following in ("place", "stop", "state", *_SEPARATORS)
+    if len(unknown) == len(run) and not is_listed:
+        return []
+    return [*run, Token("noun", noun=names.guess(" ".join(unknown), allows_slip=allows_slip))]
+
+
+def _phrases(run: Sequence[Token], previous: str, names: SceneNames) -> list[Phrase]:
     kinds = [token.kind for token in run]
     numbers = [int(token.value) for token in run if token.kind == "number"]
     phrase = Phrase(
@@ -116,23 +134,18 @@ def _phrases(
         is_definite="the" in kinds or run[0].text == "both",
         is_bare=DETERMINERS.isdisjoint(kinds),
         is_other="other" in kinds,
+        is_listed=previous == "and",
         qualities=tuple(token.text for token in run if token.kind == "word"),
     )
     nouns = [token.noun for token in run if token.noun]
     if run[-1].text == "one" and len(run) > 1:
         nouns.append(Noun("one"))
         phrase.count = None
-    if not nouns and phrase.qualities:
-        is_listed = previous in ("verb", "place", "me", "colon", *_SEPARATORS)
-        if phrase.is_bare and not (
-            is_listed and following in ("place", "stop", "state", *_SEPARATORS)
-        ):
-            return []
-        nouns = [names.guess(" ".join(phrase.qualities))]
     if not nouns:
         phrase.is_plural = (phrase.count or 1) > 1 or run[-1].text not in ("this", "that", "it")
         return [phrase]
-    first, *others = _heads(nouns, run, names)
+    phrase.qualities += tuple(noun.text for noun in nouns[:-1])
+    first, *others = _heads(nouns, run, names, is_list=phrase.is_bare and previous != "place")
     made = [replace(phrase, noun=first[0], places=first[1])]
     made += [Phrase(noun, is_bare=True, places=places) for noun, places in others]
     for each in made:
@@ -144,7 +157,7 @@ def _phrases(
 
 
 def _heads(
-    nouns: Sequence[Noun], run: Sequence[Token], names: SceneNames
+    nouns: Sequence[Noun], run: Sequence[Token], names: SceneNames, *, is_list: bool
 ) -> list[tuple[Noun, list[Place]]]:
     """Nouns in a row are one compound, or a list without its commas."""
     roles = grammar()
@@ -162,7 +175,9 @@ def _heads(
         ):
             if noun.is_plural and not last.is_plural:
                 heads[-1] = (replace(last, text=f"{last.text}s"), places)
-        elif all(is_portable) and not last.is_kind:
+        elif not last.tiers and noun.key in roles.portions - _TABLEWARE - roles.parts:
+            continue  # "the beer cans" are absent if beer is
+        elif is_portable[0] and not last.is_kind and (is_portable[1] or (is_list and noun.tiers)):
             heads.append((noun, []))
         else:
             near = [Place("near", Phrase(last), describes=True)] if last.tiers else []
@@ -192,30 +207,41 @@ def _joined(items: Sequence[Item], names: SceneNames) -> list[Item]:
         whole = joined[-2] if len(joined) > 1 else None
         is_of = isinstance(last, Token) and last.value == "of"
         if isinstance(item, Phrase) and isinstance(whole, Phrase) and is_of:
-            if whole.has_role(roles.portions) and not item.is_room:
+            is_measure = whole.has_role(roles.portions) or (whole.noun and not whole.noun.is_known)
+            if is_measure and not item.is_room:
                 count = whole.count if whole.noun and whole.noun.key != "pair" else None
                 is_plural = whole.is_plural or (item.is_plural and count is None)
                 joined[-2:] = [replace(whole, noun=item.noun, count=count, is_plural=is_plural)]
                 continue
-            if (whole.is_part or whole.is_idle or whole.is_vague) and not item.is_room:
+            is_general = whole.noun is not None and whole.noun.is_kind and item.count == 1
+            if (
+                whole.is_part or whole.is_idle or whole.is_vague or is_general
+            ) and not item.is_room:
                 joined[-2:] = [item]
                 continue
             whole.places.append(Place("in", item, describes=True))
             joined.pop()
-        elif isinstance(item, Phrase) and (counted := _counted_before(item, joined)):
-            counted.count, counted.is_every = item.count, item.is_every
-            del joined[max(i for i, each in enumerate(joined) if each is counted) + 1 :]
+        elif isinstance(item, Phrase) and item.noun is None and (item.count or item.is_other):
+            if isinstance(last, Phrase) and last.noun and not item.is_definite:
+                last.count = item.count
+            elif item.is_definite:
+                joined.append(item)
+            else:  # "... and another on the desk"
+                joined.append(replace(item, noun=Noun("one"), is_other=True))
         else:
+            if isinstance(item, Phrase) and isinstance(whole, Phrase) and isinstance(last, Token):
+                _share_head(whole, last, item, names)
             joined.append(item)
     return joined
 
 
-def _counted_before(item: Phrase, before: Sequence[Item]) -> Phrase | None:
-    """The phrase that a lone number belongs to."""
-    if item.noun or not item.count or item.is_definite:
-        return None
-    last = [each for each in before[-2:] if isinstance(each, Phrase) or each.kind != "comma"][-1:]
-    for each in last:
-        if isinstance(each, Phrase) and each.noun and each.is_bare:
-            return each
-    return None
+def _share_head(first: Phrase, joint: Token, second: Phrase, names: SceneNames) -> None:
+    """ "a wine and water glass" are two glasses."""
+    if not (first.noun and second.noun and second.is_bare and joint.kind in ("and", "or")):
+        return
+    *front, head = second.noun.text.split()
+    whole = names.noun(f"{first.noun.text} {head}") if front else None
+    if whole and whole.tiers and whole.key in household().classes and whole.things != first.things:
+        first.noun = whole
+        first.count = second.count = first.count or 1
+        second.is_plural = False

@@ -16,7 +16,7 @@ _LIST_MARK = re.compile(r"(?m)^\s*(?:[-*•]+|(?:step )?\d+[.):](?=\s|[a-z]))|\b
 _PIECE = re.compile(r"\d+|[^\W\d_]+(?:'[^\W\d_]+)?|[.,;:!?/]")
 _SIGNS = {"&": " and ", "+": " and ", "->": " to ", "e.g.": " eg ", "i.e.": " ie ", "t.v.": "tv"}
 _SHORTENED = re.compile(r"(it|that|there|what|where|let)'s")
-_SOUNDS_THE_SAME = 0.86
+_SOUNDS_ALIKE, _SOUNDS_THE_SAME = 0.75, 0.86
 
 
 @cache
@@ -46,7 +46,8 @@ def spell(text: str, names: SceneNames) -> list[str]:
     text = fold(text)
     for sign, word in _SIGNS.items():
         text = text.replace(sign, word)
-    text = re.sub(r"\(\d\)(?<=one \(\d\))|\betc\.(?= *[a-z])|\s-+\s(?=\d)", " ", text)
+    text = re.sub(r"(?<=[a-z] )\(x?(\d+)x?\)", r"\1", text)  # "a plate (2)"
+    text = re.sub(r"\betc\.(?= *[a-z])", " ", text)
     lines = [_LIST_MARK.sub(" ", line).strip() for line in text.splitlines()]
     text = re.sub(r"[()—–]| - ", " , ", " , ".join(filter(None, lines)))
     said: list[str] = []
@@ -67,7 +68,9 @@ def _is_listed(word: str, names: SceneNames) -> bool:
 def _mended(word: str, names: SceneNames) -> list[str]:
     if len(word) < 3 or not word.isalpha() or _is_listed(word, names) or names.noun(word):
         return [word]
+    # Too many abbreviations are one slip from a name of three letters.
     named = [*sorted(names.spelt), *sorted(household().spelt)]
+    named = [name for name in named if len(word) > 3 or name.startswith(word)]
     known = [*_common_words(), *named] if len(word) < 5 else [*named, *_common_words()]
     slips = 1 if len(word) < 6 else 2
     close = process.extract(word, known, scorer=OSA.distance, score_cutoff=slips, limit=20)
@@ -81,5 +84,7 @@ def _mended(word: str, names: SceneNames) -> list[str]:
     alike = [name for name in named if name[0] == word[0] and len(name) > 4]
     heard = [name for name in alike if closeness(word, name) >= _SOUNDS_THE_SAME]
     options = [[name] for name, distance, _ in close if distance == 1] + halves
-    options += [[name] for name, _, _ in close if name[0] == word[0]] + [[name] for name in heard]
+    options += [[name] for name, _, _ in close if closeness(word, name) >= _SOUNDS_ALIKE] + [
+        [name] for name in heard
+    ]
     return options[0] if options and not names.guesser.is_word(word) else [word]

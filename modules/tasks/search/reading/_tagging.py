@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from modules.services.names.words import NUMBERS
-from modules.tasks.search.reading._names import Noun, SceneNames
-from modules.tasks.search.reading._vocabulary import grammar
+from modules.tasks.search.reading._names import Noun, SceneNames, is_a
+from modules.tasks.search.reading._vocabulary import grammar, household, name_key
 
 _LONGEST = 6
 DETERMINERS = frozenset({"the", "a", "some", "all", "other", "number"})
@@ -62,7 +62,8 @@ def _is_filler(readings: _Readings) -> bool:
 
 def _stretches(words: Sequence[str], names: SceneNames) -> list[_Readings]:
     """The longest known stretch at each point."""
-    rooms = {span.start: span for span in names.rooms.find(words)}
+    spans = names.rooms.find(words)
+    rooms = {s.start: s for s in spans if all(map(str.isalnum, words[s.start : s.end]))}
     found, start = [], 0
     while start < len(words):
         for end in range(min(len(words), start + _LONGEST), start, -1):
@@ -72,6 +73,8 @@ def _stretches(words: Sequence[str], names: SceneNames) -> list[_Readings]:
                 end = rooms[start].end
                 text = " ".join(words[start:end])
                 readings = _Readings(text, noun=names.room(text, rooms[start].places))
+            if readings.kind == "which" and len(said) > 1 and not (found and found[-1].noun):
+                continue  # "could you find"
             if readings.kind != "word" and not _splits_a_name(words, start, end, readings, names):
                 break
         found.append(readings)
@@ -98,9 +101,23 @@ def _readings(said: tuple[str, ...], names: SceneNames) -> _Readings:
     is_framed = all((edge,) not in words or edge in ("can", "up") for edge in (said[0], said[-1]))
     if all(part.isalnum() for part in said) and (is_framed or len(said) == 1):
         noun = names.noun(text)
-        if not noun and len(said) == 2 and len(text) > 7 and min(map(len, said)) > 2:
+        if noun and not noun.tiers and len(said) > 1 and _is_better_apart(said, names):
+            noun = None
+        elif not noun and len(said) == 2 and len(text) > 7 and min(map(len, said)) > 2:
             noun = names.misspelt(text)
     return _Readings(text, word, grammar().verbs.get(said), noun)
+
+
+def _is_better_apart(said: tuple[str, ...], names: SceneNames) -> bool:
+    """No "wine bottle", "kitchen chair" or "green apple" is here, but its parts are."""
+    key = name_key(" ".join(said))
+    if key in household().classes or key in household().loose:
+        return False
+    first, last = names.noun(said[0]), names.noun(said[-1])
+    if first and first.tiers and (first.is_room or name_key(said[-1]) in grammar().portions):
+        return True
+    heads = [names.scene[thing].class_name for thing in (last.things[:1] if last else ())]
+    return any("of" in said or is_a(head, "food", "drink", "seating") for head in heads)
 
 
 def _chosen(readings: _Readings, before: Sequence[Token], following: _Readings) -> Token:
@@ -117,7 +134,9 @@ def _chosen(readings: _Readings, before: Sequence[Token], following: _Readings) 
         verb = Token("verb", text, sense, form)
         if state := _as_state(verb, previous, following):
             return state
-        if not noun:
+        if text == "need" and previous.kind in ("noun", "pronoun"):
+            return Token("must", text)
+        if not noun or (text == "wash" and previous.text == "to"):
             is_adjective = form in ("ed", "ing") and following.kind == "noun" and not is_opening
             is_adjective |= sense in ("open", "wash", "clear", "heat", "chill") and (
                 following.kind == "noun" and previous.kind in ("verb", "place") and not is_opening
@@ -162,7 +181,9 @@ def _is_verb(
 def _as_state(verb: Token, previous: Token, following: _Readings) -> Token | None:
     """ "leave the door open", "is it shut?"."""
     state = {"open": "OPEN", "opened": "OPEN", "closed": "CLOSED", "shut": "CLOSED"}.get(verb.text)
-    is_said_of = previous.kind in ("noun", "pronoun", "be", "which", "state")
+    if verb.text == "going" and previous.kind in ("noun", "pronoun") and following.kind != "place":
+        state = "ON"
+    is_said_of = previous.kind in ("noun", "pronoun", "be", "which") or previous.value == "keep"
     has_object = following.kind in _OPENS_OBJECT | {"noun"} or following.text in ("off", "down")
     return Token("state", verb.text, state) if state and is_said_of and not has_object else None
 
@@ -173,19 +194,26 @@ def _small_word(token: Token, previous: Token, following: _Readings) -> Token:
     is_switching = previous.kind == "verb" and previous.value in ("turn", "close", "on", "off")
     if text in ("on", "off") and (is_switching or not opens_name):
         return Token("state", text, text.upper())
+    if text == "no" and following.kind in ("comma", "the"):
+        return Token("filler", text)
+    if text == "running" and following.kind in _OPENS_OBJECT:
+        return Token("verb", text, "on", "ing")
     if text == "of" and previous.value == "turn":
         return Token("state", text, "OFF")
     if text == "out" and following.kind == "the" and previous.kind in ("noun", "pronoun"):
         return Token("place", text, "from")
-    if text == "that" and (previous.kind == "noun" or previous.value == "ensure"):
-        return Token("which" if previous.kind == "noun" else "filler", text)
+    if text == "that" and previous.kind == "noun":
+        return Token("which", text)
+    if text == "that" and (previous.value == "ensure" or following.kind in ("you", "i", "the")):
+        return Token("filler", text)
+    if text == "second" and following.verb and previous.kind in _OPENS_CLAUSE:
+        return Token("then", text)
     if token.kind == "be" and text == "thats" and previous.kind == "noun":
         return Token("which", text)
     if text in ("need to", "have to", "got to") and previous.kind in ("i", "you"):
         return Token("verb", text, "want", "base")
-    is_cut_short = following.kind == "verb" or (text == "an" and following.kind in DETERMINERS)
-    if text in ("a", "an") and previous.kind == "noun" and is_cut_short:
-        return Token("and", text)
+    if text in ("a", "an") and previous.kind == "noun" and following.kind in ("verb", "the"):
+        return Token("comma", text)  # a slip for "and" or "on"
     return token
 
 

@@ -112,10 +112,10 @@ class Rig:
 
 
 @asynccontextmanager
-async def rigged(store: Store, wheels: Wheels) -> AsyncIterator[Rig]:
+async def rigged(store: Store, wheels: Wheels, **options: float) -> AsyncIterator[Rig]:
     pilot = Pilot(MemoryCache(objects=True), Channel(), is_allowed=True, speed=0.25)
     async with (
-        Manager(store, [Driving(pilot)]) as manager,
+        Manager(store, [Driving(pilot, **options)]) as manager,
         closing_task(pilot.run(wheels, manager, lambda: asyncio.sleep(0))),
     ):
         await asyncio.sleep(0)

@@ -64,8 +64,9 @@ class Speaker:
 
     async def mark_unfinished(self) -> None:
         latest = self._manager.view().nodes(NodeType.ACTION, newest_first=True, limit=100)
-        speech = (node for node in latest if node.attributes.get("action") == "say")
-        cut = [_ended(n, "interrupted") for n in speech if n.attributes["state"] == "started"]
+        # The steps of plans are actions too, but end in an outcome and have no state.
+        speech = (node for node in latest if "plan" not in node.attributes)
+        cut = [_ended(n, "interrupted") for n in speech if n.attributes.get("state") == "started"]
         await self._manager.add(Change(revisions=cut), author=_AUTHOR)
 
     def say(self, text: str) -> None:

@@ -10,17 +10,20 @@ from typing import Any
 from graph_store import Change, GraphView, Node, NodeType, Tour, Visits
 from modules.driving._errors import CannotDriveError
 from modules.driving._pilot import Pilot
+from modules.driving._stopping import TOLD_TO_STOP
 from modules.protocols.dialogue import Kind
 from modules.protocols.driving import DRIVING, Goal, Point
 from modules.protocols.plans import (
     Awaited,
     PlanState,
     Result,
+    actions_of,
     new_action,
     new_outcome,
     revised,
     speak,
 )
+from modules.protocols.robot import RobotError
 from modules.services.threads import in_thread
 from modules.services.wayfinding.ground import WIDTH
 from modules.services.wayfinding.whereabouts import Whereabouts
@@ -29,6 +32,10 @@ from verbalizer.voice import name_of, names_of
 
 MOTION = "motion"
 WHERE_AM_I = "Which place am I in, and what am I facing?"
+NEW_ORDER = "I was given a new order."
+NO_WHEELS = "I could not move, because my wheels do not answer."
+_LONGEST_WAIT = 300.0
+"""Seconds. A later answer may be about something else, and nobody expects it to set off."""
 _FURTHEST_OFF_THE_GROUND = 2.1
 _STATES: dict[Result, PlanState] = {
     "done": "done",
@@ -54,6 +61,12 @@ class Journey:
     def request(self) -> Node | None:
         return self.graph.node(self.plan.attributes.get("serves", ""))
 
+    @property
+    def may_go_on(self) -> bool:
+        """Whether an answer to its question still counts."""
+        is_recent = time.time() - self.plan.attributes["asked_at"] < _LONGEST_WAIT
+        return bool(is_recent and self.plan.observed_at > self.pilot.halted_at)
+
     def suits(self, tour: Tour) -> bool:
         """Whether the goal is on this tour's map."""
         goal = Goal.of(request) if (request := self.request) else Goal()
@@ -62,16 +75,31 @@ class Journey:
         wanted = self.pilot.reckoning.memory.read(self.graph).places.get(goal.place or "")
         return bool(goal.points) or wanted in Visits.of(tour).places()
 
-    async def advance(
-        self,
-        cause: Node,
-        here: Whereabouts | None,
-        ordered_at: float,
-        words: str = "",
-        *,
-        long_drive: float,
+    async def give_way(self, reason: str) -> Change:
+        await self.pilot.end("stopped", reason)
+        change = self.end("stopped", reason, is_told=True)
+        for motion, _ in actions_of(self.graph, self.plan):
+            change.extend(new_outcome(motion, "stopped", reason))  # If it had not begun.
+        return change
+
+    async def go_on(
+        self, cause: Node, ordered_at: float, words: str = "", told: Whereabouts | None = None
     ) -> Change:
         """Set off, or ask what it must know first. `cause` gets the reply or remark."""
+        if ordered_at < self.pilot.halted_at:
+            is_reply = cause.type == NodeType.UTTERANCE
+            return self.end("stopped", TOLD_TO_STOP, cause if is_reply else None, is_told=True)
+        try:
+            if obstacle := await self.pilot.obstacle():
+                return self.end("failed", obstacle, cause)
+            here = told or await self.pilot.whereabouts(self.graph)
+        except RobotError:
+            return self.end("failed", NO_WHEELS, cause)
+        return await self._from(here, cause, ordered_at, words)
+
+    async def _from(
+        self, here: Whereabouts | None, cause: Node, ordered_at: float, words: str
+    ) -> Change:
         if (request := self.request) is None:
             return self.end("failed", "I no longer know where I was to go.", cause)
         goal, evidence = Goal.of(request), request.attributes["evidence"]
@@ -86,7 +114,7 @@ class Journey:
             return self.ask(cause, question, "locating")
         metres = sum(math.dist(*leg) for leg in pairwise(way))
         route = {"tour": here.tour, "points": way}
-        if metres > long_drive and not self.plan.attributes["is_agreed"]:
+        if metres > self.plan.attributes["long_drive"] and not self.plan.attributes["is_agreed"]:
             question = f"{words} That is {counted(round(metres), 'meter')}. Shall I go?"
             return self.ask(cause, question, "consent", route=route)
         if not words and cause.type == NodeType.UTTERANCE:

@@ -6,7 +6,6 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from graph_store import GraphView, Memory, NodeType, Sighting, Tour, Visits
-from modules.protocols.alignment import Alignment
 from modules.protocols.driving import Point
 from modules.protocols.intent import Intent
 from modules.services.names import linker_of
@@ -14,7 +13,7 @@ from modules.services.names.lexicon import lexicon, thing_key
 from modules.services.names.words import plain_words
 from modules.services.wayfinding.ground import Ground
 from modules.services.wayfinding.ground_poses import bearing, compose
-from modules.services.wayfinding.whereabouts import Whereabouts
+from modules.services.wayfinding.whereabouts import Whereabouts, aligned_pose
 from verbalizer.english import listed
 from verbalizer.voice import name_of, names_of
 
@@ -26,6 +25,8 @@ _AROUND_IT = re.compile(r"\b(?P<behind>behind you)|\b(?:in front|ahead) of you\b
 _BEFORE_A_NAME = re.compile(r".*\b(?:in|at|inside|are|youre|is|its|of|to|towards?|into|outside) ")
 _DOOR = re.compile(r"\b(?:door(?:way)?|exit|entrance|way out|out(?:wards?)?)\b")
 _INWARDS = re.compile(r"\b(?:in(?:wards?|side)?|into the room)$")
+_OUTSIDE = re.compile(r"\boutside\b")
+_AN_END = re.compile(r"\b(?:(?P<start>start(?:ed|ing)?|beg[ai]n(?:ning)?)|ended|end of the tour)\b")
 _LARGEST_ROOM = 8.0
 """Metres across. In anything larger, "in it" says too little about where."""
 _BEFORE_THE_DOOR = 1.0
@@ -53,6 +54,8 @@ class Locator:
         where, facing, is_away = _parts(" ".join(plain_words(intent.text)))
         known = self.believed if self.believed and self.believed.is_known else None
         places = self._places(where)
+        if not places and not facing and (end := _AN_END.search(where)) and self.memory.tours:
+            return self._at_an_end(is_start=bool(end["start"]))
         if intent.is_choice and known and known.heading is None and not facing:
             is_answer = not re.search(r"\b(?:you|youre|in|at)\b", where)
             if is_answer and known.place not in places:
@@ -63,6 +66,17 @@ class Locator:
         if not places and names_none and self.believed and self.believed.place:
             places = (self.believed.place,) if known else ()
         return self._in(list(dict.fromkeys(places)), where, facing, is_away, known)
+
+    def _at_an_end(self, *, is_start: bool) -> Told:
+        tour = max(reversed(self.memory.tours), key=self.prefers)
+        visit = tour.visits[0 if is_start else -1]
+        here = Whereabouts(tour.id, visit.place.id if visit.place else None)
+        said = f"I am where the tour {'began' if is_start else 'ended'}"
+        ends = self.graph.nodes(NodeType.POSITION, tour=tour.id, newest_first=not is_start, limit=1)
+        if not ends or not (pose := aligned_pose(self.graph, ends[0])):
+            return Told(here, f"{said}.")
+        x, y, heading = pose
+        return Told(replace(here, x=x, y=y, heading=heading), f"{said}, facing as I did then.")
 
     def _in(
         self, places: list[str], where: str, facing: str, is_away: bool, known: Whereabouts | None
@@ -77,7 +91,9 @@ class Locator:
         here = Whereabouts(tour.id, place)
         if not ground or place not in ground.places:
             return Told(here, f"{said}.")
-        is_at_door = bool(_DOOR.search(where) or re.search(r"\boutside\b", where))
+        doors, is_at_door = ground.doors(place), bool(_DOOR.search(where) or _OUTSIDE.search(where))
+        if known and known.heading is None and not where:  # It was told the rest a moment ago.
+            is_at_door = any(door.point == (known.x, known.y) for door in doors)
         is_as_thought = known and known.pose and (known.tour, known.place) == (tour.id, place)
         if known and is_as_thought and not facing and not is_at_door:
             return Told(replace(known, basis="told"), f"{said}, as I thought.")
@@ -86,8 +102,11 @@ class Locator:
             heading = math.remainder(heading + math.pi * is_away, math.tau)
             here = Whereabouts(tour.id, ground.place_at((x, y), place), x, y, heading)
             return Told(here, words.replace("facing", "with my back to" if is_away else "facing"))
-        x, y = ground.middle(place)
-        here = replace(here, x=x, y=y)
+        x, y = doors[0].point if is_at_door and len(doors) == 1 else ground.middle(place)
+        if _OUTSIDE.search(where) and len(doors) == 1 and doors[0].neighbour:
+            x, y, _ = compose((x, y, doors[0].heading), (_BEFORE_THE_DOOR, 0.0, 0.0))
+            place, said = doors[0].neighbour, f"I am just outside {self._name(place)}"
+        here = replace(here, place=place, x=x, y=y)
         if not self.needs_pose and not facing:
             return Told(here, f"{said}.")
         return Told(here, f"{said}. {self._what_to_face(ground, place, facing)}", is_question=True)
@@ -108,7 +127,9 @@ class Locator:
             return None
         (door,) = chosen
         outwards, beyond = (*door.point, door.heading), self._name(door.neighbour)
-        if re.search(r"\boutside\b", where):
+        if _OUTSIDE.search(where):
+            if door.neighbour in faced:
+                return None
             x, y, heading = compose(outwards, (_BEFORE_THE_DOOR, 0.0, math.pi))
             return (x, y), heading, f"I am just outside {name}, facing its door."
         if is_at_door:
@@ -140,10 +161,8 @@ class Locator:
         for node in self.graph.nodes(
             NodeType.POSITION, tour=ground.tour.id, since=thing.time - 1e-3, limit=1
         ):
-            if "yaw" in (raw := node.attributes):
-                x, y, heading = Alignment.of(self.graph, ground.tour.id).apply(
-                    node.observed_at, raw["x"], raw["y"], raw["yaw"], raw.get("frame")
-                )
+            if pose := aligned_pose(self.graph, node, of_camera=True):
+                x, y, heading = pose
                 return (x, y), heading, f"I am in {name}, facing the {thing.label} as on the tour."
         return None
 

@@ -13,6 +13,7 @@ _FURTHEST, _FURTHEST_BLIND = 2.0, 1.0
 _USUAL, _A_BIT = 0.5, 0.25
 _SLIGHT_TURN = 20
 _MOST_MOVES = 4
+_AROUND = ("around", "all the way around")
 
 _METRES = {
     r"(?:centimet(?:er|re)s?|cm)": 0.01,
@@ -25,8 +26,8 @@ _METRES = {
     r"yards?": 0.9144,
     r"(?:steps?|paces?)": 0.4,
 }
-_DEGREES = {r"(?:degrees?|deg)": 1.0, r"(?:turns?|circles?|rotations?|times)": 360.0}
-_AMOUNTS = {"a": 1, "an": 1, "full": 1, "whole": 1, "couple": 2, "few": 3}
+_DEGREES = {r"(?:degrees?|deg)": 1.0, r"(?:turns?|circles?|rotations?)": 360.0}
+_AMOUNTS = {"a": 1, "an": 1, "another": 1, "full": 1, "whole": 1, "couple": 2, "few": 3}
 _FRACTIONS = {"half": 0.5, "quarter": 0.25, "quarters": 0.25, "third": 1 / 3}
 _NUMERAL = "|".join([r"\d*\.?\d+", *NUMBERS, *_AMOUNTS, *_FRACTIONS, "hundred", "point"])
 _NUMBER = rf"(?<!\S)((?:{_NUMERAL}) (?:(?:{_NUMERAL}|and|of) )*)"
@@ -40,6 +41,8 @@ _TURNING = r"\b(?:turn|rotate|spin|face|pivot|swivel|look|degrees?|\w*clockwise|
 _SIDEWAYS = r"\b(?:move|step|shift|slide|scoot|shuffle|sideways|sidestep|over)\b"
 _BACK = r"\b(?:back(?:wards?)?|reverse|retreat)\b"
 _FORWARD = r"\b(?:forwards?|ahead|straight|advance|closer|nearer|onwards?|further)\b"
+_GOING = r"\b(?:go|walk|drive|roll|come|another)\b"
+_TAKEN_BACK = re.compile(r"\b(?:dont|not|never)\b|(?:left|right|forward|back).* (?:no|mean)\b")
 _WHICH_WAY = "Which way shall I move? Say, for example: forward one meter, or turn left."
 
 
@@ -55,7 +58,7 @@ def read_moves(text: str) -> list[Move]:
     spaced = re.sub(r"(?<=\d),(?=\d{1,2}(?!\d))", ".", fold(text).replace("°", " degrees"))
     spaced = spaced.replace("1/2", " half ").replace("1⁄2", " half ").replace(",", " ; ")
     said = " ".join(re.findall(r"\d*\.?\d+|[a-z']+|;", spaced)).replace("'", "")
-    if re.search(r"\b(?:dont|not|never)\b|(?<!\w)-\d", f"{said} {spaced}"):
+    if _TAKEN_BACK.search(said) or re.search(r"(?<!\w)-\d", spaced):
         raise CannotDriveError(_WHICH_WAY)
     moves = [move for clause in _clauses(said) if (move := _move(clause))]
     if not moves:
@@ -91,16 +94,16 @@ def _move(clause: str) -> Move | None:
 
     side = "left" if has(_LEFT) else "right" if has(_RIGHT) else ""
     sign = -1 if side == "right" else 1
-    is_slight = has(r"\b(?:bit|little|slight(?:ly)?|tad|touch|tiny|inch)\b")
+    is_slight = has(r"\b(?:bit|little|slight(?:ly)?|tad|smidge|touch|tiny|inch)\b")
     metres = _amount(clause, _METRES)
     degrees = _amount(re.sub(r"\ba (?=turn)", "", clause), _DEGREES)  # "Make a turn to the left".
-    is_straight = has(_BACK) or has(_FORWARD)
+    is_straight = has(_BACK) or has(_FORWARD) or bool(metres and not side and has(_GOING))
     if (has(_LEFT) and has(_RIGHT)) or (has(_BACK) and has(_FORWARD) and not has("straight")):
         raise CannotDriveError(_WHICH_WAY)
     is_turn = has(_TURNING) or (side and not has(_SIDEWAYS) and not is_straight)
     if is_turn and metres is None:
         if degrees is None:
-            degrees = _amount(re.sub(r"\b(?:an?|few)\b", "", clause), {"": 1.0})
+            degrees = _amount(re.sub(r"\b(?:an?|another|few)\b", "", clause), {"": 1.0})
             if degrees is not None and degrees <= 1:  # "Half", "a quarter" and "full" are turns.
                 degrees *= 90 if side and has("half (?:left|right)") else 360
         if (
@@ -110,15 +113,15 @@ def _move(clause: str) -> Move | None:
         ):
             degrees = 360 if has("all the way|spin|circle") else 180
         if degrees is None and side:
-            degrees = _SLIGHT_TURN if is_slight else 90
+            degrees = (_SLIGHT_TURN if is_slight else 90) * (2 if has("twice") else 1)
         if not degrees or (not side and degrees % 180):
             return None
-        words = f"{side} {degrees:g} degrees" if side else "around"
+        words = f"{side} {degrees:g} degrees" if side else _AROUND[degrees > 180]
         return Move(f"turn {words}", (0.0, 0.0, sign * math.radians(degrees)))
     if is_turn and has(_TURNING):
         raise CannotDriveError(_WHICH_WAY)
     if metres is None:
-        metres = _amount(re.sub(r"\b(?:an?|few)\b", "", clause), {"": 1.0})
+        metres = _amount(re.sub(r"\b(?:an?|another|few)\b", "", clause), {"": 1.0})
     if metres is None:
         metres = _A_BIT if is_slight else _USUAL
     if not metres or not (side or is_straight):
@@ -147,7 +150,7 @@ def _number(said: list[str]) -> float:
     """ "1.5", "one point five", "two and a half", "three quarters of a", "a hundred and ten"."""
     if said[0] in ("a", "an") and said[1:2] == ["hundred"]:
         said = ["one", *said[1:]]
-    said = [word for word in said if word not in ("a", "an", "of")] or ["a"]
+    said = [word for word in said if word not in ("a", "an", "another", "of")] or ["a"]
     if said[-1] in _FRACTIONS:
         share, rest = _FRACTIONS[said[-1]], said[:-1]
         if rest[-1:] == ["and"]:

@@ -81,11 +81,14 @@ class Pilot:
 
     def halt(self, reason: str) -> None:
         """It waits for nothing."""
-        self.halted_at = max(self.halted_at, time.time())
+        self.refuse_orders_before(time.time())
         self._cut("stopped", reason)
 
+    def refuse_orders_before(self, when: float) -> None:
+        self.halted_at = max(self.halted_at, when)
+
     def retire(self) -> None:
-        self.halted_at = math.inf
+        self.refuse_orders_before(math.inf)
         self._cut("interrupted", "I was shut down.")
 
     async def end(self, result: Result, reason: str) -> None:
@@ -201,7 +204,8 @@ class Pilot:
 
     async def _watch(self, connection: _Connection) -> None:
         """Write down where it was pushed to, or that it has lost its way."""
-        seen = noted = None
+        seen: Planar | None = None
+        noted: Planar | None = None
         steady_since = None
         while True:
             began = time.time()

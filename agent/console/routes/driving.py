@@ -3,7 +3,6 @@
 import math
 import time
 from dataclasses import asdict
-from typing import Any
 
 from fastapi import APIRouter, Request, Response
 from pydantic import BaseModel, Field, FiniteFloat, StrictStr
@@ -32,7 +31,7 @@ def routes(daemon: Daemon) -> APIRouter:
 
     async def report() -> Response:
         here = await pilot.whereabouts(manager.view())
-        fields: dict[str, Any] | None = here and asdict(here) | {"is_known": here.is_known}
+        fields = asdict(here) | {"is_known": here.is_known} if here else None
         state = {"can_drive": pilot.can_drive, "is_driving": pilot.under_way.is_set()}
         return as_json({"whereabouts": fields, **state})
 

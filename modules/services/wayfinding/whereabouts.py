@@ -78,13 +78,20 @@ def read_whereabouts(graph: GraphView, memory: Memory | None = None) -> Whereabo
     if end is None or end.type != NodeType.POSITION:
         return Whereabouts(tour.id, place_id, basis="tour", evidence=last.id, time=last.end)
     raw, time = end.attributes, end.observed_at
-    yaw = raw.get("base_yaw", raw.get("yaw"))
-    x, y, turned = Alignment.of(graph, tour.id).apply(
-        time, raw["x"], raw["y"], yaw or 0.0, raw.get("frame")
-    )
-    heading = None if yaw is None else turned
-    odometry = (raw["x"], raw["y"], yaw) if "base_yaw" in raw else None
+    x, y, _ = Alignment.of(graph, tour.id).apply(time, raw["x"], raw["y"], 0.0, raw.get("frame"))
+    heading = pose[2] if (pose := aligned_pose(graph, end)) else None
+    odometry = (raw["x"], raw["y"], raw["base_yaw"]) if "base_yaw" in raw else None
     return Whereabouts(tour.id, place_id, x, y, heading, "tour", end.id, time, odometry)
+
+
+def aligned_pose(graph: GraphView, position: Node, *, of_camera: bool = False) -> Planar | None:
+    """None if the position has no direction."""
+    raw = position.attributes
+    yaw = raw.get("yaw") if of_camera else raw.get("base_yaw", raw.get("yaw"))
+    if yaw is None:
+        return None
+    alignment = Alignment.of(graph, position.tour or "")
+    return alignment.apply(position.observed_at, raw["x"], raw["y"], yaw, raw.get("frame"))
 
 
 def _end_of(tour: Tour, graph: GraphView) -> Node | None:

@@ -123,9 +123,9 @@ async def start(floor, monkeypatch):
     monkeypatch.setattr("modules.driving._steering.PATIENCE", 0)
     async with AsyncExitStack() as stack:
 
-        async def start(*, placed=True):
+        async def start(*, placed=True, **options):
             wheels = GatedWheels()
-            scene = Scene(await stack.enter_async_context(rigged(floor, wheels)), wheels)
+            scene = Scene(await stack.enter_async_context(rigged(floor, wheels, **options)), wheels)
             if placed:
                 await scene.rig.click(wheels.pose)
             return scene

@@ -62,10 +62,9 @@ async def test_it_passes_points_and_turns_to_face_one(start):
 
 
 async def test_it_asks_before_a_long_drive(start):
-    scene = await start()
+    scene = await start(long_drive=10)
     scene.wheels.put(*ROOMS["lobby"].centre, 0)
     await scene.rig.click(scene.wheels.pose)
-    scene.manager._runners["driving"].module._long_drive = 10
     request, reply = await ask(scene, "server room")
     assert (reply.content, reply.attributes["awaits"]) == (
         "That is 18 meters. Shall I go?",
@@ -94,6 +93,13 @@ async def test_yesterdays_tour_guides_after_odometry_has_started_again(start):
     told = await scene.say("chat", "the door", is_choice=True)
     assert told == "Thank you. I am in the middle of the kitchen, facing the door."
     assert ((await result_of(scene, request))[0], scene.room) == ("done", "lobby")
+
+
+async def test_the_doorway_is_remembered_until_it_is_told_what_it_faces(start):
+    scene = await start(placed=False)
+    assert "What am I facing?" in await scene.say("locate", "you're in the kitchen doorway")
+    told = await scene.say("same", "the central passage", is_choice=True)
+    assert told == "Thank you. I am in the doorway of the kitchen, facing the central passage."
 
 
 async def test_a_click_lets_the_waiting_drive_go_on_unless_it_was_halted(start):

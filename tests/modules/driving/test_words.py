@@ -29,6 +29,8 @@ MOVES = {
     "all right, go forward right now": [(0.5, 0, 0)],
     "move a little to your right": [(0, -0.25, 0)],
     "go left 30 cm": [(0, 0.3, 0)],
+    "go another meter": [(1, 0, 0)],
+    "no, turn left twice": [(0, 0, 180)],
     "turn left": [(0, 0, 90)],
     "go right": [(0, 0, -90)],
     "turn slightly right": [(0, 0, -20)],
@@ -61,7 +63,15 @@ def test_moves_are_read(text):
 @pytest.mark.parametrize(
     "text",
     [
-        *("", "move", "turn", "turn 30 degrees", "left or right", "don't go forward"),
+        *(
+            "",
+            "move",
+            "turn",
+            "turn 30 degrees",
+            "left or right",
+            "left, no, right",
+            "don't go forward",
+        ),
         *("forward 50 meters", "forward a mile", "forward 9" + "9" * 400, "back two meters"),
         *("forward 2 meters and then forward 2 meters", "turn left 900 degrees"),
         *("forward -1 meter", "forward zero meters", "forward one two point point meters"),
@@ -124,3 +134,7 @@ def test_it_asks_rather_than_guess_a_pose(locate, text, question):
     told = locate(text)
     assert (told.is_question, question in told.text) == (True, True)
     assert told.whereabouts is None or told.whereabouts.pose is None
+
+
+def test_the_start_of_the_tour_is_an_exact_pose(locate):
+    assert locate("you're back where we started").whereabouts.pose == (0.5, 0, 0)

@@ -1,0 +1,115 @@
+"""Replying to what is addressed to the driving module."""
+
+import time
+from dataclasses import dataclass, replace
+
+from graph_store import Change, GraphView, Node
+from modules.driving._errors import CannotDriveError
+from modules.driving._journeys import NEW_ORDER, NO_WHEELS, WHERE_AM_I, Journey
+from modules.driving._locating import Locator, Told
+from modules.driving._moves import read_moves
+from modules.driving._pilot import Pilot
+from modules.protocols.dialogue import Kind
+from modules.protocols.driving import DRIVING
+from modules.protocols.intent import SURE_ENOUGH_TO_ACT, Intent
+from modules.protocols.plans import Awaited, new_plan, revised, speak
+from modules.protocols.robot import RobotError
+from modules.services.threads import in_thread
+from modules.services.wayfinding.whereabouts import Whereabouts
+from verbalizer.english import listed
+
+NOT_FROM_AFAR = "Sorry, only my operator, or someone who speaks to me, can make me move."
+
+
+def is_from_afar(utterance: Node | None) -> bool:
+    said = utterance.attributes if utterance else {}
+    return bool(said.get("is_visitor") and not said.get("is_spoken"))
+
+
+@dataclass(frozen=True)
+class Turn:
+    intent: Intent
+    utterance: Node
+    graph: GraphView
+    pilot: Pilot
+
+    async def reply(self, journey: Journey | None) -> Change:
+        act = self.intent.act
+        is_answer = self.intent.is_choice and act not in ("affirm", "deny", "repeat")
+        if is_from_afar(self.utterance) and (act == "move" or self.pilot.is_allowed):
+            return self._say(NOT_FROM_AFAR)
+        if act == "move":
+            change = await journey.give_way(NEW_ORDER) if journey else Change()
+            change.extend(await self._move())
+            return change
+        if act == "locate" or is_answer:
+            return await self._locate(journey)
+        return await self._about(journey) if journey else self._say("All right.")
+
+    def _say(self, text: str, kind: Kind = "command", awaits: Awaited | None = None) -> Change:
+        return speak(self.utterance, DRIVING, text, kind, awaits=awaits)
+
+    async def _about(self, journey: Journey) -> Change:
+        intent, utterance, aim = self.intent, self.utterance, journey.plan.content
+        if intent.act == "deny":
+            change = await journey.give_way("You did not want me to go.")
+            change.extend(self._say("All right, I will stay here."))
+            return change
+        if journey.stage == "moving":
+            return self._say(f"I was asked to {aim}, and I am on my way.")
+        if not journey.may_go_on:
+            return journey.end("stopped", "I am no longer waiting to go. Ask me again.", utterance)
+        is_yes = intent.act == "affirm" and intent.confidence >= SURE_ENOUGH_TO_ACT
+        is_asked = utterance.conversation == journey.plan.conversation
+        if journey.stage == "consent" and is_yes and is_asked:
+            agreed = replace(journey, plan=revised(journey.plan, is_agreed=True))
+            return await agreed.go_on(utterance, utterance.observed_at)
+        question = "Shall I go?" if journey.stage == "consent" else WHERE_AM_I
+        return journey.ask(utterance, f"I was asked to {aim}. {question}", journey.stage)
+
+    async def _move(self) -> Change:
+        try:
+            moves = read_moves(self.intent.text)
+            if obstacle := await self.pilot.obstacle():
+                return self._say(obstacle)
+        except CannotDriveError as error:
+            return self._say(str(error), "clarify" if "?" in str(error) else "command")
+        except RobotError:
+            return self._say(NO_WHEELS)
+        aim, utterance = listed(move.text for move in moves), self.utterance
+        plan = new_plan(utterance, DRIVING, aim, [{"text": aim}])
+        order = {"steps": [move.step for move in moves]}
+        journey = Journey(plan, self.graph, self.pilot)
+        return journey.set_off(utterance, f"I will {aim}.", order, utterance.observed_at)
+
+    async def _locate(self, journey: Journey | None) -> Change:
+        change, utterance = Change(), self.utterance
+        if journey and (journey.stage == "moving" or not journey.may_go_on):
+            change, journey = await journey.give_way("I was told where I am."), None
+        believed = await self.pilot.whereabouts(self.graph)
+        told = await in_thread(lambda: self._read(believed, journey))
+        if here := told.whereabouts:
+            here = replace(here, odometry=await self.pilot.odometry(), time=time.time())
+            change.nodes.append(here.to_node(utterance.id))
+        words = "Thank you. " * bool(here) + told.text
+        if told.is_question and journey:
+            change.extend(journey.ask(utterance, told.text, "locating"))
+        elif told.is_question:
+            change.extend(self._say(told.text, "clarify", "words"))
+        elif journey:
+            change.extend(await journey.go_on(utterance, utterance.observed_at, words, here))
+        else:
+            change.extend(self._say(words))
+        return change
+
+    def _read(self, believed: Whereabouts | None, journey: Journey | None) -> Told:
+        graph, reckoning = self.graph, self.pilot.reckoning
+        locator = Locator(
+            graph,
+            reckoning.memory.read(graph),
+            lambda tour: reckoning.ground(graph, tour),
+            believed,
+            journey.suits if journey else lambda tour: True,
+            needs_pose=self.pilot.can_drive,
+        )
+        return locator.read(self.intent)

@@ -37,9 +37,7 @@ def replay(
     llm: options.Llm = None,
     parameters: options.ParametersFile = None,
     assignments: options.Assignments = None,
-    prompts: Annotated[
-        Path | None, Option(metavar="DIR", help="Templates that replace the built-in ones.")
-    ] = None,
+    prompts: options.Prompts = None,
     reword: options.Reword = None,
     html: Annotated[Path | None, Option(metavar="FILE", help="Also write a page.")] = None,
     settings: options.SettingsFile = None,

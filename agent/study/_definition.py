@@ -38,7 +38,7 @@ class Condition(BaseModel):
     reword: bool = False
 
     def settings(self, base: Settings, folder: Path | None = None) -> Settings:
-        """`base` without anything that would answer otherwise, or change the graph.
+        """`base` without anything that would answer otherwise, change the graph, or drive.
 
         The prompts are for `Runtime.setup`. A model's file is looked for in `folder` first.
         """
@@ -49,9 +49,11 @@ class Condition(BaseModel):
             "llm": f"{backend}:{folder.absolute() / name}" if folder and is_beside else self.llm,
             "parameters": self.parameters,
             "reword": self.reword,
+            "visitor_mode": False,
+            "robot": base.robot.model_copy(update={"allow_motion": False}),
         }
         unset = dict.fromkeys(("parameters_file", "prompts", "site", "retention_days"))
-        return base.model_copy(update=own | unset | {"visitor_mode": False})
+        return base.model_copy(update=own | unset)
 
     def summary(self) -> str:
         parts = [self.mode, self.llm if self.llm != "none" else None, self.reword and "reworded"]
@@ -117,7 +119,7 @@ def read_definition(file: Path) -> Definition:
             raise TourgraphError(f"two conditions are called {twice[0]}")
     except TourgraphError as error:
         raise TourgraphError(f"{file}: {error}") from None
-    return Definition(**values | {"conditions": conditions})
+    return Definition.model_validate(values | {"conditions": conditions})
 
 
 def _condition(table: dict[str, Any], number: int, folder: Path) -> Condition:
@@ -138,7 +140,7 @@ def _condition(table: dict[str, Any], number: int, folder: Path) -> Condition:
             "parameters": {key: checked[key] for key in chosen},
             "prompts": read_prompts(folder / Path(prompts).expanduser()) if prompts else {},
         }
-        condition = Condition(**table | read)
+        condition = Condition.model_validate(table | read)
         check_condition(condition)
     except TourgraphError as error:
         raise TourgraphError(f"condition {table.get('name') or number}: {error}") from None

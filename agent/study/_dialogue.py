@@ -6,14 +6,14 @@ from collections.abc import AsyncIterator, Callable, Iterator
 from contextlib import AsyncExitStack, asynccontextmanager, contextmanager
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Protocol, Self
 
 from agent.daemon import Daemon
-from agent.runtime import Reply, Runtime
+from agent.runtime import Runtime
 from agent.settings import Settings
 from agent.study._definition import Condition
 from agent.study._records import Dialogue, Turn
-from graph_store import GraphView, Node, NodeType, TourgraphError
+from graph_store import GraphView, Node, NodeType, Receipt, Submission, TourgraphError
 from modules.protocols.dialogue import is_from_person, reply_id
 from modules.services.threads import closing_task, in_thread
 
@@ -36,26 +36,30 @@ class NoRobotError(TourgraphError):
 
 
 class _BlindDaemon(Daemon):
-    def __init__(self, store: Path, settings: Settings) -> None:
-        super().__init__(store, settings)
-        self._converse = self.runtime.converse
-        # The voice loop has the runtime, and speaks whatever this returns.
-        self.runtime.converse = self._converse_blindly  # type: ignore[method-assign]
+    async def __aenter__(self) -> Self:
+        await super().__aenter__()
+        manager = self.runtime.manager
+        submit = manager.submit
+
+        async def submit_blindly(submission: Submission, era: int | None = None) -> Receipt:
+            nodes = submission.change.nodes
+            nodes[:] = map(_blinded, nodes)
+            return await submit(submission, era)
+
+        # Every module's output passes here, before anything can show or speak it.
+        manager.submit = submit_blindly  # type: ignore[method-assign]
+        return self
 
     def serves_pages_at(self, port: int) -> None:
         """The tablet stays dark, or it would light up for the wizard alone."""
 
-    async def _converse_blindly(self, *arguments: Any, **options: Any) -> Reply:
-        reply = await self._converse(*arguments, **options)
-        node = self.runtime.manager.view().node(reply.id)
-        return replace(reply, text=_blinded(node) if node else _APOLOGY)
 
-
-def _blinded(reply: Node) -> str:
-    """Without the remarks on its own machinery that a reply may have."""
-    if reply.attributes.get("error"):
-        return _APOLOGY
-    return reply.content.removesuffix(reply.attributes.get("omitted") or "").strip()
+def _blinded(node: Node) -> Node:
+    """A reply loses its remarks on the machinery. Its attributes keep them."""
+    if node.type != NodeType.UTTERANCE or is_from_person(node):
+        return node
+    text = node.content.removesuffix(node.attributes.get("omitted") or "").strip()
+    return replace(node, content=_APOLOGY if node.attributes.get("error") else text)
 
 
 @contextmanager
@@ -164,7 +168,7 @@ def _turn(question: Node, reply: Node | None) -> Turn:
         return Turn(question=question.content)
     return Turn(
         question=question.content,
-        reply=_blinded(reply),
+        reply=reply.content,
         seconds=round(reply.observed_at - question.observed_at, 3),
         error=reply.attributes.get("error"),
         omitted=reply.attributes.get("omitted"),

@@ -75,7 +75,13 @@ def test_a_change_after_data_was_collected_is_refused(tmp_path, file, old, new, 
 def test_a_condition_owes_nothing_to_the_settings(tmp_path):
     (tmp_path / "own.gguf").touch()
     condition = define(tmp_path, a='llm = "llama-cpp:own.gguf"').definition().condition("a")
-    base = Settings(mode="triples", parameters={"time": False}, retention_days=1, port=1)
+    base = Settings(
+        mode="triples",
+        parameters={"time": False},
+        retention_days=1,
+        port=1,
+        robot={"allow_motion": True},
+    )
     assert condition.settings(base, tmp_path).model_dump() == (
         Settings(llm=f"llama-cpp:{tmp_path / 'own.gguf'}", port=1).model_dump()
     )

@@ -74,6 +74,16 @@ async def test_nothing_shown_names_the_condition_even_when_it_fails(study, model
     assert not study.home("P2").exists()
 
 
+async def test_a_prompt_that_was_cut_short_is_recorded_and_not_said(study, model):
+    async def ask_again():
+        model.room = sum(len(message.content) for message in model.requests[0].messages)
+        return "Two?"
+
+    script = await take_part(study, "P1", "One?", ask_again, *RATE, "skip")
+    assert script.replies == ["Quite so.", "Quite so."]
+    assert "language model" in study.participant("P1").dialogues[0].turns[1].omitted
+
+
 async def test_a_wizard_answers_through_the_console(tmp_path):
     study = define(tmp_path, person='mode = "wizard"')
 
@@ -159,5 +169,6 @@ async def test_a_stores_earlier_conversations_are_left_out(tmp_path, office, sha
     assert "4711" in replies[4] and "a fridge in the kitchen" not in replies[5]
     study = define(tmp_path / "study", a="")
     assert_untold((await take_part(study, "P1", *PROBE, *RATE, tour=office)).replies)
-    assert b"4711" not in all_bytes(study.folder) and b"4711" in all_bytes(office)
+    for word in (b"4711", b"galley"):
+        assert word not in all_bytes(study.folder) and word in all_bytes(office)
     assert check_store(study.home("P1") / "tour") == []

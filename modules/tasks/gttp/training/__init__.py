@@ -1,0 +1,1 @@
+"""Makes the data for GTTP and trains it."""

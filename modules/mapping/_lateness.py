@@ -6,7 +6,7 @@ going back from both names until the two paths meet tells how late they were.
 
 import statistics
 from dataclasses import replace
-from itertools import pairwise
+from itertools import accumulate, pairwise
 
 import numpy as np
 import shapely
@@ -18,16 +18,20 @@ from modules.services.wayfinding.lines import line_through
 _DELAYS = np.arange(0, 3.3, 0.2)
 """Metres."""
 _DOOR_WIDTH = 0.8
+_FREE_OF_DRIFT = 40.0
+"""Metres of path over which drift cannot pass for lateness."""
 
 
 def with_timely_names(stays: list[Stay]) -> list[Stay]:
     delays: dict[int, float | None] = {}
     waiting: dict[tuple[str, str], int] = {}
+    walked = list(accumulate(length_of(stay.points) for stay in stays))
     for index, (one, other) in enumerate(pairwise(stays)):
         if other.follows and one.points and other.points:
             delays[index] = None
             entry = waiting.pop((other.place, one.place), None)
-            if entry is not None and (both := _delays(stays[entry], one)):
+            is_recent = entry is not None and walked[index] - walked[entry] < _FREE_OF_DRIFT
+            if entry is not None and is_recent and (both := _delays(stays[entry : index + 1])):
                 delays[entry], delays[index] = both
             else:
                 waiting[one.place, other.place] = index
@@ -38,18 +42,20 @@ def with_timely_names(stays: list[Stay]) -> list[Stay]:
     return moved
 
 
-def _delays(before_entry: Stay, before_exit: Stay) -> tuple[float, float] | None:
-    """None if the way out was by another door."""
+def _delays(stays: list[Stay]) -> tuple[float, float] | None:
+    """Of the names after the first stay and after the last. None if there were two doors."""
     inward, outward = (
         shapely.get_coordinates(
             shapely.line_interpolate_point(line_through(stay.points[::-1]), _DELAYS)
         )
-        for stay in (before_entry, before_exit)
+        for stay in (stays[0], stays[-1])
     )
     apart = np.linalg.norm(inward[:, None] - outward[None], axis=2)
     first, second = np.meshgrid(_DELAYS, _DELAYS, indexing="ij")
     # The paths run together through the doorway, so the delays are taken to be short and alike.
     costs = apart + 0.2 * np.abs(first - second) + 0.2 * (first + second)
+    # Further back than half of the time inside, the way out would meet its own beginning.
+    costs[second > sum(length_of(stay.points) for stay in stays[1:]) / 2] = np.inf
     best = np.unravel_index(costs.argmin(), costs.shape)
     return (float(first[best]), float(second[best])) if apart[best] < _DOOR_WIDTH else None
 

@@ -154,7 +154,9 @@ class Orders:
     def _chosen(self, intent: Intent, trips: list[Trip]) -> Trip | None:
         said = set(plain_words(intent.text))
         linked = {id for mention in intent.mentions for id in mention.places}
-        linked |= set(linker_of(self._setting.memory).link(intent.text))
+        linker = linker_of(self._setting.memory)
+        linked |= {id for span in linker.find(plain_words(intent.text)) for id in span.places}
+        linked |= set(linker.link(intent.text))
         if "not" in said:
             others = [trip for trip in trips if trip.place not in linked]
             return others[0] if linked and len(others) == 1 else None

@@ -136,8 +136,8 @@ class _Writer:
             across = place_called(self._layout, way.across)
             self._say(f"leave {here} and go straight across {across} into {there}")
         elif self._entry and (side := side_after(self._entry, way)):
-            where = "straight ahead" if side == "ahead" else f"on your {side}"
-            self._say(f"take the door {where} into {there}", f"{there} is then {where}")
+            order = f"{'go straight on' if side == 'ahead' else f'turn {side}'} into {there}"
+            self._say(order, f"then {order}")
         else:
             self._say(
                 f"go through {here} to {there}" if self.steps else f"go from {here} into {there}"

@@ -37,7 +37,7 @@ def imported_maps(graph: GraphView) -> list[Node]:
 
 def read_layouts(graph: GraphView, memory: Memory, first: str | None = None) -> Iterator[Layout]:
     """That of the tour `first`, those of the other tours from the latest on, then the files'."""
-    for tour in sorted(memory.tours[::-1], key=lambda tour: tour.id != first):
+    for tour in sorted(memory.tours, key=lambda tour: tour.id == first)[::-1]:
         if layout := read_layout(graph, memory, tour.id):
             yield layout
     for node in imported_maps(graph):

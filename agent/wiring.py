@@ -108,7 +108,9 @@ class Parts:
     @cached_property
     def routes(self) -> Routes:
         planner, matcher = self._settings.route_planner, self.answers.matcher
-        return Routes(planner, matcher, self.memory, can_drive=self.can_drive)
+        return Routes(
+            planner, matcher, self.memory, can_drive=self.can_drive, locate=self.pilot.whereabouts
+        )
 
     @cached_property
     def phrasing(self) -> Phrasing:

@@ -8,13 +8,14 @@ import asyncio
 import random
 import re
 import tempfile
+import time
 from collections import Counter
 from collections.abc import Iterator
 from itertools import permutations
 from pathlib import Path
 
 from agent import Manager, import_recording
-from agent.recordings import Recording, open_recording
+from agent.recordings import Recording, open_recording, write_simulated_tour
 from benchmarks.floors import Floor
 from graph_store import Store, read_memory
 from modules.drift import Drift
@@ -96,6 +97,23 @@ def follow(layout: Layout, planner: Planner) -> Counter[str]:
     return counts
 
 
+def time_a_day() -> None:
+    """One map of an eight-hour tour, against reading its positions from the store."""
+
+    async def add(store: Store, folder: Path) -> None:
+        async with Manager(store, [Places(), Drift()]) as manager:
+            await import_recording(manager, open_recording(folder))
+
+    with tempfile.TemporaryDirectory() as name, Store(Path(name, "store"), write=True) as store:
+        write_simulated_tour(Path(name, "tour"), minutes=480, pictures=False)
+        asyncio.run(add(store, Path(name, "tour")))
+        graph, start = store.view(), time.process_time()
+        count, read = len(graph.nodes("position")), time.process_time()
+        Mapping().process(graph.nodes("tour"), graph)
+        seconds = time.process_time() - read
+    print(f"{count} positions: {seconds:.1f} s, {seconds / (read - start):.0f} times reading them")
+
+
 def _shares(counts: Counter[str]) -> Iterator[str]:
     wholes = {"corridors_right": "floors", "doors_right": "doors", "routes_right": "routes"}
     for part, whole in (wholes | {"named": "texts", "unnamed": "texts"}).items():
@@ -110,7 +128,10 @@ def main() -> None:
     parser.add_argument("--floors", type=int, default=28)
     parser.add_argument("--seed", type=int, default=1000, help="Those below 1000 were tuned on.")
     parser.add_argument("--follow", action="store_true")
+    parser.add_argument("--day", action="store_true", help="Only time the map of a long tour.")
     options = parser.parse_args()
+    if options.day:
+        return time_a_day()
     planner = open_planner() if options.follow or options.tours else None
     for name, noise in CONDITIONS.items():
         counts: Counter[str] = Counter()

@@ -19,7 +19,25 @@ _INTO_A_ROOM = {"left": "iol", "right": "ior"}
 def survey(stays: list[Stay], names: Mapping[str, str]) -> Layout:
     """The map, as yet without landmarks."""
     stays = with_timely_names(stays)
-    return _Survey(stays, find_corridors(stays, names)).layout()
+    corridors = find_corridors(stays, names)
+    while True:
+        layout = _Survey(stays, corridors).layout()
+        # As a room, a place is sure to be joined to all that the tour went to from it.
+        if not (unfit := _cut_off(layout, stays) & corridors):
+            return layout
+        corridors -= unfit
+
+
+def _cut_off(layout: Layout, stays: list[Stay]) -> set[str]:
+    """The places that the map lacks, or does not join as the tour did."""
+    if missing := {stay.place for stay in stays} - layout.places:
+        return missing
+    network = networkx.Graph(way[:3:2] for way in layout.ways)
+    network.add_nodes_from(layout.spots)
+    parts = networkx.connected_components(network)
+    joined = [{layout.spots[node].place for node in part} for part in parts]
+    pairs = [{one.place, other.place} for one, other in passages(stays)]
+    return {place for pair in pairs if not any(pair <= part for part in joined) for place in pair}
 
 
 class _Survey:

@@ -1,7 +1,8 @@
 """Giving each intent its reply, and each finished drive its sequel."""
 
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Awaitable, Callable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
 
@@ -12,12 +13,15 @@ from modules.protocols.errors import ServiceUnavailableError
 from modules.protocols.intent import Intent
 from modules.protocols.module import Module
 from modules.protocols.plans import revised, running_plans, speak
+from modules.protocols.robot import RobotError
 from modules.routes.guiding._orders import Orders
 from modules.routes.guiding._setting import ROUTES, Setting
 from modules.routes.guiding._touring import is_a_tour, on_arrival
 from modules.routes.planners import open_planner
 from modules.routes.planning import Planner
 from modules.services.names import ThingMatcher
+from modules.services.threads import in_thread
+from modules.services.wayfinding.whereabouts import Whereabouts, read_whereabouts
 
 _RESTARTED = "I was restarted on the way."
 
@@ -39,7 +43,10 @@ class Routes(Module):
         memory: MemoryCache | None = None,
         *,
         can_drive: Callable[[], bool] = lambda: False,
+        locate: Callable[[GraphView], Awaitable[Whereabouts | None]] | None = None,
     ) -> None:
+        """`locate` asks the wheels, which know if the robot was moved since the graph's word."""
+        self._locate = locate
         self._planner_name, self._matcher, self._can_drive = planner, matcher, can_drive
         self._memory = memory or MemoryCache(objects=True)
         self._started = time.time()
@@ -51,8 +58,15 @@ class Routes(Module):
     def load(self) -> None:
         self._planner.load()
 
-    def process(self, nodes: Sequence[Node], graph: GraphView) -> Change:
+    async def process(self, nodes: Sequence[Node], graph: GraphView) -> Change:
         (node,) = nodes
+        present = None
+        if self._locate and node.type == NodeType.INTENT and is_for(ROUTES, node):
+            with suppress(RobotError):
+                present = await self._locate(graph)
+        return await in_thread(lambda: self._handle(node, graph, present))
+
+    def _handle(self, node: Node, graph: GraphView, present: Whereabouts | None) -> Change:
         change, plan = Change(), None
         for running in running_plans(graph, ROUTES):
             if running.stamp.inserted_at < self._started:
@@ -65,7 +79,9 @@ class Routes(Module):
             if plan and plan.attributes["request"] in node.derived_from:
                 change.extend(self._after_drive(plan, node, graph))
         elif is_for(ROUTES, node) and (utterance := graph.node(node.derived_from[0])):
-            reply = self._reply(node, utterance, graph, plan)
+            memory = self._memory.read(graph)
+            here = present or read_whereabouts(graph, memory)
+            reply = self._reply(node, Setting(graph, memory, utterance, here), plan)
             plans = {n.id for n in (*reply.nodes, *reply.revisions) if n.type == NodeType.PLAN}
             if plan and plans - {plan.id}:  # An answer to a question has begun another.
                 change.revisions.append(revised(plan, "cancelled"))
@@ -77,15 +93,14 @@ class Routes(Module):
             return apology(utterance_behind(node), error)
         return None
 
-    def _reply(self, node: Node, utterance: Node, graph: GraphView, plan: Node | None) -> Change:
+    def _reply(self, node: Node, setting: Setting, plan: Node | None) -> Change:
         if node.stamp.inserted_at < self._started:
-            return interrupted(utterance)
-        setting = Setting(graph, self._memory.read(graph), utterance)
+            return interrupted(setting.utterance)
         orders = Orders(setting, self._matcher, self._planner, drives=self._can_drive())
         try:
             return orders.reply(Intent.from_dict(node.attributes), plan)
         except ServiceUnavailableError as error:
-            return apology(utterance, error)
+            return apology(setting.utterance, error)
 
     def _after_drive(self, plan: Node, outcome: Node, graph: GraphView) -> Change:
         result, reason = outcome.attributes["result"], outcome.content

@@ -10,7 +10,7 @@ from modules.protocols.dialogue import is_from_person
 from modules.services.wayfinding.journeys import Location
 from modules.services.wayfinding.layout import Layout
 from modules.services.wayfinding.maps import read_layouts
-from modules.services.wayfinding.whereabouts import read_whereabouts
+from modules.services.wayfinding.whereabouts import Whereabouts
 
 ROUTES = "routes"
 
@@ -20,10 +20,11 @@ class Setting:
     graph: GraphView
     memory: Memory
     utterance: Node
+    whereabouts: Whereabouts | None
 
     @cached_property
     def here(self) -> Location | None:
-        return Location.of_robot(read_whereabouts(self.graph, self.memory))
+        return Location.of_robot(self.whereabouts)
 
     @cached_property
     def layouts(self) -> list[Layout]:

@@ -23,6 +23,7 @@ from modules.routes.guiding import Routes
 from modules.routes.planning import Misfit, Plan, Reading
 from modules.services.names import ThingMatch
 from modules.services.site import site_change
+from modules.services.wayfinding.whereabouts import Whereabouts
 from tests.floors import floor_tour
 
 TO_THE_LAB = ("oor", "cf", "lt", "cf", "ior")
@@ -49,14 +50,17 @@ class Guide:
 
     def __init__(self, store, monkeypatch):
         self.store, self.stack, self.planner = store, AsyncExitStack(), ScriptedPlanner()
-        self.drives = False
+        self.drives, self.present = False, None
         monkeypatch.setattr("modules.routes.guiding._module.open_planner", lambda _: self.planner)
 
     async def restart(self):
         await self.stack.aclose()
-        routes = Routes("walks", SameWord(), can_drive=lambda: self.drives)
+        routes = Routes("walks", SameWord(), can_drive=lambda: self.drives, locate=self.locate)
         modules = [Places(), Drift(), Mapping(), routes]
         self.manager = await self.stack.enter_async_context(Manager(self.store, modules))
+
+    async def locate(self, graph):
+        return self.present
 
     def nodes(self, type):
         return self.store.view().nodes(type)
@@ -192,6 +196,14 @@ async def test_directions_are_asked_about_driven_or_refused(guide):
         " fit my map. Ahead I know of 1 door on the left and 2 doors on the right."
     )
     assert guide.states == ["done", "cancelled"]
+
+
+async def test_when_lost_it_follows_only_directions_that_name_their_start(guide):
+    guide.drives, guide.present = True, Whereabouts("tour", guide.id("lab 2"), basis="lost")
+    assert (await guide.say("directions", "go out")).content.startswith("I do not know where I am.")
+    assert guide.states == []
+    await guide.say("directions", "leave Lisa's office and turn right")
+    assert Goal.of(guide.request).points[0] == pytest.approx((16, -12), abs=1)
 
 
 async def test_the_tour_is_asked_for_then_given_place_by_place(guide):

@@ -64,12 +64,12 @@ def _wanted_steps(scene: Scene, state: State, leg: Leg, missing: Sequence[Goal])
             yield Step("Grab", thing)
     for fixture in leg.fixtures:
         states = scene.states(state, fixture)
-        runs_open = "OPEN" in states and treatment(scene[fixture].class_name)
+        is_ajar = "OPEN" in states and treatment(scene[fixture].class_name)
+        may_run = not is_ajar and _should_run(fixture, missing)
         for action, flip in FLIPS.items():
             can_flip = flip.before in states and flip.needs in scene[fixture].properties
-            if can_flip and not (action == "SwitchOn" and runs_open):
-                if action != "SwitchOn" or _should_run(fixture, missing):
-                    yield Step(action, fixture)
+            if can_flip and (action != "SwitchOn" or may_run):
+                yield Step(action, fixture)
     if leg.rest is not None:
         yield from (Step("PutBack", thing, leg.rest) for thing in state.held)
 

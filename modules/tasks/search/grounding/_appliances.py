@@ -1,6 +1,4 @@
-"""Orders that open, close or switch things, and those that run an appliance on them."""
-
-from collections.abc import Sequence
+"""Orders that run an appliance on things: heat, toast, brew, wash."""
 
 from modules.tasks.search._stops import Refusal
 from modules.tasks.search.grounding._choosing import cannot_flip, cannot_grab, choose, choose_place
@@ -8,12 +6,10 @@ from modules.tasks.search.grounding._context import Context, Referent, absent
 from modules.tasks.search.grounding._moving import loose_things, put
 from modules.tasks.search.grounding._referring import refer
 from modules.tasks.search.grounding._roles import Move
-from modules.tasks.search.reading import Group, Phrase, Place, is_a
-from modules.tasks.world import FLIPS, Goal, treatment
+from modules.tasks.search.reading import Place, is_a
+from modules.tasks.world import Goal, treatment
 from verbalizer.english import sentence
 
-_ACTIONS = {flip.after: action for action, flip in FLIPS.items()}
-_FLOWS = {"OPEN": "ON", "CLOSED": "OFF"}
 APPLIANCES = {
     "heat": ("microwave", "stove"),
     "microwave": ("microwave",),
@@ -23,58 +19,6 @@ APPLIANCES = {
     "wash": ("dishwasher", "washing machine", "sink"),
     "rinse": ("sink",),
 }
-
-
-def flip(context: Context, group: Group, state: str) -> None:
-    """Brings each thing of the group into `state`: ON, OFF, OPEN or CLOSED."""
-    places = [place for place in group.places if place.how != "with"]
-    found = []
-    for phrase in _sharing_heads(group.things) or [Phrase()]:
-        is_tap = any(is_a(context.scene[thing].class_name, "faucet") for thing in phrase.things)
-        wanted = _FLOWS.get(state, state) if is_tap else state
-        for referent in _flippable(context, phrase, places, wanted):
-            _flip_one(context, referent, wanted)
-            found.append(referent)
-    context.mentions.append(found)
-    if state == "OPEN":
-        context.places += found
-
-
-def _sharing_heads(phrases: Sequence[Phrase]) -> list[Phrase]:
-    """ "the kitchen and bedroom lights": a room stands for that room's lights."""
-    head = next((p for p in reversed(phrases) if not p.is_room and p.places), None)
-    return [
-        Phrase(head.noun, is_plural=head.is_plural, places=[Place("in", phrase)])
-        if head and phrase.is_room
-        else phrase
-        for phrase in phrases
-    ]
-
-
-def _flippable(
-    context: Context, phrase: Phrase, places: Sequence[Place], state: str
-) -> list[Referent]:
-    def suits(thing: int) -> bool:
-        return not cannot_flip(context, thing, _ACTIONS[state])
-
-    found = refer(context, phrase, places, suits)
-    # "Turn on the sink" means its tap.
-    if state in ("ON", "OFF") and phrase.noun and phrase.noun.key == "sink":
-        rooms = [Place("in", each.phrase) for each in phrase.places if each.phrase]
-        return refer(context, context.named("faucet"), [*rooms, *places], suits)
-    return found
-
-
-def _flip_one(context: Context, referent: Referent, state: str) -> None:
-    wanted = {goal.things[0]: goal.condition for _, goal in context.goals if not goal.targets}
-
-    def is_done(thing: int) -> bool:
-        return thing not in wanted and state in context.scene.states(context.state, thing)
-
-    was_settled = bool(referent.chosen)
-    things = choose(context, referent, lambda t: cannot_flip(context, t, _ACTIONS[state]), is_done)
-    spares = [] if was_settled else referent.spares
-    context.want(Goal((*things, *spares), state, count=len(things)))
 
 
 def treat(context: Context, move: Move, verb: str) -> None:

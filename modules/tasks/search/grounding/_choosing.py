@@ -115,10 +115,8 @@ def _all_meant(context: Context, referent: Referent, ranked: list[int]) -> list[
     ranked = [thing for thing in ranked if context.room_of(thing) in context.rooms] or ranked
     if phrase.is_every or phrase.noun is None:
         return ranked
-    if (
-        phrase.noun.is_heap
-        or is_a(context.scene[first].class_name, "tableware")
-        and phrase.noun.is_kind
+    if phrase.noun.is_heap or (
+        is_a(context.scene[first].class_name, "tableware") and phrase.noun.is_kind
     ):
         # Nobody means the clean ones in the cupboard.
         ranked = [thing for thing in ranked if not _is_stored(context, thing)] or ranked[:1]

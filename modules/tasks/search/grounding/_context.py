@@ -44,7 +44,8 @@ class Context:
         self.rooms: set[int] = set()
         """Where the command has sent the robot, or says that things happen."""
         self.excluded: set[int] = set()
-        self.speaker_place: Place | None = None
+        self.default_place: Place | None = None
+        """Where the speaker is, or the table being laid."""
         self.is_for_speaker = False
 
     def want(self, goal: Goal) -> None:

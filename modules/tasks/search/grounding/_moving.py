@@ -160,9 +160,11 @@ def _condition(context: Context, thing: int, target: int, how: str) -> str:
         return "IN_ROOM"
     is_hollow, is_flat = context.has(target, *_HOLLOW), context.has(target, "SURFACES")
     name = context.scene[target].class_name
-    if how in ("in", "into") and not is_hollow and not context.has(target, "SURFACES", "LIEABLE"):
-        if not is_a(name, "shelf", "wallshelf", "stall"):
-            raise Refusal(sentence(f"nothing can be put in {context.scene[target].phrase}"))
+    is_open = context.has(target, "SURFACES", "LIEABLE") or is_a(
+        name, "shelf", "wallshelf", "stall"
+    )
+    if how in ("in", "into") and not is_hollow and not is_open:
+        raise Refusal(sentence(f"nothing can be put in {context.scene[target].phrase}"))
     if how == "top" or not is_hollow:
         return "ON_TOP"
     if how == "on":

@@ -58,13 +58,9 @@ def refer(context: Context, phrase: Phrase, places: Sequence[Place], suits: Test
     if not any(tiers):
         raise absent(phrase)
     referent = Referent(phrase, _narrowed(context, phrase, tiers, places))
-    if any(p.phrase and p.phrase.is_room and _is_several(p.phrase) for p in places):
+    if any(p.phrase and p.phrase.is_room and p.phrase.is_several for p in places):
         referent.phrase = replace(phrase, is_every=True)  # "the light in both bathrooms"
     return [referent]
-
-
-def _is_several(phrase: Phrase) -> bool:
-    return phrase.is_every or phrase.is_plural or (phrase.count or 1) > 1
 
 
 def _is_part_of_earlier(
@@ -108,10 +104,12 @@ def _anaphor(
     if not fitting:
         if context.mentions:
             return context.mentions[-1]
+        if context.state.held:
+            return [Referent(phrase, [[thing]]) for thing in context.state.held]
         answer = context.asker.ask("Which thing do you mean?")
         return [r for each in answer.things for r in refer(context, each, answer.places, suits)]
     group = fitting[0]
-    if phrase.is_plural and len(group) == 1 and not _is_several(group[0].phrase):
+    if phrase.is_plural and len(group) == 1 and not group[0].phrase.is_several:
         loose = [each for g in reversed(fitting) for each in g if each not in context.places]
         group = list(dict.fromkeys(loose)) or group
     for each in group:
@@ -169,7 +167,7 @@ def _mentioned(context: Context, phrase: Phrase, places: Sequence[Place]) -> lis
             each for each in same if each.phrase.noun and each.phrase.noun.key == phrase.noun.key
         ]
         referent = (exact or same)[0]
-        is_wider = _is_several(phrase) and not _is_several(referent.phrase) and not exact
+        is_wider = phrase.is_several and not referent.phrase.is_several and not exact
         if (
             is_wider
             or (phrase.is_every and not referent.phrase.is_every)
@@ -183,7 +181,7 @@ def _mentioned(context: Context, phrase: Phrase, places: Sequence[Place]) -> lis
             continue
         if not referent.chosen:
             referent.tiers = _narrowed(context, phrase, referent.tiers, places)
-            referent.phrase = phrase if _is_several(phrase) else referent.phrase
+            referent.phrase = phrase if phrase.is_several else referent.phrase
         return [referent]
     return []
 

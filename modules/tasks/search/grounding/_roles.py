@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from itertools import pairwise
 
 from modules.tasks.search.grounding._context import Context
 from modules.tasks.search.grounding._referring import is_at
@@ -24,12 +25,16 @@ def moves_of(context: Context, clause: Clause, *, needs_place: bool) -> list[Mov
     moves = [_move(context, group, needs_place) for group in groups]
     for index in range(len(moves) - 2, -1, -1):
         move, following = moves[index], moves[index + 1]
+        # "the mug on the desk and the book to the bed"
         is_directed = following.destination and following.destination.how in _DIRECTED
-        if move.destination and (is_directed or following.sources):
-            if _is_where_they_are(context, move.things, [move.destination]):
-                move.sources, move.destination = [*move.sources, move.destination], None
+        if (
+            move.destination
+            and (is_directed or following.sources)
+            and is_already_there(context, move)
+        ):
+            move.sources, move.destination = [*move.sources, move.destination], None
         move.destination = move.destination or following.destination
-    for earlier, move in zip(moves, moves[1:], strict=False):
+    for earlier, move in pairwise(moves):
         if not move.destination and not move.sources:  # "..., and the mug too"
             move.destination = earlier.destination
     return moves
@@ -50,7 +55,7 @@ def _with_objects_first(context: Context, clause: Clause) -> list[Group]:
         if loads and (clause.verb != "get" or not group.things):
             group.things += [place.phrase for place in loads if place.phrase]
             group.places = [place for place in group.places if place not in loads]
-            group.places = [p for p in group.places if _is_named(p)] or group.places[:1]
+            group.places = [p for p in group.places if p.is_named] or group.places[:1]
         _aim_at_purpose(context, group)
     first = groups[0]
     if first.starts_with_place and not context.carried and first.places[:1]:
@@ -79,25 +84,19 @@ def _is_receiver(context: Context, phrase: Phrase) -> bool:
     return is_roomy and not context.is_portable(phrase.things)
 
 
-def _is_named(place: Place) -> bool:
-    return place.phrase is not None and not place.phrase.is_vague
-
-
 def _with_receiver(context: Context, groups: list[Group]) -> list[Group]:
     """ "The fridge needs an apple in it": furniture among the things is where they go."""
     things = [phrase for group in groups for phrase in group.things]
     places = [place for group in groups for place in group.places]
     fixed = [phrase for phrase in things if _is_receiver(context, phrase)]
     aims = [place for place in places if place.how != "from" and not place.describes]
-    is_aimed = any(
-        place.phrase and place.phrase.things and not place.phrase.is_room for place in aims
-    )
+    is_aimed = any(place.things and not place.is_room for place in aims)
     is_at_an_end = len(fixed) == 1 and (fixed[0] is things[0] or fixed[0] is things[-1])
     if is_aimed or not is_at_an_end or len(things) < 2 or fixed[0].is_listed:
         return groups
     if fixed[0] is things[0] and things[1].is_listed:
         return groups
-    rooms = [place for place in aims if _is_named(place) and place.phrase and place.phrase.is_room]
+    rooms = [place for place in aims if place.is_room]
     if any(place.how in _DIRECTED for place in rooms):
         return groups
     receiver = replace(fixed[0], places=[*fixed[0].places, *rooms])
@@ -127,13 +126,11 @@ def _move(context: Context, group: Group, needs_place: bool) -> Move:
     destination, after = places[index], places[index + 1 :]
     sources = [*places[:index], *(place for place in after if place.how == "from")]
     details = [place for place in after if place.how != "from"]
-    if destination.phrase and destination.phrase.is_room:
-        # "to the living room, on the sofa"
-        if exact := next(
-            (p for p in details if p.phrase and p.how != "near" and not p.phrase.is_room), None
-        ):
-            details = [replace(destination, how="in")]
-            destination = exact
+    exact = [
+        place for place in details if place.phrase and place.how != "near" and not place.is_room
+    ]
+    if destination.is_room and exact:  # "to the living room, on the sofa"
+        destination, details = exact[0], [replace(destination, how="in")]
     if destination.phrase:
         details = [place for place in details if _narrows(context, destination.phrase, place)]
         phrase = replace(destination.phrase, places=[*destination.phrase.places, *details])

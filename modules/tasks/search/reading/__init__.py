@@ -1,11 +1,12 @@
 """From the words of a command to its clauses, with names linked to a scene."""
 
-from modules.tasks.search.reading._clauses import Clause, Group, read_clauses
+from modules.tasks.search.reading._clauses import read_clauses
 from modules.tasks.search.reading._guesses import EncoderGuesser, Guesser
 from modules.tasks.search.reading._names import Noun, SceneNames, class_key, is_a
-from modules.tasks.search.reading._phrases import Phrase, Place, chunk
+from modules.tasks.search.reading._phrases import chunk
 from modules.tasks.search.reading._revising import revise
 from modules.tasks.search.reading._spelling import spell
+from modules.tasks.search.reading._structure import Clause, Group, Phrase, Place
 from modules.tasks.search.reading._tagging import tag
 from modules.tasks.search.reading._vocabulary import household
 

@@ -1,13 +1,12 @@
-"""Phrases and tokens become clauses: a verb, its things, and their places."""
+"""Phrases and tokens become clauses. Reading never fails: what fits nowhere is passed over."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
-from typing import Literal
 
-from modules.tasks.search.reading._phrases import Item, Phrase, Place
+from modules.tasks.search.reading._drafting import Draft
+from modules.tasks.search.reading._phrases import Item
+from modules.tasks.search.reading._structure import Clause, Mood, Phrase
 from modules.tasks.search.reading._tagging import Token
 
-Mood = Literal["order", "aside", "wish", "statement", "condition", "negated", "remark"]
 _MOODS: dict[str, Mood] = {
     "after": "aside",
     "before": "aside",
@@ -18,328 +17,188 @@ _MOODS: dict[str, Mood] = {
     "not": "negated",
     "telling": "statement",
 }
-_LIGHT_VERBS = (None, "want", "ensure", "be", "belong")
-
-
-@dataclass
-class Group:
-    """Things that share their places or their state."""
-
-    things: list[Phrase] = field(default_factory=list)
-    places: list[Place] = field(default_factory=list)
-    state: str | None = None
-    starts_with_place: bool = False
-    ends_with_place: bool = False
-
-    def __bool__(self) -> bool:
-        return bool(self.things or self.places or self.state)
-
-
-@dataclass
-class Clause:
-    """An `aside` is carried out if it can be; a `wish` only if nothing else was asked."""
-
-    sentence: int = 0
-    link: str = ""
-    mood: Mood = "order"
-    verb: str | None = None
-    word: str = ""
-    groups: list[Group] = field(default_factory=lambda: [Group()])
-    particles: set[str] = field(default_factory=set)
-    subject: str = ""
-    is_for_speaker: bool = False
-    is_request: bool = False
-    rank: float = 0.0
-    """Its turn, where that differs from the order of the words."""
-
-    @property
-    def things(self) -> list[Phrase]:
-        return [phrase for group in self.groups for phrase in group.things]
-
-    @property
-    def places(self) -> list[Place]:
-        return [place for group in self.groups for place in group.places]
-
-    @property
-    def has_content(self) -> bool:
-        return self.verb is not None or any(self.groups)
-
-
-class _Reader:
-    """Reads left to right and never fails: what fits nowhere is passed over."""
-
-    def __init__(self) -> None:
-        self.clauses = [Clause()]
-        self._sentence = 0
-        self._joint = ""  # the separator just read
-        self._describes = False
-        self._aside: list[Phrase] | None = None  # the exceptions or examples being listed
-        self._aside_place = ""
-
-    @property
-    def _clause(self) -> Clause:
-        return self.clauses[-1]
-
-    @property
-    def _group(self) -> Group:
-        return self._clause.groups[-1]
-
-    def _begin(self, link: str = "", mood: Mood = "order") -> None:
-        if not self._clause.has_content:
-            link = link or self.clauses[-1].link
-            self.clauses.pop()
-        self.clauses.append(Clause(self._sentence, link, mood))
-        self._joint, self._describes, self._aside = "", False, None
-
-    def read(self, item: Item, following: Item) -> None:
-        if isinstance(item, Phrase):
-            self._phrase(item, following)
-        elif item.kind == "stop":
-            self._sentence += 1
-            self._begin("stop")
-        elif item.kind in ("and", "comma", "or", "colon"):
-            self._separate(item, following)
-        elif item.kind == "verb":
-            self._verb(item)
-        elif item.kind in ("be", "must"):
-            self._be(item)
-        elif item.kind in ("place", "there", "state"):
-            self._place(item, following)
-        else:
-            self._small_word(item, following)
-
-    def _separate(self, token: Token, following: Item) -> None:
-        clause = self._clause
-        is_side_clause = (
-            clause.mood in ("condition", "remark", "statement") or clause.verb == "chat"
-        )
-        is_listing = isinstance(following, Phrase) and not self._group.places and self._group.things
-        if clause.verb == "be" and all(
-            phrase.is_idle or not phrase.noun for phrase in clause.things
-        ):
-            is_listing = False  # "It's late: lights off"
-        is_break = token.kind == "comma" or (
-            token.kind == "colon" and not all(phrase.noun for phrase in clause.things)
-        )
-        if is_side_clause and clause.has_content and is_break and not is_listing:
-            self._begin()
-        self._joint = token.kind if token.kind != "comma" else self._joint or "comma"
-        self._describes = False
-        if token.kind == "colon":
-            clause.particles.add(":")
-
-    def _small_word(self, token: Token, following: Item) -> None:
-        clause, kind = self._clause, token.kind
-        if kind == "not" and isinstance(following, Phrase) and clause.things:
-            kind = "except"
-        if kind in ("except", "like") and clause.things:
-            last = clause.things[-1]
-            self._aside = last.exceptions if kind == "except" else last.examples
-        elif (
-            kind == "purpose"
-            and clause.mood == "statement"
-            and clause.subject == "i"
-            and clause.verb == "be"
-        ):
-            self._begin(kind, "wish")  # "I'm trying to sleep"
-            self._clause.subject = "i"
-        elif kind == "then" and clause.verb == "belong" and not clause.places:
-            return
-        elif kind == "purpose" and clause.verb in _LIGHT_VERBS and not clause.places:
-            return  # "I want you to", "I need it to be"
-        elif kind == "not" and clause.verb in _LIGHT_VERBS and not (self._joint and clause.things):
-            clause.is_request |= token.text in ("shouldnt", "mustnt")
-            clause.mood = "negated" if clause.mood in ("order", "aside") else "remark"
-        elif kind in ("then", "earlier", "instead"):
-            if kind != "then" or clause.verb is None or not isinstance(following, Phrase):
-                self._begin(kind)
-            self._joint = "and"
-        elif kind in _MOODS:
-            is_reported = clause.mood in ("negated", "remark") and kind == "purpose"
-            self._begin(kind, clause.mood if is_reported else _MOODS[kind])
-        elif kind in ("i", "you"):
-            self._subject(token)
-        elif kind == "which":
-            self._describes = True
-        elif kind == "ask":
-            clause.is_request = True
-        elif kind == "me":
-            clause.is_for_speaker = True
-        elif kind in ("particle", "alone"):
-            clause.particles.add(token.text if kind == "particle" else kind)
-
-    def _subject(self, token: Token) -> None:
-        clause = self._clause
-        if token.kind == "you" and clause.verb == "want" and not any(clause.groups):
-            clause.verb = None
-        elif clause.verb is not None or (clause.things and token.kind == "i"):
-            self._begin()
-        clause = self._clause
-        if token.kind == "you" and clause.link in ("if", "why"):
-            clause.mood = "order" if clause.link == "why" else "aside"
-        clause.subject = token.kind
-        clause.is_request |= token.text in ("ill", "id", "wed")
-        if token.value == "be":
-            clause.verb, clause.mood = "be", "statement"
-
-    def _verb(self, token: Token) -> None:
-        clause = self._clause
-        if token.form in ("ed", "ing") and clause.verb not in _LIGHT_VERBS and not self._joint:
-            if clause.things and clause.verb not in ("get", "keep"):
-                self._describes = True  # "the mug left on the desk"
-                return
-            if clause.verb == "get" and token.value in ("put", "keep", "find"):
-                self._describes = True
-                return
-            clause.verb = None if clause.things else clause.verb
-        takes_subject = token.form != "base" or token.value in ("go", "belong", "put")
-        is_continued = clause.verb in _LIGHT_VERBS and not (
-            clause.things and (self._joint or not (takes_subject or clause.verb))
-        )
-        is_complete = clause.verb == "be" or (clause.verb == "ensure" and bool(clause.places))
-        if is_complete and token.form == "base":
-            is_continued = False
-        if not is_continued:
-            self._next_clause(token)
-        elif clause.mood == "statement" and not (clause.subject == "i" and token.form == "base"):
-            return
-        elif clause.mood == "statement":
-            clause.mood = "order"  # "I have to put ..."
-        clause = self._clause
-        is_wanted = clause.verb == "want"
-        if is_wanted and token.text == "see":
-            return
-        is_told = (
-            token.form != "base" and token.value not in ("belong", "put") and token.text != "goes"
-        )
-        is_owned = clause.subject == "i" and token.text in ("have", "got") and not clause.is_request
-        if (
-            clause.verb is None
-            and clause.mood == "order"
-            and ((clause.things and is_told) or is_owned)
-        ):
-            clause.mood = "statement"  # "The milk has gone off", "I have a visitor"
-        clause.verb, clause.word = token.value, token.text
-        if clause.things and token.value == "go":
-            clause.verb = "belong"
-        if clause.link == "why" and not (clause.subject or clause.things) and token.form == "base":
-            clause.mood = "order"  # "..., so turn it off"
-        if clause.subject == "i" and clause.mood == "order" and not clause.things:
-            if token.form == "ed" and not is_wanted:
-                clause.mood = "statement"
-            elif token.value not in ("want", "put", "turn", "get", "bring", "open", "close"):
-                clause.mood = "wish"
-        self._joint = ""
-
-    def _next_clause(self, token: Token) -> None:
-        last, joint = self._clause, self._joint
-        subject = self._take_subject() if token.form == "s" or token.value == "belong" else []
-        is_shared = joint != "comma" and (
-            last.mood in ("wish", "remark") or (last.mood == "negated" and joint == "or")
-        )
-        self._begin(joint, last.mood if is_shared and last.link != "why" else "order")
-        self._group.things = subject
-
-    def _take_subject(self) -> list[Phrase]:
-        """The things just read, where they turn out to begin a new clause."""
-        groups = self._clause.groups
-        if len(groups) > 1 and not groups[-1].places and not groups[-1].state:
-            return groups.pop().things
-        return []
-
-    def _be(self, token: Token) -> None:
-        clause = self._clause
-        if self._describes and token.kind == "must":  # "a plate that needs to go in the sink"
-            self._describes = False
-            if clause.verb in _LIGHT_VERBS:
-                clause.verb, clause.mood = "belong", "order"
-            return
-        if self._describes:
-            return
-        if clause.verb not in (None, "ensure") or token.value:
-            subject = [] if token.value else self._take_subject()
-            is_idle = not subject and not token.value and not self._joint
-            if is_idle or (clause.verb == "ensure" and not any(clause.groups)):
-                self._group.things += [Phrase(is_plural=True)] * (token.value == "it")
-                return
-            if clause.has_content:
-                self._begin()
-            self._group.things = subject + [Phrase(is_definite=True)] * (token.value == "it")
-        clause = self._clause
-        is_awaited = clause.link == "after" or (clause.is_request and bool(clause.places))
-        if clause.verb is None and is_awaited and not token.value:
-            clause.verb = "ensure"  # "once it is in the sink", "... would be nice"
-        elif clause.verb is None and token.kind == "must":
-            clause.verb = "ensure" if token.value else "belong"
-        elif clause.verb is None:
-            clause.verb = "be"
-            clause.mood = "statement" if clause.mood in ("order", "aside") else clause.mood
-
-    def _place(self, token: Token, following: Item) -> None:
-        clause = self._clause
-        if token.kind == "state":
-            if self._describes and clause.things:
-                clause.things[-1].qualities += (token.value,)  # "the lights that are on"
-                self._describes = False
-                return
-            if self._group.state and self._joint:
-                clause.groups.append(Group())
-            self._group.state = token.value
-        elif self._aside is not None and isinstance(following, Phrase) and self._is_in_aside(token):
-            self._aside_place = token.value
-        else:
-            self._aside = None
-            last = self._group.places[-1] if self._group.places else None
-            if token.kind == "place" or not (last and last.phrase is None and not self._joint):
-                how = token.value or {"in there": "in", "on there": "on"}.get(token.text, "to")
-                self._group.starts_with_place |= not self._group
-                self._group.ends_with_place = bool(self._group.things)
-                self._group.places.append(Place(how, describes=self._describes))
-            self._describes = False
-        self._joint = ""
-
-    def _is_in_aside(self, token: Token) -> bool:
-        """ "except the one in the hall" has a place of its own; "except the red one in it" not."""
-        is_moving = self._clause.verb not in ("turn", "on", "off", "open", "close")
-        is_last = is_moving and not self._group.places
-        is_vague = not self._aside or self._aside[-1].is_vague
-        return not self._joint and token.value in ("in", "on") and (is_vague or not is_last)
-
-    def _phrase(self, phrase: Phrase, following: Item) -> None:
-        group, joint = self._group, self._joint
-        place = group.places[-1] if group.places else None
-        self._joint, self._describes = "", False
-        if self._aside is not None:
-            if self._aside_place and self._aside and not joint:
-                self._aside[-1].places.append(Place(self._aside_place, phrase, describes=True))
-            else:
-                self._aside.append(phrase)
-            self._aside_place = ""
-        elif place and place.phrase is None and not joint:
-            place.phrase = phrase
-        elif joint == "or" and (last := place.phrase if place else (group.things or [None])[-1]):
-            last.alternatives.append(phrase)
-        elif place and place.phrase and place.phrase.is_room and phrase.is_room and joint:
-            place.phrase.alternatives.append(phrase)  # "in the hall and the kitchen"
-            place.phrase.is_every = True
-        elif place and place.how == "with" and joint:
-            group.places.append(Place("with", phrase))
-        elif group.things and (
-            group.ends_with_place or (group.state and _has_own_state(following))
-        ):
-            self._clause.groups.append(Group([phrase]))
-        elif group.things and group.state and not joint:
-            group.places.append(Place("in", phrase))
-        else:
-            group.things.append(phrase)
-
-
-def _has_own_state(following: Item) -> bool:
-    return isinstance(following, Token) and following.kind in ("state", "be", "must")
+_LIGHT_VERBS = (None, "want", "ensure", "be", "belong")  # a later verb takes their place
+_DELEGATED = ("want", "put", "turn", "get", "bring", "open", "close")  # "I need to put..."
 
 
 def read_clauses(items: Sequence[Item]) -> list[Clause]:
-    reader = _Reader()
+    draft = Draft()
     for item, following in zip(items, [*items[1:], Token("stop")], strict=False):
-        reader.read(item, following)
-    return [clause for clause in reader.clauses if clause.has_content]
+        if isinstance(item, Phrase):
+            draft.add_phrase(item, following)
+        elif item.kind == "stop":
+            draft.sentence += 1
+            draft.begin("stop")
+        elif item.kind in ("and", "comma", "or", "colon"):
+            _separator(draft, item, following)
+        elif item.kind == "verb":
+            _verb(draft, item)
+        elif item.kind in ("be", "must"):
+            _copula(draft, item)
+        elif item.kind == "state":
+            draft.add_state(item.value)
+        elif item.kind in ("place", "there"):
+            draft.add_place(item, following)
+        elif item.kind in ("i", "you"):
+            _subject(draft, item)
+        elif item.kind in (*_MOODS, "then", "earlier", "instead", "except", "like"):
+            _connective(draft, item, following)
+        else:
+            _marker(draft, item)
+    return [clause for clause in draft.clauses if clause.has_content]
+
+
+def _separator(draft: Draft, token: Token, following: Item) -> None:
+    clause, group = draft.clause, draft.group
+    is_side_clause = clause.mood in ("condition", "remark", "statement") or clause.verb == "chat"
+    is_small_talk = clause.verb == "be" and all(p.is_idle or not p.noun for p in clause.things)
+    is_listing = isinstance(following, Phrase) and bool(group.things) and not group.places
+    is_break = token.kind == "comma" or (token.kind == "colon" and is_small_talk)
+    if is_side_clause and clause.has_content and is_break and (is_small_talk or not is_listing):
+        draft.begin()
+    draft.joint = token.kind if token.kind != "comma" else draft.joint or "comma"
+    draft.describes = False
+    clause.has_colon |= token.kind == "colon"
+
+
+def _marker(draft: Draft, token: Token) -> None:
+    draft.describes |= token.kind == "which"
+    draft.clause.is_request |= token.kind == "ask"
+    draft.clause.is_for_speaker |= token.kind == "me"
+    if token.kind in ("particle", "alone"):
+        draft.clause.particles.add(token.text if token.kind == "particle" else "alone")
+
+
+def _connective(draft: Draft, token: Token, following: Item) -> None:
+    clause, kind = draft.clause, token.kind
+    is_open = clause.verb in _LIGHT_VERBS and not clause.places
+    if kind == "not" and isinstance(following, Phrase) and clause.things:
+        kind = "except"
+    if kind in ("except", "like"):
+        for last in clause.things[-1:]:
+            draft.aside = last.exceptions if kind == "except" else last.examples
+    elif kind == "purpose" and clause.subject == "i" and clause.verb == "be":
+        draft.begin(kind, "wish")  # "I'm trying to sleep"
+        draft.clause.subject = "i"
+    elif is_open and (kind == "purpose" or (kind == "then" and clause.verb == "belong")):
+        return  # "I want you to", "it should then be"
+    elif kind == "not" and clause.verb in _LIGHT_VERBS and not (draft.joint and clause.things):
+        clause.is_request |= token.text in ("shouldnt", "mustnt")
+        clause.mood = "negated" if clause.mood in ("order", "aside") else "remark"
+    elif kind in _MOODS:
+        is_reported = kind == "purpose" and clause.mood in ("negated", "remark")
+        draft.begin(kind, clause.mood if is_reported else _MOODS[kind])
+    else:
+        if kind != "then" or clause.verb is None or not isinstance(following, Phrase):
+            draft.begin(kind)
+        draft.joint = "and"
+
+
+def _subject(draft: Draft, token: Token) -> None:
+    clause = draft.clause
+    if token.kind == "you" and clause.verb == "want" and not any(clause.groups):
+        clause.verb = None
+    elif clause.verb is not None or (clause.things and token.kind == "i"):
+        draft.begin()
+    clause = draft.clause
+    if token.kind == "you" and clause.link in ("if", "why"):
+        clause.mood = "order" if clause.link == "why" else "aside"
+    clause.subject = token.kind
+    clause.is_request |= token.text in ("ill", "id", "wed")
+    if token.value == "be":
+        clause.verb, clause.mood = "be", "statement"
+
+
+def _verb(draft: Draft, token: Token) -> None:
+    clause = draft.clause
+    if token.form in ("ed", "ing") and clause.verb not in _LIGHT_VERBS and not draft.joint:
+        is_result = clause.verb == "keep" or (
+            clause.verb == "get" and token.value not in ("put", "keep", "find")
+        )
+        if clause.things and not is_result:
+            draft.describes = True  # "the mug left on the desk"
+            return
+        clause.verb = None if clause.things else clause.verb  # "get the plates washed"
+    if not _continues(draft, token):
+        _next_clause(draft, token)
+    elif clause.mood == "statement":
+        if clause.subject != "i" or token.form != "base":
+            return
+        clause.mood = "order"  # "I have to put..."
+    elif clause.verb == "want" and token.text == "see":
+        return
+    clause = draft.clause
+    clause.mood = _mood_with(clause, token)
+    clause.verb = "belong" if clause.things and token.value == "go" else token.value
+    clause.word, draft.joint = token.text, ""
+
+
+def _continues(draft: Draft, verb: Token) -> bool:
+    """Whether the verb belongs to the clause being read: "the milk goes", "I want it heated"."""
+    clause = draft.clause
+    is_complete = clause.verb == "be" or (clause.verb == "ensure" and bool(clause.places))
+    if clause.verb not in _LIGHT_VERBS or (is_complete and verb.form == "base"):
+        return False
+    takes_subject = verb.form != "base" or verb.value in ("go", "belong", "put")
+    return not clause.things or (not draft.joint and (takes_subject or clause.verb is not None))
+
+
+def _mood_with(clause: Clause, verb: Token) -> Mood:
+    if clause.link == "why" and not (clause.subject or clause.things) and verb.form == "base":
+        return "order"  # "..., so turn it off"
+    if clause.mood != "order":
+        return clause.mood
+    if clause.things:
+        is_told = verb.form != "base" and verb.value not in ("belong", "put")
+        return "statement" if is_told and verb.text != "goes" and not clause.verb else "order"
+    if clause.subject != "i":
+        return "order"
+    is_owned = verb.text == "have" and not clause.is_request and not clause.verb
+    if is_owned or (verb.form == "ed" and clause.verb != "want"):
+        return "statement"
+    return "order" if verb.value in _DELEGATED else "wish"
+
+
+def _next_clause(draft: Draft, verb: Token) -> None:
+    last, joint = draft.clause, draft.joint
+    subject = draft.take_subject() if verb.form == "s" or verb.value == "belong" else []
+    is_shared = last.mood in ("wish", "remark") or (last.mood == "negated" and joint == "or")
+    is_shared = is_shared and joint != "comma" and last.link != "why"
+    draft.begin(joint, last.mood if is_shared else "order")
+    draft.group.things = subject
+
+
+def _copula(draft: Draft, token: Token) -> None:
+    clause = draft.clause
+    if draft.describes:
+        if token.kind == "must":  # "a plate that needs to go in the sink"
+            draft.describes = False
+            if clause.verb in _LIGHT_VERBS:
+                clause.verb, clause.mood = "belong", "order"
+        return
+    if clause.link == "purpose" and not clause.has_content:
+        return  # "to be washed"
+    if clause.verb not in (None, "ensure") or token.value:
+        subject = [] if token.value else draft.take_subject()
+        subject += [Phrase(is_definite=True)] * (token.value == "it")
+        if clause.verb == "ensure" and not any(clause.groups):
+            draft.group.things += subject
+            return
+        if not (subject or token.value or draft.joint):
+            return
+        if clause.has_content:
+            draft.begin()
+        draft.group.things = subject
+    if draft.clause.verb is None:
+        _link(draft.clause, token)
+
+
+def _link(clause: Clause, token: Token) -> None:
+    is_awaited = clause.link == "after" or (clause.is_request and bool(clause.places))
+    if is_awaited and not token.value:
+        clause.verb = "ensure"  # "once it is in the sink", "... would be nice"
+    elif token.kind == "must":
+        clause.verb = "ensure" if token.value else "belong"
+    else:
+        clause.verb = "be"
+        clause.mood = "statement" if clause.mood in ("order", "aside") else clause.mood

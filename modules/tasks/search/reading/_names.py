@@ -112,9 +112,7 @@ class SceneNames:
         kind = home.kinds.get(text) or home.kinds.get(key)
         own = home.classes.get(key, key)
         is_domestic = bool(kind) or key in home.loose or key in home.classes
-        tiers = list(self.of_classes(((own,), *(kind or home.loose.get(key, ())))))
-        if key == "cabinet" or not kind:
-            tiers = list(dict.fromkeys(tiers))
+        tiers = list(dict.fromkeys(self.of_classes(((own,), *(kind or home.loose.get(key, ()))))))
         main = general_names().get(key)
         wanted = {key, name_key(main or key)}
         # The household table is exact about its own classes: toilet paper is no paper.
@@ -148,12 +146,12 @@ class SceneNames:
         found = process.extractOne(name_key(text), self._keys, scorer=OSA.distance, score_cutoff=1)
         return self.noun(found[0]) if found and found[0][0] == text[0] else None
 
-    def guess(self, text: str, *, allows_slip: bool) -> Noun:
-        """For a name that no table has. A slip here is a real word: "plat" for a plate."""
+    def guess(self, text: str) -> Noun:
+        """For a name that no table has: a room, a slip ("plat"), or a like meaning."""
         if (room := self.room(text)).tiers:
             return room
         last = text.split()[-1]
-        if allows_slip and len(last) > 3 and (noun := self.misspelt(last)):
+        if len(last) > 3 and (noun := self.misspelt(last)):
             return noun
         by_label = {spoken_name(name): name for name in self._members}
         labels = self.guesser.labels(text, list(by_label))

@@ -1,70 +1,16 @@
 """Runs of tokens become noun phrases."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 
 from modules.tasks.search.reading._names import Noun, SceneNames
+from modules.tasks.search.reading._structure import Phrase, Place
 from modules.tasks.search.reading._tagging import DETERMINERS, Token
 from modules.tasks.search.reading._vocabulary import grammar, household
 
 _TABLEWARE = frozenset({"plate", "bowl", "cup", "glass", "dish", "pot"})
+_TERSE = 5
 _SEPARATORS = ("and", "comma", "or")
-
-
-@dataclass
-class Place:
-    """A preposition, and its phrase unless that goes without saying: "put it in"."""
-
-    how: str
-    phrase: "Phrase | None" = None
-    describes: bool = False
-    """It says where a thing is, not where it should go."""
-
-
-@dataclass
-class Phrase:
-    noun: Noun | None = None
-    """None for a pronoun."""
-    count: int | None = None
-    is_every: bool = False
-    is_definite: bool = False
-    is_bare: bool = False
-    is_other: bool = False
-    is_plural: bool = False
-    is_listed: bool = False
-    """It follows "and"."""
-    qualities: tuple[str, ...] = ()
-    places: list[Place] = field(default_factory=list)
-    alternatives: list["Phrase"] = field(default_factory=list)
-    examples: list["Phrase"] = field(default_factory=list)
-    exceptions: list["Phrase"] = field(default_factory=list)
-
-    def has_role(self, keys: frozenset[str]) -> bool:
-        return self.noun is not None and self.noun.key in keys
-
-    @property
-    def things(self) -> tuple[int, ...]:
-        return self.noun.things if self.noun else ()
-
-    @property
-    def is_vague(self) -> bool:
-        """A pronoun, or a word such as "items"."""
-        return self.noun is None or (self.has_role(grammar().vague) and not self.things)
-
-    @property
-    def is_part(self) -> bool:
-        return self.has_role(grammar().parts)
-
-    @property
-    def is_idle(self) -> bool:
-        """It names nothing that could be handled: "a moment", or a stray word."""
-        if self.noun is None or self.things:
-            return False
-        return self.has_role(grammar().abstract) or (self.is_bare and not self.noun.is_known)
-
-    @property
-    def is_room(self) -> bool:
-        return self.noun is not None and self.noun.is_room
 
 
 Item = Token | Phrase
@@ -72,7 +18,8 @@ Item = Token | Phrase
 
 def chunk(tokens: Sequence[Token], names: SceneNames) -> list[Item]:
     items: list[Item] = []
-    is_domestic = any(token.noun and token.noun.tiers for token in tokens)
+    # In a long text that names nothing here, any likeness of a word to a thing is chance.
+    is_domestic = len(tokens) <= _TERSE or any(token.noun and token.noun.tiers for token in tokens)
     start = 0
     while start < len(tokens):
         end = _phrase_end(tokens, start)
@@ -112,17 +59,22 @@ def _leads_on(tokens: Sequence[Token], index: int) -> bool:
 
 
 def _with_guess(
-    run: Sequence[Token], previous: str, following: str, names: SceneNames, allows_slip: bool
+    run: Sequence[Token], previous: str, following: str, names: SceneNames, is_domestic: bool
 ) -> Sequence[Token]:
     """Unknown words are a name if they stand where one belongs. Otherwise the run is dropped."""
     unknown = [token.text for token in run if token.kind == "word"]
     if not unknown or any(token.noun for token in run) or run[-1].text == "one":
         return run
+    is_bare, text = len(unknown) == len(run), " ".join(unknown)
     is_listed = previous in ("verb", "place", "me", "colon", *_SEPARATORS)
-    is_listed &= following in ("place", "stop", "state", *_SEPARATORS)
-    if len(unknown) == len(run) and not is_listed:
+    if is_bare and not (is_listed and following in ("place", "stop", "state", *_SEPARATORS)):
         return []
-    return [*run, Token("noun", noun=names.guess(" ".join(unknown), allows_slip=allows_slip))]
+    noun = names.guess(text) if is_domestic else Noun(text, is_known=False)
+    # A common word that is no thing ("nice and neat") is no item of a list, as a rare one is.
+    is_stray = is_bare and previous in _SEPARATORS and not noun.is_known
+    return (
+        [] if is_stray and names.guesser.is_word(unknown[-1]) else [*run, Token("noun", noun=noun)]
+    )
 
 
 def _phrases(run: Sequence[Token], previous: str, names: SceneNames) -> list[Phrase]:

@@ -85,7 +85,7 @@ def _stretches(words: Sequence[str], names: SceneNames) -> list[_Readings]:
 def _splits_a_name(
     words: Sequence[str], start: int, end: int, readings: _Readings, names: SceneNames
 ) -> bool:
-    """In "a glass water bottle" or "drop off the", the longer stretch is not always right."""
+    """In the list "wine glass water glass", "glass water" is no name."""
     if end - start < 2 or not readings.noun:
         return False
     overlap = _readings(tuple(words[end - 1 : end + 1]), names).noun if end < len(words) else None
@@ -163,14 +163,16 @@ def _is_verb(
         return False
     if verb.form != "base":
         is_said_of = previous.kind in ("noun", "pronoun", "be", "must") and verb.form != "s"
-        return (is_said_of or (is_opening and verb.form == "ing")) and not noun.tiers
+        return (
+            is_said_of or ((is_opening or previous.text == "for") and verb.form == "ing")
+        ) and not noun.tiers
     is_listing = previous.kind in ("and", "comma", "or", "colon") or previous.text == "to"
     if following.kind in _OPENS_OBJECT:
         return not (
             noun.tiers and following.kind in ("number", "a") and previous.kind != "start"
         ) or (is_opening and verb.value != "impossible")
     if not noun.tiers and noun.key in grammar().parts | grammar().abstract:
-        return is_opening or previous.kind == "noun" and following.kind == "place"
+        return is_opening or (previous.kind == "noun" and following.kind == "place")
     if following.text in ("on", "off") and verb.value == "turn":
         return is_opening
     if following.kind in ("noun", "word", "particle"):

@@ -3,7 +3,11 @@
 from dataclasses import dataclass
 from typing import Protocol
 
+from graph_store import TourgraphError
 from modules.services.wayfinding.behaviours import BehaviourMap
+
+LONGEST_TEXT = 4000
+"""Characters."""
 
 
 @dataclass(frozen=True)
@@ -44,3 +48,11 @@ class Planner(Protocol):
 
     def plan(self, map: BehaviourMap, start: str, text: str, goal: str | None = None) -> Plan:
         """Raises `TourgraphError` for a node that is not on the map, or a goal out of reach."""
+
+
+def check_request(map: BehaviourMap, start: str, text: str, goal: str | None) -> None:
+    map.require(start)
+    if goal is not None and map.shortest_route(start, goal) is None:
+        raise TourgraphError(f"no way leads from {start!r} to {goal!r}")
+    if len(text) > LONGEST_TEXT:
+        raise TourgraphError(f"the directions are longer than {LONGEST_TEXT} characters")

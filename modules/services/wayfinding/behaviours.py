@@ -163,6 +163,8 @@ class BehaviourMap:
 
 
 def read_map(path: Path) -> BehaviourMap:
+    if "\0" in str(path):
+        raise TourgraphError("a map's path cannot hold a null character")
     text = read_text(path)
     try:
         return BehaviourMap.from_dict(json.loads(text))

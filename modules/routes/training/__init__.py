@@ -1,0 +1,1 @@
+"""Trains the route planners: `python -m modules.routes.training`."""

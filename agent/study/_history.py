@@ -19,6 +19,8 @@ TURN_TYPES = frozenset(
 )
 """No other conversation's answers depend on these."""
 _SENSED = (NodeType.POSITION, NodeType.IMAGE, NodeType.REGIONS, NodeType.ENTITY)
+_REDRAWN = (NodeType.MAP, NodeType.ALIGNMENT)
+"""Made again after a correction, without naming it as a source."""
 
 
 class History:
@@ -28,6 +30,7 @@ class History:
         self._caused: dict[str, list[Node]] = defaultdict(list)
         turn_of: dict[str, str] = {}
         types: dict[int, set[str]] = defaultdict(set)
+        latest_cause: str | None = None
         for node in graph.revisions(without=_SENSED):
             types[node.stamp.seq].add(node.type)
             is_new = node.stamp.revision == 1
@@ -35,7 +38,12 @@ class History:
                 self.questions.append(node)
                 turn_of[node.id] = node.id
             source = next(iter(node.derived_from), "")
-            if turn := turn_of.get(source) or turn_of.get(node.id):
+            turn = turn_of.get(source) or turn_of.get(node.id)
+            if node.type in _REDRAWN:
+                turn, is_new = latest_cause, False
+            elif node.type not in TURN_TYPES:
+                latest_cause = turn
+            if turn:
                 self._caused[turn].append(node)
                 # A place stays the tour's own, whoever has named or corrected it.
                 if is_new and node.type not in (NodeType.PLACE_NAME, NodeType.SIGHTING):

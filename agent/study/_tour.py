@@ -15,7 +15,8 @@ from agent.study._definition import Condition
 from agent.study._dialogue import Screen, connected
 from agent.study._folder import FROZEN
 from agent.study._history import History
-from graph_store import NodeType, Store, TourgraphError, node_id, read_memory
+from graph_store import Change, NodeType, Store, Submission, TourgraphError, node_id, read_memory
+from modules.mapping import Mapping
 from modules.services.threads import closing_task
 
 Source = Recording | Path | None
@@ -34,7 +35,7 @@ async def freeze_tour(
     if not await _carries_on(draft, source, screen):
         shutil.rmtree(draft, ignore_errors=True)
         if isinstance(source, Path):
-            copy_store(source, draft)
+            _copy_without_talk(source, draft)
         elif source is None:
             await _tour_with_the_robot(draft, settings, screen)
     screen.show("The robot is going through what it saw.")
@@ -42,14 +43,21 @@ async def freeze_tour(
         if isinstance(source, Recording):
             await import_recording(runtime.manager, source, report)
         await runtime.manager.settle()
-        graph = runtime.manager.view()
-        if not read_memory(graph).tours:
+        if not read_memory(runtime.manager.view()).tours:
             raise TourgraphError("no tour was recorded, so there is nothing to talk about")
+    draft.rename(home / FROZEN)
+
+
+def _copy_without_talk(source: Path, target: Path) -> None:
+    with Store(source) as original:
+        graph = original.view()
         history = History(graph)
-        # What was said on a tour is part of it.
-        later = [q for q in history.questions if not q.tour and not history.names_a_stop(q)]
-    copy_store(draft, home / FROZEN, without=history.changes_of(later))
-    shutil.rmtree(draft)
+    # What was said on a tour is part of it.
+    later = [q for q in history.questions if not q.tour and not history.names_a_stop(q)]
+    copy_store(source, target, until=graph.seq, without=history.changes_of(later))
+    with Store(target, write=True) as copy:
+        # A map that was drawn for some other reason may still show what was said.
+        copy.commit([Submission(Change(), Mapping.name, cursor=0)])
 
 
 async def _carries_on(draft: Path, source: Source, screen: Screen) -> bool:

@@ -7,6 +7,7 @@ import pytest
 
 from agent import Runtime, Settings
 from agent.study import export_study, replay_participant, withdraw, write_replay
+from agent.study._history import History
 from graph_store import Change, Node, Store, TourgraphError, check_store, export
 from modules.protocols.errors import ServiceUnavailableError
 from tests.agent.study.studying import VERBAL, all_bytes, define, take_part
@@ -165,10 +166,20 @@ async def test_nothing_said_in_one_condition_reaches_another(tmp_path, shared_la
 @pytest.mark.models
 async def test_a_stores_earlier_conversations_are_left_out(tmp_path, office, shared_language):
     async with Runtime(office, Settings(llm="none")) as runtime:
+        await runtime.manager.settle()
+        (first_map,) = runtime.manager.view().nodes("map")
         replies = [(await runtime.ask(text, "dialogue")).text for text in (*TELL, *PROBE)]
+        await runtime.ask("Rename lab 2 to corridor.")
+        await runtime.manager.settle()
+        graph = runtime.manager.view()
+        assert graph.node(first_map.id) != first_map
+        history = History(graph)
+        assert graph.node(first_map.id).stamp.seq in history.changes_of(history.questions)
     assert "4711" in replies[4] and "a fridge in the kitchen" not in replies[5]
     study = define(tmp_path / "study", a="")
     assert_untold((await take_part(study, "P1", *PROBE, *RATE, tour=office)).replies)
     for word in (b"4711", b"galley"):
         assert word not in all_bytes(study.folder) and word in all_bytes(office)
     assert check_store(study.home("P1") / "tour") == []
+    with Store(study.home("P1") / "tour") as frozen:
+        assert frozen.view().nodes("map") == [first_map]

@@ -131,7 +131,8 @@ def main() -> None:
     parser.add_argument("--day", action="store_true", help="Only time the map of a long tour.")
     options = parser.parse_args()
     if options.day:
-        return time_a_day()
+        time_a_day()
+        return
     planner = open_planner() if options.follow or options.tours else None
     for name, noise in CONDITIONS.items():
         counts: Counter[str] = Counter()

@@ -140,7 +140,7 @@ def route(q: Question) -> Answer:
     graph = q.situation.graph
     whereabouts = read_whereabouts(graph, q.memory)
     here = Location.of_robot(whereabouts)
-    layouts = list(read_layouts(graph, q.memory, here and here.tour))
+    layouts = list(read_layouts(graph, q.memory, here.tour if here else None))
     try:
         if journey := journey_on_a_file(layouts, q.intent.text, here, q.memory):
             return Answer(journey.text, nodes=[journey.layout.id])

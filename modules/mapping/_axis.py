@@ -154,7 +154,7 @@ def _dead_ends(lines: list[LineString]) -> Iterator[tuple[Point, float | None, i
 
 def _bridged(lines: list[LineString], rooms: shapely.Geometry) -> list[LineString]:
     """A corridor goes on where a name came late, or where the tour went round through rooms."""
-    ends, bridges, used = list(_dead_ends(lines)), [], set()
+    ends, bridges, used = list(_dead_ends(lines)), [], set[Point]()
     pairs = sorted(combinations(ends, 2), key=lambda pair: math.dist(pair[0][0], pair[1][0]))
     for (one, out, own), (other, back, others) in pairs:
         bridge = LineString([one, other])

@@ -115,7 +115,9 @@ class Destinations:
         raise self._never_saw(f"{name} in {name_of(places[0])}" if len(places) == 1 else name)
 
     def _journey(self, start: Location | None, goal: Location) -> Journey | None:
-        return start and find_journey(self._setting.layouts, start, goal, covered=self._drives)
+        if start is None:
+            return None
+        return find_journey(self._setting.layouts, start, goal, covered=self._drives)
 
     def _to_place(self, place: Place, start: Location | None) -> tuple[float, Trip]:
         name, journey = name_of(place), self._journey(start, Location(place.id))

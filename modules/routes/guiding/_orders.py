@@ -76,7 +76,7 @@ class Orders:
         return self._ask(question, "which", evidence=evidence, trips=list(map(asdict, trips)))
 
     def _begin(self, trip: Trip) -> Change:
-        drawn = {"route": trip.route} if trip.route else {}
+        drawn: dict[str, Any] = {"route": trip.route} if trip.route else {}
         if self._drives and trip.goal:
             steps = [{"text": trip.aim}]
             plan = new_plan(self._utterance, ROUTES, trip.aim, steps, arrival=trip.arrival, **drawn)
@@ -103,8 +103,8 @@ class Orders:
         return change
 
     def _offer_tour(self, *, is_agreed: bool = False) -> Change:
-        memory, here = self._setting.memory, self._setting.here
-        if (tour := tour_to_give(memory, here and here.tour)) is None:
+        memory = self._setting.memory
+        if (tour := tour_to_give(memory, self._setting.tour)) is None:
             return self._say("I cannot give a tour, because I have not been shown any place yet.")
         visits = Visits.of(tour)
         places, metres = visits.places(), visits.total("distance")

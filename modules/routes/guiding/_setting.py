@@ -26,9 +26,14 @@ class Setting:
     def here(self) -> Location | None:
         return Location.of_robot(self.whereabouts)
 
+    @property
+    def tour(self) -> str | None:
+        """On whose map the robot is."""
+        return self.here.tour if self.here else None
+
     @cached_property
     def layouts(self) -> list[Layout]:
-        return list(read_layouts(self.graph, self.memory, self.here and self.here.tour))
+        return list(read_layouts(self.graph, self.memory, self.tour))
 
     @cached_property
     def last_said(self) -> Node | None:

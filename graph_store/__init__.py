@@ -1,6 +1,7 @@
 """The knowledge graph: nodes and edges, their durable store, and views of them."""
 
 from graph_store._check import check_store
+from graph_store._copy import copy_store
 from graph_store._erase import CACHE_FOLDER, Erased, Erasure
 from graph_store._errors import InvalidChangeError, StoreBusyError, StoreError, TourgraphError
 from graph_store._export import EXPORT_FORMATS, export, node_fields, to_networkx
@@ -58,6 +59,7 @@ __all__ = [
     "Visit",
     "Visits",
     "check_store",
+    "copy_store",
     "export",
     "node_fields",
     "node_id",

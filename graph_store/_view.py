@@ -190,6 +190,15 @@ class GraphView:
         query = f"SELECT {NODE_COLUMNS} FROM nodes WHERE serial >= ? AND serial < ? ORDER BY serial"
         return [node_from(row) for row in self._fetch(query, between)]
 
+    def edges_written_after_change(self, seq: int) -> list[tuple[int, Edge, bool]]:
+        """Each with its change, and whether it was retracted there. It scans the whole table."""
+        rows = self._fetch(
+            "SELECT seq, source, relation, target, probability, by_person, retracted FROM edges"
+            " WHERE seq > ? AND seq <= ?",
+            (seq, self.seq),
+        )
+        return [(n, Edge(s, r, t, p, bool(by)), bool(gone)) for n, s, r, t, p, by, gone in rows]
+
     def _first_serial_after(self, seq: int) -> int:
         """Serials rise with sequence numbers, so this needs no index of its own."""
 

@@ -45,6 +45,8 @@ class Manager:
         self.erasures = self._committer.erasures
         self.first_seq = store.view().seq
         """Later changes were made while this manager had the store."""
+        self.rewrite: Callable[[Node], Node] | None = None
+        """Gets each new node before it is committed, and so before anything shows or speaks it."""
         self._runners: dict[str, Runner] = {}
         self._tasks: list[asyncio.Task[None]] = []
         self._progress = asyncio.Event()
@@ -141,6 +143,8 @@ class Manager:
     # The rest serves the runners.
 
     async def submit(self, submission: Submission, era: int | None = None) -> Receipt:
+        if self.rewrite:
+            submission.change.nodes[:] = map(self.rewrite, submission.change.nodes)
         return await self._committer.commit(submission, era)
 
     async def wait_to_run(self, module: Module, serial: int) -> None:

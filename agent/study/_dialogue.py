@@ -13,7 +13,7 @@ from agent.runtime import Runtime
 from agent.settings import Settings
 from agent.study._definition import Condition
 from agent.study._records import Dialogue, Turn
-from graph_store import GraphView, Node, NodeType, Receipt, Submission, TourgraphError
+from graph_store import GraphView, Node, NodeType, TourgraphError
 from modules.protocols.dialogue import is_from_person, reply_id
 from modules.services.threads import closing_task, in_thread
 
@@ -38,16 +38,7 @@ class NoRobotError(TourgraphError):
 class _BlindDaemon(Daemon):
     async def __aenter__(self) -> Self:
         await super().__aenter__()
-        manager = self.runtime.manager
-        submit = manager.submit
-
-        async def submit_blindly(submission: Submission, era: int | None = None) -> Receipt:
-            nodes = submission.change.nodes
-            nodes[:] = map(_blinded, nodes)
-            return await submit(submission, era)
-
-        # Every module's output passes here, before anything can show or speak it.
-        manager.submit = submit_blindly  # type: ignore[method-assign]
+        self.runtime.manager.rewrite = _blinded
         return self
 
     def serves_pages_at(self, port: int) -> None:

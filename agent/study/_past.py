@@ -8,10 +8,9 @@ from pathlib import Path
 
 from agent.runtime import Runtime
 from agent.settings import Settings
-from agent.study._copies import copy_store, edges_written
 from agent.study._dialogue import warm_up
 from agent.study._history import TURN_TYPES, History
-from graph_store import Change, Store, Submission
+from graph_store import Change, Store, Submission, copy_store
 
 
 class Past:
@@ -73,7 +72,9 @@ class Past:
             if node.stamp.seq in seqs and node.type not in TURN_TYPES:
                 change = changes[node.stamp.seq]
                 (change.retracted_nodes if node.stamp.retracted else change.revisions).append(node)
-        edges = edges_written(self._original, min(seqs) - 1, max(seqs))
+        edges = defaultdict(list)
+        for seq, edge, is_retracted in self.graph.edges_written_after_change(min(seqs) - 1):
+            edges[seq].append((edge, is_retracted))
         with Store(self._copy, write=True) as store:
             for seq in sorted(seqs):
                 change = changes.pop(seq, Change())

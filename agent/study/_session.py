@@ -10,13 +10,12 @@ from pathlib import Path
 from agent.importer import Progress
 from agent.recordings import Problem
 from agent.settings import Settings
-from agent.study._copies import copy_store
 from agent.study._definition import Definition
 from agent.study._dialogue import NoRobotError, Screen, errors_into, hold, ready_daemon
 from agent.study._folder import FROZEN, Study
 from agent.study._records import SCALE, STATEMENTS, Dialogue, Participant
 from agent.study._tour import Source, freeze_tour
-from graph_store import StoreError, TourgraphError
+from graph_store import StoreError, TourgraphError, copy_store
 from modules.services.language_models import open_language_model
 
 log = logging.getLogger(__name__)

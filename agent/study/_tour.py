@@ -10,12 +10,20 @@ from agent.importer import Progress, import_recording
 from agent.recordings import Problem, Recording
 from agent.runtime import Runtime
 from agent.settings import Settings
-from agent.study._copies import copy_store
 from agent.study._definition import Condition
 from agent.study._dialogue import Screen, connected
 from agent.study._folder import FROZEN
 from agent.study._history import History
-from graph_store import Change, NodeType, Store, Submission, TourgraphError, node_id, read_memory
+from graph_store import (
+    Change,
+    NodeType,
+    Store,
+    Submission,
+    TourgraphError,
+    copy_store,
+    node_id,
+    read_memory,
+)
 from modules.mapping import Mapping
 from modules.services.threads import closing_task
 

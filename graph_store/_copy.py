@@ -1,17 +1,15 @@
 """Copies of a store that lack some of its changes. The original is only read."""
 
 import json
-import os
 import shutil
 import sqlite3
-from collections import defaultdict
-from collections.abc import Collection, Iterator
-from contextlib import closing, contextmanager
+from collections.abc import Collection
+from contextlib import closing
 from pathlib import Path
 
-from graph_store import Edge, Store, StoreError
+from graph_store._blobs import Blobs
+from graph_store._database import DATABASE, as_store_error, connect
 
-_DATABASE = "graph.sqlite"
 _GONE = "(seq > :until OR seq IN (SELECT value FROM json_each(:without)))"
 _UNDO = (
     *(f"DELETE FROM {table} WHERE {_GONE}" for table in ("nodes", "edges", "changes")),
@@ -37,9 +35,9 @@ def copy_store(
     """
     draft = target.with_name(f"{target.name}.new")
     shutil.rmtree(draft, ignore_errors=True)
-    with _reading(source) as original:
+    with as_store_error(source, "copy"), closing(connect(source, writing=False)) as original:
         draft.mkdir(parents=True)
-        with closing(sqlite3.connect(draft / _DATABASE, isolation_level=None)) as copy:
+        with closing(sqlite3.connect(draft / DATABASE, isolation_level=None)) as copy:
             original.backup(copy)
             if until is not None or without:
                 gone = {"until": 2**62 if until is None else until}
@@ -50,36 +48,8 @@ def copy_store(
                 copy.execute("VACUUM")  # Free pages would keep what others said.
             named = "SELECT DISTINCT value FROM nodes, json_each(blobs) WHERE blobs != '{}'"
             for (name,) in copy.execute(named):
-                _share(*(folder / "blobs" / name[:2] / name for folder in (source, draft)))
+                _share(Blobs(source).path(name), Blobs(draft).path(name))
     draft.rename(target)
-
-
-def edges_written(store: Path, after: int, until: int) -> dict[int, list[tuple[Edge, bool]]]:
-    """By change: each edge, and whether it was retracted."""
-    query = (
-        "SELECT seq, source, relation, target, probability, by_person, retracted FROM edges"
-        " WHERE seq > ? AND seq <= ?"
-    )
-    found = defaultdict(list)
-    with _reading(store) as database:
-        for seq, *fields, by_person, retracted in database.execute(query, (after, until)):
-            source, relation, target, probability = fields
-            edge = Edge(source, relation, target, probability, bool(by_person))
-            found[seq].append((edge, bool(retracted)))
-    return found
-
-
-@contextmanager
-def _reading(store: Path) -> Iterator[sqlite3.Connection]:
-    path = store / _DATABASE
-    is_sealed = not os.access(store, os.W_OK) and not Path(f"{path}-wal").exists()
-    address = f"{path.resolve().as_uri()}?mode=ro{'&immutable=1' * is_sealed}"
-    try:
-        # Opening it as a store refuses what is none, and formats that are newer.
-        with Store(store), closing(sqlite3.connect(address, uri=True)) as database:
-            yield database
-    except (sqlite3.Error, OSError) as error:
-        raise StoreError(f"cannot copy the store in {store}: {error}") from error
 
 
 def _share(blob: Path, copy: Path) -> None:

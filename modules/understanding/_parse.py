@@ -13,9 +13,16 @@ from modules.understanding._mentions import MaskedSentence
 from modules.understanding._model import UnderstandingModel
 
 MOST_WORDS = 80
+_LONGEST_DIRECTIONS = 160
 _FILLERS = frozenset({"the", "um", "uh", "er", "ok", "okay", "so", "now", "please"})
 _SHORT_ACTS = frozenset({"stop", "affirm", "deny", "greet", "thanks", "goodbye", "repeat"})
 _SAYS_LITTLE = frozenset({"chat", "out_of_scope", "unintelligible", "same"})
+_ORDERS = frozenset({"command", "go_to", "directions", "move", "give_tour"})
+_ABOUT_A_PLAN = frozenset({"next_step", "previous_step", "why", "doing", "done_so_far"})
+_GUESSED_FOR_A_NAME = _ORDERS | _ABOUT_A_PLAN | {"greet", "locate"}
+_NEVER_A_NAME = re.compile(
+    r"next|done|finished|ready|continue|previous|back|why|(for|back)wards?|reverse|left|right"
+)
 _OF_A_PLACE = frozenset({"amount", "when_arrived", "when_left", "what_seen", "visited"})
 _SOME_PLACE = re.compile(
     r"\b(?:in|from|to|at) the (?!tour|walk|way|route|trip|build|end|start|begin|total|whole|mom)"
@@ -31,7 +38,11 @@ _FAMILIES = (
     {"order_check", "order_which", "which_place"},
     {"amount", "span", "breakdown"},
     {"chat", "greet", "how_are_you", "thanks", "goodbye", "identity", "affirm", "out_of_scope"},
-    {"command", "stop"},
+    _ORDERS,
+    {"next_step", "affirm"},
+    {"why", "evidence"},
+    {"doing", "done_so_far"},
+    {"done_so_far", "summary"},
     {"assert_present", "assert_absent", "deny"},
     {"same", "name_place"},
 )
@@ -43,24 +54,33 @@ def parse(
     said = words(text)
     if not said:
         return Intent("empty")
-    if len(said) > MOST_WORDS or any(len(word.text) > 60 for word in said):
+    if len(said) > _LONGEST_DIRECTIONS or any(len(word.text) > 60 for word in said):
         return Intent("too_long")
     if 2 * sum(word.text.isascii() for word in said) < len(said):
         return Intent("unintelligible", text)
-    sentence = MaskedSentence(text, said, linker)
+    content = " ".join(word.text for word in said if word.text not in _FILLERS)
+    may_be_name = not _NEVER_A_NAME.fullmatch(content)
+    # "Done" sounds like a place called the den.
+    sentence = MaskedSentence(text, said, linker if may_be_name else PlaceLinker(()))
     reading = model.read(sentence.words)
+    if len(said) > MOST_WORDS and reading.acts[0][0] != "directions":
+        return Intent("too_long")
     mentions = sentence.mentions(reading.tags)
     is_courtesy = reading.acts[0][0] in _SHORT_ACTS and reading.acts[0][1] > 0.5
-    if len(mentions) == 1 and _is_bare_name(mentions[0], said) and not is_courtesy:
+    if may_be_name and len(mentions) == 1 and _is_bare_name(mentions[0], said) and not is_courtesy:
         role, act = ("name", "name_place") if on_tour else ("place", "same")
         places = mentions[0].places or linker.link(mentions[0].text)
         return Intent(act, text, mentions=(replace(mentions[0], role=role, places=places),))
     act, probability = reading.acts[0]
-    if on_tour and len(said) <= 3 and _says_little(act, probability, len(said)):
+    if on_tour and may_be_name and len(said) <= 3 and _says_little(act, probability, len(said)):
         # Rooms have names such as Everest. It is too unsure to be acted on without asking.
         name = Mention("name", text[said[0].start : said[-1].end])
         if said[0].text not in ("and", "what", "how", "in", "i", "you", "that's", "it's"):
             return Intent("name_place", text, 0.5, (name,))
+    if on_tour and act == "locate" and [mention.role for mention in mentions] == ["place"]:
+        # To a robot that is being shown around, "you are in the kitchen" names the place.
+        act, mentions = "name_place", (replace(mentions[0], role="name"),)
+        return Intent(act, text, round(probability, 3), mentions)
     if act in ("start_tour", "end_tour") and len(said) <= 3 and said[0].text == "and":
         # "And end?" follows a question, and must not end a tour.
         act = "when_arrived" if act == "start_tour" else "when_left"
@@ -86,7 +106,7 @@ def parse(
 
 
 def _says_little(act: str, probability: float, length: int) -> bool:
-    is_lone_word = length == 1 and act in ("command", "greet", "out_of_scope", "unintelligible")
+    is_lone_word = length == 1 and act in _GUESSED_FOR_A_NAME
     return (act in _SAYS_LITTLE or is_lone_word) and probability < 0.9
 
 

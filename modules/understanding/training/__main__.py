@@ -4,12 +4,14 @@ import argparse
 import json
 import random
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from itertools import cycle, islice
 from pathlib import Path
 from typing import Any
 
 import torch
-from safetensors.torch import save_file
+from safetensors import safe_open
+from safetensors.torch import load_file, save_file
 from tokenizers import Tokenizer
 
 from modules.services.hub import cache_dir, fetch_model
@@ -22,36 +24,54 @@ from modules.understanding.training._wording import Template, read_templates
 BASE = "sentence-transformers/all-MiniLM-L6-v2"
 _BATCH, _LEARNING_RATE, _IGNORED = 32, 1.2e-3, -100
 _FEWEST_FOR_AN_ACT = 60
-_UNTAGGED_ACTS = frozenset({"command", "howto", "note", "chat", "out_of_scope", "site_fact"})
+_GENTLER = 0.3
+"""Trained adapters learn at this share of the rate, so that they forget little."""
+_UNTAGGED_ACTS = frozenset(
+    {"command", "directions", "howto", "note", "chat", "out_of_scope", "site_fact"}
+)
 
 
 class Trainer:
-    def __init__(self, epochs: int, seed: int) -> None:
+    def __init__(
+        self, epochs: int, seed: int, start: Path | None, stressed: Sequence[str], rest: float
+    ) -> None:
+        """An epoch has all of the `stressed` files and acts, and the share `rest` of the others."""
         torch.manual_seed(seed)
         torch.set_flush_denormal(True)  # Tiny gradients would slow a CPU down severalfold.
         folder = fetch_model(BASE, ("*.json", "*.txt", "model.safetensors"))
         self._seed = seed
-        self._templates = _balanced(read_templates())
-        self._classes = {"act": sorted({t.act for t in self._templates}), **QUALIFIERS, "tag": TAGS}
+        templates = _balanced(read_templates())
+        self._epochs = _mixes(templates, epochs, set(stressed), rest, random.Random(seed))
+        acts = sorted({template.act for template in templates})
+        self._classes = {"act": acts, **QUALIFIERS, "tag": TAGS}
         self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
         self._tokenizer.enable_padding()
         self._device = "cuda" if torch.cuda.is_available() else "cpu"
         sizes = {name: len(labels) for name, labels in self._classes.items()}
         self._network = Network(str(folder), sizes).to(self._device).train()
-        trained = [weight for weight in self._network.parameters() if weight.requires_grad]
-        self._optimizer = torch.optim.AdamW(trained, _LEARNING_RATE, weight_decay=0.02, fused=True)
-        steps = epochs * -(-len(self._templates) // _BATCH)
+        if start:
+            with safe_open(start, "pt") as file:
+                known = json.loads(file.metadata()["acts"])
+            self._network.start_from(load_file(start), known, acts)
+        adapters = [weight for weight in self._network.encoder.parameters() if weight.requires_grad]
+        groups = [
+            {"params": adapters, "lr": _LEARNING_RATE * (_GENTLER if start else 1)},
+            {"params": self._network.heads.parameters()},
+        ]
+        self._optimizer = torch.optim.AdamW(groups, _LEARNING_RATE, weight_decay=0.02, fused=True)
+        steps = sum(-(-len(mix) // _BATCH) for mix in self._epochs)
+        warm_up = min(100, steps / 15)
         self._schedule = torch.optim.lr_scheduler.LambdaLR(
-            self._optimizer, lambda step: min((step + 1) / 100, 1 - step / steps)
+            self._optimizer, lambda step: min((step + 1) / warm_up, 1 - step / steps)
         )
 
     def run_epoch(self, epoch: int) -> float:
         losses = []
-        for batch in self._batches(self._seed * 1000 + epoch):
+        for batch in self._batches(self._epochs[epoch], self._seed * 1000 + epoch):
             loss = self._loss(batch)
             self._optimizer.zero_grad()
             loss.backward()
-            torch.nn.utils.clip_grad_norm_(self._optimizer.param_groups[0]["params"], 1.0)
+            torch.nn.utils.clip_grad_norm_(self._network.parameters(), 1.0)
             self._optimizer.step()
             self._schedule.step()
             losses.append(loss.item())
@@ -63,11 +83,11 @@ class Trainer:
     def save(self, file: Path) -> None:
         save_file(self._network.own_weights(), file, {"acts": json.dumps(self._classes["act"])})
 
-    def _batches(self, seed: int) -> Iterator[list[tuple[Template, Tagged]]]:
+    def _batches(self, mix: list[Template], seed: int) -> Iterator[list[tuple[Template, Tagged]]]:
         by_id = sorted(self._tokenizer.get_vocab().items(), key=lambda item: item[1])
         vocabulary = [w for w, _ in by_id[3000:] if w.isascii() and w.isalpha() and len(w) > 2]
         examples, order = Examples(vocabulary, seed), random.Random(seed)
-        filled = [(template, examples.spoken(template)) for template in self._templates]
+        filled = [(template, examples.spoken(template)) for template in mix]
         # Sentences of like length share a batch, so that little time goes on padding.
         filled.sort(key=lambda example: len(example[1]) + 2 * order.random())
         batches = [filled[start : start + _BATCH] for start in range(0, len(filled), _BATCH)]
@@ -108,14 +128,35 @@ def _balanced(templates: list[Template]) -> list[Template]:
     return [t for t in templates for _ in range(max(1, round(_FEWEST_FOR_AN_ACT / counts[t.act])))]
 
 
+def _mixes(
+    templates: list[Template], epochs: int, stressed: set[str], rest: float, order: random.Random
+) -> list[list[Template]]:
+    """The sentences of each epoch. Those that are not stressed take turns."""
+    always = [t for t in templates if stressed & {t.file, t.act}]
+    others = [t for t in templates if not stressed & {t.file, t.act}]
+    order.shuffle(others)
+    turns, count = cycle(others), round(rest * len(others))
+    return [[*always, *islice(turns, count)] for _ in range(epochs)]
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description="Train the understanding model.")
     parser.add_argument("--epochs", type=int, default=7)
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--out", type=Path, default=WEIGHTS)
     parser.add_argument("--resume", action="store_true", help="carry on an interrupted run")
+    parser.add_argument(
+        "--start-from", type=Path, nargs="?", const=WEIGHTS, help="by default the shipped weights"
+    )
+    parser.add_argument(
+        "--stress", nargs="+", default=(), help="wording files and acts to have in every epoch"
+    )
+    parser.add_argument("--rest", type=float, default=1.0, help="an epoch's share of the others")
     options = parser.parse_args()
-    trainer, done = Trainer(options.epochs, options.seed), 0
+    trainer = Trainer(
+        options.epochs, options.seed, options.start_from, options.stress, options.rest
+    )
+    done = 0
     checkpoint = cache_dir() / "understanding-checkpoint.pt"
     checkpoint.parent.mkdir(parents=True, exist_ok=True)
     if options.resume and checkpoint.exists():

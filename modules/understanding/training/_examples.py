@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from modules.services.names.lexicon import lexicon
 from modules.services.names.words import words
 from modules.understanding._labels import MASK
+from modules.understanding.training._phrases import PHRASES
 from modules.understanding.training._wording import PART, Template, read_place_names
 from verbalizer.english import indefinite, place_phrase, plural
 
@@ -78,6 +79,8 @@ class Examples:
 
     def _slot(self, slot: str) -> Tagged:
         choose = self._random.choice
+        if slot in PHRASES:
+            return self.fill(Template(choose(PHRASES[slot]), "chat", {}))
         if slot == "place":
             return self._any_place()
         if slot in ("pname", "after", "before", "except"):

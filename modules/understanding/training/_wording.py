@@ -16,6 +16,7 @@ class Template:
     text: str
     act: str
     qualifiers: dict[str, str]
+    file: str = ""
 
 
 def read_templates() -> list[Template]:
@@ -34,7 +35,7 @@ def read_templates() -> list[Template]:
                 )
                 if not act or not is_valid:
                     raise ValueError(f"{file.name} has a wrong label on: {line}")
-                templates.append(Template(line, act, qualifiers))
+                templates.append(Template(line, act, qualifiers, file.stem))
     return templates
 
 

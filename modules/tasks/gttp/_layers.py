@@ -5,7 +5,6 @@ from typing import Any
 import torch
 from torch import nn
 
-Module: Any = nn.Module
 _HEADS = 4
 
 
@@ -19,7 +18,7 @@ def positions(count: int, width: int, like: Any) -> Any:
     return torch.cat([angles.sin(), angles.cos()], -1)
 
 
-class Attention(Module):
+class Attention(nn.Module):  # type: ignore[misc]
     """With a `reach`, each head also learns which distances, up to that one, it prefers."""
 
     def __init__(self, width: int, reach: int = 0) -> None:
@@ -43,7 +42,7 @@ class Attention(Module):
         return self.out((scores.softmax(-1) @ value).transpose(1, 2).flatten(2))
 
 
-class Block(Module):
+class Block(nn.Module):  # type: ignore[misc]
     """A transformer layer. It attends to itself, or to a `memory` of the same length."""
 
     def __init__(self, width: int, reach: int) -> None:
@@ -59,7 +58,7 @@ class Block(Module):
         return tokens + self.feed(self.second(tokens))
 
 
-class GraphLayer(Module):
+class GraphLayer(nn.Module):  # type: ignore[misc]
     """The three updates of a graph network: edges, then nodes, then the global feature."""
 
     def __init__(self, width: int, edge_width: int) -> None:

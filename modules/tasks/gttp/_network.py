@@ -7,7 +7,7 @@ import torch
 from torch import nn
 
 from modules.tasks.gttp._batch import Batch
-from modules.tasks.gttp._layers import Attention, Block, GraphLayer, Module, mlp, positions
+from modules.tasks.gttp._layers import Attention, Block, GraphLayer, mlp, positions
 from modules.tasks.gttp._likeness import CUES
 from modules.tasks.gttp._observe import CHOICES, RELATIONS, TAGS
 
@@ -37,7 +37,7 @@ class Grounded(NamedTuple):
     """B, N, N, link: how the instruction relates the two nodes, such as "goes into"."""
 
 
-class Grounding(Module):
+class Grounding(nn.Module):  # type: ignore[misc]
     """Encodes the instruction, and ties its words to the nodes that they name."""
 
     def __init__(self) -> None:
@@ -91,7 +91,7 @@ class Grounding(Module):
         return Grounded(sentence, words, nodes + self.mention(said), naming, links)
 
 
-class Network(Module):
+class Network(nn.Module):  # type: ignore[misc]
     def __init__(self) -> None:
         super().__init__()
         self.grounding = Grounding()

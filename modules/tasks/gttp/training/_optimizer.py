@@ -15,7 +15,7 @@ _NEWTON_SCHULZ = 3.4445, -4.7750, 2.0315
 class Optimizer:
     def __init__(self, network: Any) -> None:
         self._by_shape: dict[Any, list[Any]] = defaultdict(list)
-        others = []
+        others: list[Any] = []
         for weight in network.parameters():
             is_matrix = weight.ndim == 2 and min(weight.shape) >= 32 and max(weight.shape) < 384
             (self._by_shape[weight.shape] if is_matrix else others).append(weight)

@@ -3,7 +3,7 @@
 import random
 from collections import defaultdict
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from dataclasses import dataclass
 
 from modules.services.names.lexicon import lexicon, thing_key
 from modules.services.names.words import plain_words
@@ -19,7 +19,8 @@ _MOST_OF_ALL = 4
 _COUNTS = {2: ("two", "two", "2", "a couple of"), 3: ("three", "3")}
 
 
-class Reference(NamedTuple):
+@dataclass(frozen=True)
+class Reference:
     text: str
     things: tuple[int, ...]
     """Any `count` of these will do."""
@@ -110,7 +111,7 @@ class Referrer:
             ):
                 before = f"{room.name} "
             else:
-                ways = ("in", "from", "from", "that is in") if is_portable(thing) else ("in",)
+                ways = ["in", "from", "from", "that is in"] if is_portable(thing) else ["in"]
                 after = f" {dice.choice(ways)} {self.place(room).text}"
             equals = nearby
         elif dice.random() < where * 0.2 and (rest := self.rest(thing.id)):

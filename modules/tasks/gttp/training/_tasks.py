@@ -183,7 +183,7 @@ class _Composer:
             tuple(node for node in nodes if self._referrer.room(node).name == "kitchen")
             for nodes in (sinks.things, taps)
         )
-        return sinks._replace(things=sink), tap
+        return replace(sinks, things=sink), tap
 
     def _want(self, things: Sequence[Reference], condition: str, targets: tuple[int, ...]) -> None:
         for each in things:
@@ -209,7 +209,7 @@ class _Composer:
         several: float = 0.3,
     ) -> list[Reference]:
         if chore.things == self._last[0]:
-            return [each._replace(text=pronoun([each])[0]) for each in self._last[1]]
+            return [replace(each, text=pronoun([each])[0]) for each in self._last[1]]
         few, in_room = 1 / len(chore.things), self._variant == "there"
         things = [
             self._reference(name, fits, chosen or fits, few**0.7, several * few, in_room)
@@ -233,17 +233,17 @@ class _Composer:
         if self._spoil and not self._is_impossible and dice.random() < 0.6:
             self._is_impossible = True
             if thing.is_room or where < 1 or dice.random() < 0.65:
-                return reference._replace(text=referrer.absent())
+                return replace(reference, text=referrer.absent())
             unfit = referrer.substitute("", lambda other: not other.is_room and not fits(other))
             if any(map(fits, referrer.by_name[unfit.name])) or "lamp" in unfit.name:
                 raise UnfitError
-            return reference._replace(text=unfit.phrase)
+            return replace(reference, text=unfit.phrase)
         rest = referrer.rest(thing.id)
         if fits is is_portable and rest and not self._hints and dice.random() < 0.05:
             slots = {"things": thing.phrase, "is": "is", "where": f"{rest[0]} {rest[1].phrase}"}
             self._hints.append(say("hint", self._group, dice, **slots))
             there = tuple(n for n in reference.things if referrer.rest(n) == rest)
-            return reference._replace(things=there) if reference.count == 1 else reference
+            return replace(reference, things=there) if reference.count == 1 else reference
         return reference
 
     def _say(self, kind: str, things: Sequence[Reference], target: str = "") -> str:

@@ -20,7 +20,7 @@ from modules.tasks.gttp.training._tasks import Task
 from modules.tasks.world import describe
 
 _log = logging.getLogger(__name__)
-_TEXT = {"type": "string", "maxLength": 300}
+_TEXT = {"type": "string"}
 _FIELDS = {"goal": _TEXT, "steps": _TEXT, "reason": _TEXT, "sensible": {"type": "boolean"}}
 _SCHEMA = {"type": "object", "properties": _FIELDS, "required": [*_FIELDS]}
 

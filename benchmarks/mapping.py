@@ -1,6 +1,6 @@
 """How often the map of a tour gives true directions: python -m benchmarks.mapping [--follow]
 
-With --follow, the directions are also given to the route planner, which must find the goal.
+With --follow, the directions are given to the route planner instead, which must find the goal.
 """
 
 import argparse
@@ -101,7 +101,7 @@ def time_a_day() -> None:
     """One map of an eight-hour tour, against reading its positions from the store."""
 
     async def add(store: Store, folder: Path) -> None:
-        async with Manager(store, [Places(), Drift()]) as manager:
+        async with Manager(store, [Places()]) as manager:
             await import_recording(manager, open_recording(folder))
 
     with tempfile.TemporaryDirectory() as name, Store(Path(name, "store"), write=True) as store:
@@ -122,29 +122,30 @@ def _shares(counts: Counter[str]) -> Iterator[str]:
             yield f"{part.replace('_', ' ')} {share}"
 
 
+def _report(name: str, counts: list[Counter[str]]) -> None:
+    print(f"{name}: {', '.join(_shares(sum(counts, Counter())))}", flush=True)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("tours", nargs="*", type=Path, help="Tour folders to follow as well.")
-    parser.add_argument("--floors", type=int, default=28)
-    parser.add_argument("--seed", type=int, default=1000, help="Those below 1000 were tuned on.")
-    parser.add_argument("--follow", action="store_true")
+    parser.add_argument("--floors", type=int, default=14)
+    parser.add_argument("--seed", type=int, default=2000, help="Lower ones were tuned on.")
+    parser.add_argument("--follow", nargs="*", type=Path, metavar="TOUR")
     parser.add_argument("--day", action="store_true", help="Only time the map of a long tour.")
     options = parser.parse_args()
     if options.day:
         time_a_day()
         return
-    planner = open_planner() if options.follow or options.tours else None
+    seeds = range(options.seed, options.seed + options.floors)
+    if options.follow is not None:
+        planner = open_planner()
+        counts = [follow(mapped(Floor(seed).tour(drift=0.02)), planner) for seed in seeds]
+        _report("generated floors", counts)
+        for folder in options.follow:
+            _report(folder.name, [follow(mapped(open_recording(folder)), planner)])
+        return
     for name, noise in CONDITIONS.items():
-        counts: Counter[str] = Counter()
-        for floor in map(Floor, range(options.seed, options.seed + options.floors)):
-            layout = mapped(floor.tour(**noise))
-            counts.update(score(floor, layout))
-            counts.update(follow(layout, planner) if planner and options.follow else {})
-        print(f"{name}: {', '.join(_shares(counts))}", flush=True)
-    for folder in options.tours if planner else ():
-        print(
-            f"{folder.name}: {', '.join(_shares(follow(mapped(open_recording(folder)), planner)))}"
-        )
+        _report(name, [score(floor, mapped(floor.tour(**noise))) for floor in map(Floor, seeds)])
 
 
 if __name__ == "__main__":

@@ -51,7 +51,7 @@ def _is_corridor(tracks: list[list[Point]], neighbours: int, name: str) -> bool:
     long_legs = [leg for leg in legs if leg[0] >= _SHORTEST]
     turns = [(min(one[0], other[0]), other[1] - one[1]) for one, other in pairwise(long_legs)]
     square = sum(weight * math.cos(4 * turn) for weight, turn in turns)
-    is_square = square >= 0.4 * sum(weight for weight, _ in turns)
+    is_square = square >= 0.2 * sum(weight for weight, _ in turns)
     return is_square and direct >= 0.5 * sum(length for length, _ in legs)
 
 

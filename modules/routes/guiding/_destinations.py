@@ -16,6 +16,7 @@ from verbalizer.english import indefinite, ordinal, place_phrase
 from verbalizer.voice import name_of, say, some
 
 _ANY_ONE = frozenset({"a", "an", "any", "nearest", "closest", "some", "somewhere", "something"})
+_ORDINALS = ("first", "last", "nth")
 _MOST_CHOICES, _MOST_KNOWN = 4, 10
 
 
@@ -31,6 +32,8 @@ class Destinations:
             return [self._on_a_file(journey)]
         start = self._start(intent)
         wanted = [m for m in intent.mentions if m.role not in ("after", "here", "tour", "except")]
+        # "The kitchen on the first floor" is not also the first place.
+        wanted = [m for m in wanted if m.role not in _ORDINALS] or wanted
         phrases = [phrase for mention in wanted for phrase in self._things(mention)]
         places = [place for mention in wanted for place in self._places(mention)]
         if phrases:
@@ -70,7 +73,7 @@ class Destinations:
         memory, focus = self._memory, self._setting.left_open.get("focus") or {}
         if mention.role in ("ref", "it"):
             return [memory.places[id] for id in focus.get("places", ()) if id in memory.places]
-        if mention.role in ("first", "last", "nth") and memory.tours:
+        if mention.role in _ORDINALS and memory.tours:
             return self._by_order(mention, memory.tours[-1])
         if (named := self._named(mention)) or self._things(mention):
             return named

@@ -17,6 +17,10 @@ _TELL_ME = (
     " directions start from."
 )
 _MOST_QUOTED = 14
+_WHERE = {
+    **dict.fromkeys(("iol", "lt", "chl"), "on the left"),
+    **dict.fromkeys(("ior", "rt", "chr"), "on the right"),
+}
 
 
 def follow(text: str, setting: Setting, planner: Planner) -> list[Trip]:
@@ -108,28 +112,33 @@ def _where_they_fail(layout: Layout, misfit: Misfit) -> str:
     else:
         fitting = f"from {spot}"
     quoted = " ".join(misfit.words.split()[:_MOST_QUOTED])
-    return say(f"{fitting}, “{quoted}” does not fit my map", _what_is_there(layout, misfit.end))
+    if room := layout.room_at(misfit.end):
+        there = _ways_out(layout, room)
+    else:
+        there = _ahead(layout, misfit.end, has_left=misfit.behaviours[-1:] in (("ool",), ("oor",)))
+    return say(f"{fitting}, “{quoted}” does not fit my map", there)
 
 
-def _what_is_there(layout: Layout, node: str) -> str:
-    if layout.room_at(node):
-        ways = [way for way in layout.ways if layout.room_at(way.origin) == layout.room_at(node)]
-        beyond = [way.across or layout.spots[way.target].place for way in ways]
-        names = [place_called(layout, p) for p in beyond if p != layout.room_at(node)]
-        return f"it leads only to {listed(dict.fromkeys(names))}"
-    counts: Counter[str] = Counter()
-    passed = set()
+def _ways_out(layout: Layout, room: str) -> str:
+    ways = [way for way in layout.ways if layout.room_at(way.origin) == room]
+    beyond = [way.across or layout.spots[way.target].place for way in ways]
+    names = dict.fromkeys(place_called(layout, place) for place in beyond if place != room)
+    return f"it leads only to {listed(names)}"
+
+
+def _ahead(layout: Layout, node: str, *, has_left: bool) -> str:
+    """Nobody counts the door that they have just left by, or the one opposite."""
+    counts: Counter[tuple[str, str]] = Counter()
+    passed: set[str] = set()
     while node not in passed:
-        passed.add(node)
         moves = layout.moves[node]
-        counts.update(moves.keys())
+        for behaviour, way in moves.items():
+            is_door = bool(layout.room_at(way.target))
+            where = _WHERE.get(behaviour, "at the end" * is_door)
+            if where and (passed or not (has_left and is_door)):
+                counts["door" if is_door else "turning", where] += 1
+        passed.add(node)
         onward = (moves[way].target for way in ("cf", "sp", "chs") if way in moves)
         node = next((target for target in onward if not layout.room_at(target)), node)
-    kinds = {"iol": ("door", "left"), "ior": ("door", "right")}
-    kinds |= {"lt": ("turning", "left"), "rt": ("turning", "right")}
-    known = [
-        f"{counted(counts[way], kind)} on the {side}"
-        for way, (kind, side) in kinds.items()
-        if counts[way]
-    ]
-    return f"ahead I know of {listed(known) or 'no door or turning to either side'}"
+    known = [f"{counted(count, kind)} {where}" for (kind, where), count in counts.items()]
+    return f"ahead I know of {listed(known) or 'no door or turning'}"

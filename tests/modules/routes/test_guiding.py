@@ -193,7 +193,7 @@ async def test_directions_are_asked_about_driven_or_refused(guide):
     guide.planner.walks, guide.planner.misfit = [TO_THE_LAB[:3]], "take the fifth door"
     assert (await guide.say("directions", "go on")).content == (
         "I can follow that as far as the hallway, but from there, “take the fifth door” does not"
-        " fit my map. Ahead I know of 1 door on the left and 2 doors on the right."
+        " fit my map. Ahead I know of 2 doors on the right and 1 door on the left."
     )
     assert guide.states == ["done", "cancelled"]
 

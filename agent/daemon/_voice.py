@@ -30,6 +30,7 @@ _ECHO_SECONDS = 4.0
 _REST_AFTER_FAILURE = 5.0
 _BETWEEN_DRIVES = 1.5
 """Seconds. A "stop" that is said as one leg ends must still halt the next."""
+_GONE_DEAF = "I cannot hear any more. If you send me on, touch my head to make me stand."
 _GOODBYE = re.compile(r"\b(good ?)?bye\b", re.IGNORECASE)
 
 
@@ -60,6 +61,7 @@ class VoiceLoop:
     async def run(self) -> None:
         """For as long as one connection lasts."""
         self._tapped.clear()
+        self.problem = None
         async with closing_task(self._watch_taps()):
             while True:
                 if any(event.is_set() for event in self._busy):
@@ -213,20 +215,28 @@ class VoiceLoop:
                 await self._speaker.quiet.wait()
 
     async def _listen_for_stop(self) -> None:
-        """Until it is cancelled, or cannot hear."""
+        """Until it is cancelled. Only while it drives does it try a microphone that has failed."""
         await self._show("idle")
-        if "microphone" not in self._robot.abilities or (self.problem and not self._is_driving):
-            return
-        try:
-            async with aclosing(self._ears.overhear()) as overheard:
-                async for hypotheses in overheard:
-                    asks = asks_to_halt if self._is_driving else asks_to_stop
-                    if asks(hypotheses, tuple(self._speaker.recent)):
-                        self._halt(TOLD_TO_STOP)
-                        self._expects_reply = False
-                        await self._speaker.interrupt()
-        except TourgraphError as error:
-            self._cannot_hear(error)
+        while "microphone" in self._robot.abilities:
+            if self.problem:
+                await self._pilot.under_way.wait()
+            try:
+                await self._overhear()
+            except TourgraphError as error:
+                if self._is_driving and not self.problem and self._robot.abilities:
+                    self._halt(_GONE_DEAF)
+                    self._speaker.say(_GONE_DEAF)
+                self._cannot_hear(error)
+            await asyncio.sleep(1)
+
+    async def _overhear(self) -> None:
+        async with aclosing(self._ears.overhear()) as overheard:
+            async for hypotheses in overheard:
+                asks = asks_to_halt if self._is_driving else asks_to_stop
+                if asks(hypotheses, tuple(self._speaker.recent)):
+                    self._halt(TOLD_TO_STOP)
+                    self._expects_reply = False
+                    await self._speaker.interrupt()
 
     def _cannot_hear(self, error: TourgraphError) -> None:
         if self.problem != str(error):

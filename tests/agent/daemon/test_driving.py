@@ -9,7 +9,7 @@ from fastapi import FastAPI
 
 from agent.console.routes import driving
 from benchmarks.driving import Rig
-from graph_store import Change
+from graph_store import Change, TourgraphError
 from modules.protocols.driving import Goal
 from modules.protocols.plans import new_plan, outcome_id, speak
 
@@ -83,9 +83,20 @@ async def test_every_kind_of_stop_halts_it(placed, robot, monkeypatch):
         assert (await result_of(session, request), robot.state().driving) == ("stopped", False)
 
     told = {"tour": session.rig.tour.id, "x": 5, "y": 6, "heading": math.pi / 2}
+    with pytest.raises(TourgraphError, match="from the tour's path"):
+        await client.post("/whereabouts", json=told | {"x": -50})
     here = (await client.post("/whereabouts", json=told)).json()["whereabouts"]
     assert session.graph.node(here["place"]).content == "kitchen"
     assert (here["y"], here["is_known"]) == (pytest.approx(6), True)
+
+
+async def test_it_halts_once_when_it_cannot_hear(placed, robot):
+    session = await placed()
+    robot.fault("no-callback")
+    robot.speed(0.02)
+    assert (await session.rig.drive(session.goal)).content.startswith("I cannot hear any more.")
+    robot.speed(50)
+    assert (await session.rig.drive(session.goal)).attributes["result"] == "done"
 
 
 async def test_a_lost_link_ends_the_drive_and_a_restart_loses_the_way(placed, robot):

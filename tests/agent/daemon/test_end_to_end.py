@@ -72,17 +72,13 @@ async def test_a_spoken_tour_of_the_lounge(shared_data, tmp_path, aloud, shared_
 
 
 async def test_the_real_clips_are_understood(shared_data, robot, office, aloud, shared_language):
-    expected = {
-        "kitchen_lights": "as a command",
-        "living_room_lamp": "as a command",
-        "living_room_lamp_polite": "as a command",
-        "turn_on_the_lamp": "as a command",
-        "what_time_is_it": "It is ",
-    }
+    orders = ("kitchen_lights", "living_room_lamp", "living_room_lamp_polite", "turn_on_the_lamp")
+    expected = {**dict.fromkeys(orders, "command"), "what_time_is_it": "time_now"}
     async with Daemon(office, settings(robot)) as daemon:
         await daemon.ready.wait()
-        for name, reply in expected.items():
-            assert reply in await aloud(daemon, robot, shared_data / f"speech/{name}.wav"), name
+        for name, act in expected.items():
+            await aloud(daemon, robot, shared_data / f"speech/{name}.wav")
+            assert daemon.runtime.manager.view().nodes("intent")[-1].content == act, name
         await aloud(daemon, robot, shared_data / "speech/librivox_0880.wav")
         asked, reply = daemon.runtime.manager.view().nodes("utterance")[-2:]
     assert "young man" in asked.content
@@ -101,4 +97,5 @@ async def test_a_command_under_fan_noise_and_lost_audio(
     async with Daemon(office, settings(robot)) as daemon:
         await daemon.ready.wait()
         reply = await aloud(daemon, robot, clip)
-    assert "as a command" in reply or reply.startswith("Sorry")
+        act = daemon.runtime.manager.view().nodes("intent")[-1:]
+    assert [node.content for node in act] == ["go_to"] or reply.startswith("Sorry")

@@ -76,16 +76,27 @@ async def test_health_reports_a_failed_write_at_once(office, shared_language, mo
 
 
 @pytest.mark.robot
-def test_sigterm_in_mid_sentence_stops_speech_and_listening(robot, office):
+def test_sigterm_in_mid_sentence_stops_speech_motion_and_listening(robot, office):
     robot.speech_rate(0.5)
-    with serving(office, "--llm", "none", "--robot", robot.url) as (process, port):
+    robot.speed(0.01)
+    with serving(office, "--llm", "none", "--robot", robot.url, "--allow-motion") as (
+        process,
+        port,
+    ):
+        call(port, "/api/ask", {"text": "go forward one meter"})
+        wait_until(lambda: robot.state().driving, 60)
         call(port, "/api/ask", {"text": "summarize the tour", "speak": True})
         wait_until(lambda: robot.state().speaking and robot.state().listening)
+        assert robot.state().driving
         process.send_signal(signal.SIGTERM)
         assert process.wait(30) == 0
     state = robot.state()
     assert (state.speaking, state.listening, state.aware) == (False, False, True)
+    assert not state.driving
     assert not (office / "daemon.json").exists()
+    with Store(office) as store:
+        (outcome,) = store.view().nodes("outcome")
+    assert (outcome.attributes["result"], outcome.content) == ("interrupted", "I was shut down.")
 
 
 @pytest.mark.robot

@@ -42,6 +42,8 @@ def _noted(context: Context, clause: Clause, group: Group) -> list[Referent]:
     is_wish = clause.mood == "wish"
     is_heading = is_wish and not clause.subject
     for place in places:
+        if place.how == "with":
+            continue
         if clause.subject == "i" and clause.word != "left" and not group.things:
             context.default_place = replace(place, how="to")  # "I'm on the sofa"
         elif place.is_room and not any(phrase.things for phrase in group.things):
@@ -49,7 +51,8 @@ def _noted(context: Context, clause: Clause, group: Group) -> list[Referent]:
         elif is_wish and not place.is_room:
             context.default_place = place
     found = []
-    for phrase in group.things:
+    spoken_of = [p.phrase for p in places if p.phrase and p.how == "with"]  # "done with the mug"
+    for phrase in group.things or spoken_of:
         is_topic = is_heading and phrase.is_kind and context.is_portable(phrase.things)
         if phrase.things and not is_topic:
             with suppress(Refusal):

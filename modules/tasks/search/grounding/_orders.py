@@ -38,8 +38,9 @@ def carry_out(context: Context, clause: Clause, later: Sequence[Clause]) -> None
 def _sense(context: Context, clause: Clause, later: Sequence[Clause]) -> str | None:
     """The verb's sense with these things and places."""
     is_loose = any(context.is_portable(phrase.things) for phrase in clause.things)
+    is_laden = bool(clause.things or context.carried)
     match clause.verb:
-        case "unknown" if not _has_destination(clause) and not clause.state:
+        case "unknown" if not (clause.state or (_has_destination(clause) and is_laden)):
             return context.names.guesser.sense(clause.word) or "impossible"
         case "use" if later:
             return "go"
@@ -70,7 +71,9 @@ def _refuse(clause: Clause) -> None:
 
 
 def _make(context: Context, clause: Clause, later: Sequence[Clause]) -> None:
-    is_serving = clause.word.startswith("prepar") or _has_destination(clause)
+    is_filling = len(clause.things) > 1 and not context.is_portable(clause.things[0].things)
+    is_filling = is_filling and bool(clause.things[0].things)  # "Make the fridge hold a pie"
+    is_serving = is_filling or clause.word.startswith("prepar") or _has_destination(clause)
     for move in moves_of(context, clause, needs_place=False):
         noun = move.things[0].noun if move.things else None
         made = noun.text.split()[-1] if noun else ""

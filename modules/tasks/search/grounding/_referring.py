@@ -210,7 +210,7 @@ def _narrowed(
         tiers = (
             kept(_may_be, quality) if quality in COLOURS else kept(_is_in_state, quality) or tiers
         )
-    tiers = [found for tier in tiers if (found := _without_exceptions(context, phrase, tier))]
+    tiers = [left for tier in tiers if (left := _without_exceptions(context, phrase, tier))]
     if not tiers:
         raise absent(phrase, "like that")
     return tiers

@@ -89,6 +89,8 @@ def _with_receiver(context: Context, groups: list[Group]) -> list[Group]:
     things = [phrase for group in groups for phrase in group.things]
     places = [place for group in groups for place in group.places]
     fixed = [phrase for phrase in things if _is_receiver(context, phrase)]
+    if len(things) > 1 and things[0].noun is None and things[1].count and not fixed:
+        fixed = things[:1]  # "It needs a fork"
     aims = [place for place in places if place.how != "from" and not place.describes]
     is_aimed = any(place.things and not place.is_room for place in aims)
     is_at_an_end = len(fixed) == 1 and (fixed[0] is things[0] or fixed[0] is things[-1])

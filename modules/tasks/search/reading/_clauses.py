@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from modules.tasks.search.reading._drafting import Draft
+from modules.tasks.search.reading._drafting import SWITCHING, Draft
 from modules.tasks.search.reading._phrases import Item
 from modules.tasks.search.reading._structure import Clause, Mood, Phrase
 from modules.tasks.search.reading._tagging import Token
@@ -115,10 +115,16 @@ def _verb(draft: Draft, token: Token) -> None:
         is_result = clause.verb == "keep" or (
             clause.verb == "get" and token.value not in ("put", "keep", "find")
         )
-        if clause.things and not is_result:
+        is_new = token.value in SWITCHING and token.form == "ed" and len(clause.groups) > 1
+        if is_new and (subject := draft.take_subject()):  # "... and the dishwasher turned on"
+            draft.begin("and")
+            draft.group.things, draft.clause.verb = subject, "belong"
+        elif clause.things and not is_result:
             draft.describes = True  # "the mug left on the desk"
             return
-        clause.verb = None if clause.things else clause.verb  # "get the plates washed"
+        elif clause.things:
+            clause.verb = "want"  # "get the plates washed"
+    clause = draft.clause
     if not _continues(draft, token):
         _next_clause(draft, token)
     elif clause.mood == "statement":

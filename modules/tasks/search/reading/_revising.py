@@ -6,6 +6,7 @@ from itertools import pairwise
 from modules.tasks.search.reading._drafting import SWITCHING
 from modules.tasks.search.reading._lists import SETTINGS, fill_from_list, joined_fragments, recount
 from modules.tasks.search.reading._structure import Clause, Group, Phrase, Place
+from modules.tasks.search.reading._vocabulary import grammar
 from modules.tasks.world import FLIPS
 
 _HANDLING = ("put", "get", "bring", "find", "want", "keep", "belong", "ensure", "unknown", None)
@@ -16,13 +17,16 @@ _OPPOSITES = {flip.before: flip.after for flip in FLIPS.values()}
 def revise(clauses: list[Clause]) -> list[Clause]:
     clauses = joined_fragments(clauses)
     for clause in clauses:
-        for mend in (_search, _drop_idle, recount, fill_from_list, _turn_denial):
+        for mend in (_join_particle, _search, _drop_idle, recount, fill_from_list, _turn_denial):
             mend(clause)
     for split in (_loaded_first, _states_apart):
         clauses = [part for clause in clauses for part in split(clause)]
     for means, end in pairwise(clauses):
         if end.link == "purpose" and means.mood == "order" and means.verb in ("go", "use"):
             end.mood = "order"  # "Go to the kitchen to get the milk"
+    for clause in clauses if not any(each.is_order for each in clauses) else ():
+        if clause.link == "why" and clause.mood == "remark" and clause.verb in ("belong", "want"):
+            clause.mood = "order"  # "We have eaten, so the milk can go in the fridge"
     _repeat(clauses)
     for index, clause in enumerate(clauses):
         _pass_on_hint(clause, [each for each in clauses[:index] if each.mood == "order"])
@@ -32,6 +36,13 @@ def revise(clauses: list[Clause]) -> list[Clause]:
             clause.mood = "wish"
     _reorder(clauses)
     return clauses
+
+
+def _join_particle(clause: Clause) -> None:
+    """ "Fire it up"."""
+    if clause.verb in ("unknown", "impossible"):
+        for particle in sorted(clause.particles):
+            clause.verb = grammar().verbs.get((clause.word, particle), (clause.verb, ""))[0]
 
 
 def _search(clause: Clause) -> None:
@@ -74,7 +85,9 @@ def _is_idle_place(place: Place, has_others: bool) -> bool:
 def _turn_denial(clause: Clause) -> None:
     """ "I don't want the TV on" wants it off."""
     first = clause.groups[0]
-    is_wish = clause.verb in ("want", "keep") or (clause.verb == "be" and clause.is_request)
+    is_wish = clause.verb in ("want", "keep", "belong") or (
+        clause.verb == "be" and clause.is_request
+    )
     if clause.mood == "negated" and is_wish and first.state and first.things:
         clause.mood, clause.verb, first.state = "order", "ensure", _OPPOSITES[first.state]
 
@@ -84,7 +97,8 @@ def _loaded_first(clause: Clause) -> list[Clause]:
     loads = [place.phrase for place in clause.places if place.how == "with" and place.phrase]
     is_inside = any(place.how in ("in", "into") and not place.is_named for place in clause.places)
     is_loaded = is_inside or (clause.verb == "on" and all(phrase.things for phrase in loads))
-    if clause.verb not in ("turn", "on") or not (loads and clause.things and is_loaded):
+    is_start = clause.verb == "on" or (clause.state == "ON" and clause.verb != "put")
+    if not is_start or not (loads and clause.things and is_loaded):
         return [clause]
     return [
         replace(clause, verb="put", groups=[Group(loads, [Place("in", clause.things[0])])]),

@@ -64,7 +64,8 @@ def _stretches(words: Sequence[str], names: SceneNames) -> list[_Readings]:
     """The longest known stretch at each point."""
     spans = names.rooms.find(words)
     rooms = {s.start: s for s in spans if all(map(str.isalnum, words[s.start : s.end]))}
-    found, start = [], 0
+    found: list[_Readings] = []
+    start = 0
     while start < len(words):
         for end in range(min(len(words), start + _LONGEST), start, -1):
             said = tuple(words[start:end])
@@ -148,7 +149,8 @@ def _chosen(readings: _Readings, before: Sequence[Token], following: _Readings) 
         return Token("noun", text, noun=noun)
     starts_sentence = previous.kind in ("start", "stop", "you", "then")
     if is_opening and (
-        takes_object or (starts_sentence and following.kind in ("noun", "particle"))
+        takes_object
+        or (starts_sentence and (following.kind in ("noun", "particle") or following.text == "to"))
     ):
         return Token("verb", text, "unknown", "base")
     return Token("word", text)
@@ -196,6 +198,8 @@ def _small_word(token: Token, previous: Token, following: _Readings) -> Token:
     is_switching = previous.kind == "verb" and previous.value in ("turn", "close", "on", "off")
     if text in ("on", "off") and (is_switching or not opens_name):
         return Token("state", text, text.upper())
+    if text == "what" and following.kind == "i":
+        return Token("filler", text)
     if text == "no" and following.kind in ("comma", "the"):
         return Token("filler", text)
     if text == "running" and following.kind in _OPENS_OBJECT:
@@ -222,7 +226,7 @@ def _small_word(token: Token, previous: Token, following: _Readings) -> Token:
 def _with_infinitives(tokens: list[Token]) -> list[Token]:
     """ "to" before a verb, and "for" or "by" before its -ing form, are no places."""
     marked = []
-    for token, following in zip(tokens, [*tokens[1:], Token("stop")], strict=True):
+    for token, following in zip(tokens, [*tokens[1:], Token("stop")], strict=False):
         if token.text in ("to", "for") and following.kind in ("verb", "be"):
             token = replace(token, kind="purpose", value="")
         elif token.text == "by" and following.form == "ing":

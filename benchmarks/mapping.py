@@ -23,8 +23,9 @@ from modules.mapping import Mapping
 from modules.places import Places
 from modules.routes.planners import open_planner
 from modules.routes.planning import Planner
-from modules.services.wayfinding.journeys import Location, find_journey
+from modules.services.wayfinding.journeys import find_journey
 from modules.services.wayfinding.layout import Layout
+from modules.services.wayfinding.locations import Location
 from modules.services.wayfinding.maps import read_layouts
 from verbalizer.english import ordinal
 from verbalizer.voice import say

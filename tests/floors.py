@@ -14,7 +14,8 @@ from itertools import pairwise
 from agent.recordings import Moment, Pose, Recording
 from modules.mapping._stays import Stay
 from modules.mapping._survey import survey
-from modules.services.wayfinding.journeys import Location, find_journey
+from modules.services.wayfinding.journeys import find_journey
+from modules.services.wayfinding.locations import Location
 from tests.building import START
 
 FLOOR = [

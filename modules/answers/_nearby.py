@@ -15,12 +15,12 @@ from modules.services.names.words import plain_words
 from modules.services.sight.vocabulary import main_name
 from modules.services.wayfinding.journeys import (
     Journey,
-    Location,
     NoWayError,
     find_journey,
     journey_on_a_file,
 )
 from modules.services.wayfinding.layout import length_of
+from modules.services.wayfinding.locations import Location
 from modules.services.wayfinding.maps import read_layouts
 from modules.services.wayfinding.whereabouts import read_whereabouts
 from verbalizer import figures

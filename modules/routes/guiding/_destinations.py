@@ -11,7 +11,8 @@ from modules.services.names import ThingMatcher, linker_of
 from modules.services.names.lexicon import is_place_word
 from modules.services.names.words import plain_words
 from modules.services.wayfinding.directions import place_called
-from modules.services.wayfinding.journeys import Journey, Location, find_journey, journey_on_a_file
+from modules.services.wayfinding.journeys import Journey, find_journey, journey_on_a_file
+from modules.services.wayfinding.locations import Location
 from verbalizer.english import indefinite, ordinal, place_phrase
 from verbalizer.voice import name_of, say, some
 

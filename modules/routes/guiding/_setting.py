@@ -7,8 +7,8 @@ from typing import Any
 
 from graph_store import GraphView, Memory, Node, NodeType
 from modules.protocols.dialogue import is_from_person
-from modules.services.wayfinding.journeys import Location
 from modules.services.wayfinding.layout import Layout
+from modules.services.wayfinding.locations import Location
 from modules.services.wayfinding.maps import read_layouts
 from modules.services.wayfinding.whereabouts import Whereabouts
 

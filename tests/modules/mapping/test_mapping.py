@@ -55,19 +55,22 @@ async def test_it_follows_rejections_renames_and_merges(manager):
     assert set(layout_in(manager).names.values()) == {"kitchen", "hallway", "lab 2", "lab 3"}
 
 
-@pytest.mark.parametrize("choice", [{"place": "lab 3"}, {"since": START + 11, "until": START + 15}])
-async def test_what_is_forgotten_leaves_no_trace_in_any_revision(manager, choice):
+async def test_what_is_forgotten_leaves_no_trace_in_any_revision(manager):
     def deepest():
         maps = [n for n in manager.view().revisions() if n.type == "map"]
         return min(y for n in maps for edge in n.attributes["ways"] for _, y in edge[3])
 
+    def stored():
+        return json.dumps([n.attributes for n in manager.view().revisions() if n.type == "map"])
+
     id = location_id(manager.view(), "lab 3")
     assert deepest() <= -2
-    await forget(manager, Forgetting(**choice))
+    await forget(manager, Forgetting(since=START + 11, until=START + 15))
     await manager.settle()
-    assert deepest() > -2
-    stored = json.dumps([n.attributes for n in manager.view().revisions() if n.type == "map"])
-    assert (id in stored) == ("place" not in choice)
+    assert deepest() > -2 and id in stored()
+    await forget(manager, Forgetting(place="lab 3"))
+    await manager.settle()
+    assert id not in stored()
     assert "first door on your left" in way(layout_in(manager), "kitchen", "lab 2").text
     assert check_store(manager.store.folder) == []
 

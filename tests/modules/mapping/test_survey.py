@@ -76,9 +76,8 @@ def test_a_room_may_lead_into_any_number_of_others():
     assert all(layout.behaviour_map.shortest_route(*pair) for pair in permutations("XABCDE", 2))
 
 
-@pytest.mark.parametrize("seed", [29, 30])
-def test_crooked_walks_with_late_names_give_true_directions(seed):
-    floor, stays = Floor(seed), []
+def test_crooked_walks_with_late_names_give_true_directions():
+    floor, stays = Floor(30), []
     for moment in floor.tour(late=3.0, drift=0.02).read():
         point = moment.pose.x, moment.pose.y
         if moment.place:

@@ -5,7 +5,8 @@ import pytest
 from graph_store import Memory
 from modules.services.wayfinding.behaviours import BehaviourMap
 from modules.services.wayfinding.directions import is_corridor_name
-from modules.services.wayfinding.journeys import Location, NoWayError, journey_on_a_file
+from modules.services.wayfinding.journeys import NoWayError, journey_on_a_file
+from modules.services.wayfinding.locations import Location
 from modules.services.wayfinding.maps import as_file, file_layout, imported_map
 from tests.floors import surveyed, way
 

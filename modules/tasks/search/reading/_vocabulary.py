@@ -76,7 +76,8 @@ def grammar() -> Grammar:
         for first, *rest in map(str.split, _entries(entries)):
             irregular = [(form, "ed") for form in _entries(source["irregular"].get(first, ""))]
             for word, form in [(first, "base"), *irregular, *_forms(first)]:
-                verbs.setdefault((word, *rest), (sense, form))
+                if words.get((word,), ("",))[0] != "which":  # "the mug sitting on the desk"
+                    verbs.setdefault((word, *rest), (sense, form))
     nouns = {role: frozenset(map(name_key, _entries(of))) for role, of in source["nouns"].items()}
     return Grammar(words, verbs, **nouns)
 

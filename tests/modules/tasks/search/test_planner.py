@@ -50,6 +50,7 @@ LOADED = "plate in dishwasher, plate WASHED, fork in dishwasher, fork WASHED, di
         ),
         ("Put a wine and water glass on the sofa", "wine glass on sofa, water glass on sofa"),
         ("Heat up the pie and put it on the sofa", "pie MICROWAVED, pie on sofa"),
+        ("Grab the apple sitting on the kitchen table and bin it", "apple in bin"),
         ("make toast", "bread TOASTED"),
         ("The juice has gone off. Throw it away.", "juice in bin"),
         ("Turn off every light except the bedroom one", "kitchen light OFF, lounge light OFF"),

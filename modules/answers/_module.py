@@ -11,6 +11,7 @@ from modules.answers._dispatch import respond
 from modules.answers._focus import focus_of, next_focus
 from modules.answers._follow_up import completed
 from modules.answers._looking import after_looking, findings_change
+from modules.answers._plans import still_awaited
 from modules.answers._present import as_now
 from modules.answers._question import Question, Situation
 from modules.protocols.addressee import is_for
@@ -104,6 +105,7 @@ class Answers(Module):
             "graph_seq": question.situation.graph.seq,
             "parameters": question.voice.parameters.as_dict(),
             "focus": asdict(next_focus(question, reply)),
+            **still_awaited(question, reply),
         }
         if reply.route:
             record["route"] = reply.route

@@ -7,6 +7,7 @@ from modules.answers._answer import Answer, answer, ask_back, false_premise, yes
 from modules.answers._phrases import asks_yes_or_no, meets_threshold, read_clock
 from modules.answers._question import Question, is_pronoun, ordinal_words
 from modules.answers._things import certain, count_places_with, found_or_denied
+from modules.services.wayfinding.whereabouts import read_whereabouts
 from verbalizer import figures
 from verbalizer.english import counted, indefinite, is_plural, listed, ordinal, times
 from verbalizer.voice import name_of, names_of, some
@@ -96,10 +97,9 @@ def which_place(q: Question) -> Answer:
         return answer(text, visits=[visit])
     if after or before:
         return _neighbour(q, after or before, 1 if after else -1)
-    if q.intent.with_role("here") or not (q.named or q.focus.places):
-        visit = q.tour.visits[-1]
-        opening = "the tour ended" if q.tour.is_over else "we are"
-        return answer(f"{opening} in {name_of(visit.place)}", visits=[visit])
+    is_now = not q.named and q.says("(are|am) (we|you|i)( now| right now)?$")
+    if is_now or q.intent.with_role("here") or not (q.named or q.focus.places):
+        return _here(q)
     if q.intent.with_role("place"):
         return position(q)
     if q.named:
@@ -107,6 +107,17 @@ def which_place(q: Question) -> Answer:
     return _neighbour(
         q, q.visits_in_focus(), -1 if q.says("before|earlier|previous|c[ao]me from") else 1
     )
+
+
+def _here(q: Question) -> Answer:
+    """Since the tour it may have driven, or been told where it is."""
+    here, visit = read_whereabouts(q.situation.graph, q.memory), q.tour.visits[-1]
+    if here and here.evidence and here.basis != "tour" and q.says("are|am|is"):
+        place = name_of(q.memory.places.get(here.place or ""))
+        text = f"we are in {place}" if here.is_known else f"I am not sure. I was last in {place}"
+        return answer(text, nodes=[here.evidence])
+    opening = "the tour ended" if q.tour.is_over else "we are"
+    return answer(f"{opening} in {name_of(visit.place)}", visits=[visit])
 
 
 def _neighbour(q: Question, anchors: list[Visit], step: int) -> Answer:

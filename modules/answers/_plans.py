@@ -128,6 +128,25 @@ def no_step(q: Question) -> Answer:
     return Answer("We are not going through any steps just now.", "chat", keeps_focus=True)
 
 
+def still_awaited(q: Question, reply: Answer) -> dict[str, str]:
+    """A plan that waits for a word still does after a courtesy, or a question about the plan."""
+    is_aside = reply.kind == "chat" or q.intent.act in ("doing", "done_so_far")
+    if not is_aside or reply.pending:
+        return {}
+    graph, utterance = q.situation.graph, q.situation.utterance
+    for last in graph.nodes(
+        NodeType.UTTERANCE,
+        conversation=utterance.conversation,
+        before=utterance.observed_at,
+        newest_first=True,
+        limit=1,
+    ):
+        said = last.attributes
+        if said.get("awaits") == "words" and running_plans(graph, said["module"]):
+            return {"module": said["module"], "awaits": "words"}
+    return {}
+
+
 HANDLERS: dict[str, Callable[[Question], Answer]] = {
     "doing": doing,
     "done_so_far": done_so_far,

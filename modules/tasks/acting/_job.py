@@ -94,10 +94,10 @@ class Job:
 
     def goals_in(self, world: World) -> list[Goal] | None:
         """None if one has lost the things that it needs."""
-        goals = []
+        goals, usable = [], world.numbers.keys() - set(self.avoided)
         for said in self.goals:
             things, targets = (
-                tuple(world.numbers[id] for id in said[key] if id in world.numbers)
+                tuple(world.numbers[id] for id in said[key] if id in usable)
                 for key in ("things", "targets")
             )
             if len(things) < said["count"] or len(targets) < bool(said["targets"]):

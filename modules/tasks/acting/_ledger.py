@@ -1,6 +1,7 @@
 """One turn's changes to things. A visitor's are gathered in a proposal."""
 
 from collections.abc import Collection, Iterable
+from dataclasses import replace
 from typing import Any
 
 from graph_store import Change, GraphView, Memory, Node, NodeType
@@ -52,9 +53,13 @@ class Ledger:
         return bool(self._unapproved or (self._told and cause.attributes.get("is_visitor")))
 
     def change(self, cause: Node) -> Change:
+        needed = {  # They are forgotten with the turn that needed them.
+            id: replace(thing, derived_from=(*thing.derived_from, cause.id))
+            for id, thing in self._needed.items()
+        }
         if not (self._told and self.waits_for_approval(cause)):
-            return things_change(self._graph, (self._needed | self._told).values())
-        change = things_change(self._graph, self._needed.values())
+            return things_change(self._graph, (needed | self._told).values())
+        change = things_change(self._graph, needed.values())
         things = list((self._unapproved | self._told).values())
         clauses = [
             clause

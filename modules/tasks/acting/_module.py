@@ -27,7 +27,7 @@ class Tasks(Module):
     types = (NodeType.INTENT, NodeType.OUTCOME, NodeType.PROPOSAL)
     revisions = tour_ends = True
     # So that it sees a correction's effect when it sees its intent.
-    after = (ANSWERS,)
+    after = (ANSWERS, "places")
     timeout = 600.0
     from_history = False
 
@@ -128,7 +128,9 @@ class Tasks(Module):
         turn.end_action("stopped", "Things had changed.")
         turn.said.append("That changes my plan.")
         go_on(turn, may_drive=False)
-        return turn.written()
+        # A new tour's pictures may be unread yet, so it is too early to give up.
+        is_early = cause.type == NodeType.TOUR and turn.state == "failed"
+        return Change() if is_early else turn.written()
 
     def _resume(self, cause: Node, graph: GraphView) -> Turn | None:
         for plan in running_plans(graph, TASKS)[:1]:

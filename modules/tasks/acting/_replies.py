@@ -182,11 +182,12 @@ def _confirm(turn: Turn) -> None:
 def _avoid(turn: Turn) -> None:
     job = turn.job
     site = job.errands[0].site if job.errands else job.waiting["thing"]
+    room = job.waiting.get("room")
     turn.end_action("failed", "It could not be done.")
     if site not in turn.world.things:
         turn.give_up()
         return
-    job.avoided.append(site)
+    job.avoided += [site, room] if room else [site]
     turn.look_again()
     go_on(turn)
 

@@ -19,11 +19,13 @@ from modules.protocols.plans import (
 )
 from modules.services.names import ThingMatcher
 from modules.services.sight.search import Search
+from modules.services.things import the
 from modules.tasks.acting._job import Job
 from modules.tasks.acting._ledger import Ledger
 from modules.tasks.acting._world import Outlook, World
 from modules.tasks.planners import open_planner
 from modules.tasks.planning import Planner
+from verbalizer.english import listed
 from verbalizer.voice import say
 
 TASKS = "tasks"
@@ -108,6 +110,11 @@ class Turn:
         self.end_action("stopped")
         self.state, self.reason = state, reason
         self.said.append(reason)
+        if reason and self.job.past:
+            things = self.ledger.things
+            held = [things[id] for id in self.job.involved if id in things]
+            held = [thing for thing in held if thing.tour and thing.attributes.get("is_held")]
+            self.said += [f"you still have {listed(map(the, held))}"] if held else []
 
     def give_up(self) -> None:
         self.end("failed", f"I know no other way to {self.plan.content}.")

@@ -133,6 +133,7 @@ class World:
             for node in self._in_order()
             if node.id not in (AGENT, *outlook.avoided) and not is_room(node)
             if not any(host in outlook.avoided for _, host in node.attributes["rests"])
+            if node.attributes["place"] not in outlook.avoided
         ]
         held = [
             node
@@ -158,7 +159,8 @@ class World:
         spots = []
         for place, tour in latest_tours(self._memory).items():
             id = node_id(NodeType.THING, place, tour.id)
-            if place not in furnished or id in used or has_bulk:
+            is_avoided = id in self._outlook.avoided or place in self._outlook.avoided
+            if (place not in furnished or id in used or has_bulk) and not is_avoided:
                 said = {"is_generic": True, "states": [], "stands_for": [], **put_at(place)}
                 spot = tour.node.derive(NodeType.THING, "surface", **said)
                 spots.append(self.things.setdefault(id, replace(spot, id=id, tour=tour.id)))

@@ -106,6 +106,7 @@ CASES = {
     "what was in the lab": "Do you mean lab 2 or lab 3?",
     "what was in the lab / lab 3": "In lab 3, I saw a couch and a whiteboard.",
     "what was in the lab / the first one": "In lab 2, I saw",
+    "where is the microscope / where are we": "The tour ended in lab 3.",
     "how long did we stay in that room": "Which place do you mean?",
     "what changed since yesterday": "I cannot compare, since I remember only one tour.",
 }
@@ -119,8 +120,8 @@ async def test_a_question(talk, turns, expected):
 @pytest.mark.parametrize(
     ("text", "kind", "words"),
     [
-        ("bring me the red folder", "command", "cannot"),
-        ("take me back to the kitchen", "command", "cannot"),
+        ("bring me the red folder", "command", "Is the red folder still in"),
+        ("dance for me", "command", "cannot"),
         ("start a tour", "command", "no robot"),
         ("how do I repot a plant", "howto", "cannot"),
         ("hello", "chat", "I am Pepper"),

@@ -33,7 +33,7 @@ _UNTAGGED_ACTS = frozenset(
 
 class Trainer:
     def __init__(
-        self, epochs: int, seed: int, start: Path | None, stressed: Sequence[str], rest: float
+        self, epochs: int, seed: int, starts: Sequence[Path], stressed: Sequence[str], rest: float
     ) -> None:
         """An epoch has all of the `stressed` files and acts, and the share `rest` of the others."""
         torch.manual_seed(seed)
@@ -49,13 +49,13 @@ class Trainer:
         self._device = "cuda" if torch.cuda.is_available() else "cpu"
         sizes = {name: len(labels) for name, labels in self._classes.items()}
         self._network = Network(str(folder), sizes).to(self._device).train()
-        if start:
+        for count, start in enumerate(starts, 1):
             with safe_open(start, "pt") as file:
                 known = json.loads(file.metadata()["acts"])
-            self._network.start_from(load_file(start), known, acts)
+            self._network.start_from(load_file(start), known, acts, share=1 / count)
         adapters = [weight for weight in self._network.encoder.parameters() if weight.requires_grad]
         groups = [
-            {"params": adapters, "lr": _LEARNING_RATE * (_GENTLER if start else 1)},
+            {"params": adapters, "lr": _LEARNING_RATE * (_GENTLER if starts else 1)},
             {"params": self._network.heads.parameters()},
         ]
         self._optimizer = torch.optim.AdamW(groups, _LEARNING_RATE, weight_decay=0.02, fused=True)
@@ -146,16 +146,15 @@ def main() -> None:
     parser.add_argument("--out", type=Path, default=WEIGHTS)
     parser.add_argument("--resume", action="store_true", help="carry on an interrupted run")
     parser.add_argument(
-        "--start-from", type=Path, nargs="?", const=WEIGHTS, help="by default the shipped weights"
+        "--start-from", type=Path, nargs="*", help="weights to average; by default the shipped ones"
     )
     parser.add_argument(
         "--stress", nargs="+", default=(), help="wording files and acts to have in every epoch"
     )
     parser.add_argument("--rest", type=float, default=1.0, help="an epoch's share of the others")
     options = parser.parse_args()
-    trainer = Trainer(
-        options.epochs, options.seed, options.start_from, options.stress, options.rest
-    )
+    starts = [] if options.start_from is None else options.start_from or [WEIGHTS]
+    trainer = Trainer(options.epochs, options.seed, starts, options.stress, options.rest)
     done = 0
     checkpoint = cache_dir() / "understanding-checkpoint.pt"
     checkpoint.parent.mkdir(parents=True, exist_ok=True)

@@ -39,15 +39,17 @@ class Network(nn.Module):  # type: ignore[misc]
             name: head(tokens if name == "tag" else pooled) for name, head in self.heads.items()
         }
 
-    def start_from(self, weights: dict[str, Any], known: list[str], acts: list[str]) -> None:
-        """Take trained weights whose acts were `known`. Other acts keep their untrained rows."""
+    def start_from(
+        self, weights: dict[str, Any], known: list[str], acts: list[str], share: float = 1.0
+    ) -> None:
+        """Go `share` of the way to weights whose acts were `known`. Other acts keep their rows."""
         kept = [act for act in known if act in acts]
         old, new = ([labels.index(act) for act in kept] for labels in (known, acts))
         for name, weight in self.named_parameters():
             if name.startswith("heads.act."):
-                weight.data[new] = weights[name][old].to(weight)
+                weight.data[new] = weight.data[new].lerp(weights[name][old].to(weight), share)
             elif weight.requires_grad:
-                weight.data.copy_(weights[name.removeprefix("encoder.")])
+                weight.data.lerp_(weights[name.removeprefix("encoder.")].to(weight), share)
 
     def own_weights(self) -> dict[str, Any]:
         return {

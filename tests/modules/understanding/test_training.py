@@ -32,3 +32,8 @@ def test_known_acts_keep_their_rows_when_acts_are_added():
             assert weight[1].equal(before[name][1])
         else:
             assert weight.equal(trained[name])
+    acts = ["greet", "move", "stop"]
+    network.start_from(before, acts, acts, share=0.5)
+    assert network.own_weights()["heads.act.bias"][0].item() == pytest.approx(
+        (trained["heads.act.bias"][2] + before["heads.act.bias"][0]).item() / 2, abs=1e-3
+    )

@@ -23,6 +23,7 @@ _GUESSED_FOR_A_NAME = _ORDERS | _ABOUT_A_PLAN | {"greet", "locate"}
 _NEVER_A_NAME = re.compile(
     r"next|done|finished|ready|continue|previous|back|why|(for|back)wards?|reverse|left|right"
 )
+_THE_OTHERS = re.compile(r"(and )?which( ones| of them)? (did|do|had|have|were)(n'?t| not)")
 _OF_A_PLACE = frozenset({"amount", "when_arrived", "when_left", "what_seen", "visited"})
 _SOME_PLACE = re.compile(
     r"\b(?:in|from|to|at) the (?!tour|walk|way|route|trip|build|end|start|begin|total|whole|mom)"
@@ -59,6 +60,8 @@ def parse(
     if 2 * sum(word.text.isascii() for word in said) < len(said):
         return Intent("unintelligible", text)
     content = " ".join(word.text for word in said if word.text not in _FILLERS)
+    if _THE_OTHERS.fullmatch(content):  # Alone, "which didn't?" gives the model too little.
+        return Intent("where_not_seen", text)
     may_be_name = not _NEVER_A_NAME.fullmatch(content)
     # "Done" sounds like a place called the den.
     sentence = MaskedSentence(text, said, linker if may_be_name else PlaceLinker(()))

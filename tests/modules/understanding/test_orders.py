@@ -73,3 +73,8 @@ def test_only_directions_may_be_very_long(hear):
     assert hear(f"go out, {leg * 7} take the second door on the right").act == "directions"
     assert hear(leg * 20).act == "too_long"
     assert hear("did you see a chair in the kitchen " * 12).act == "too_long"
+
+
+@pytest.mark.parametrize("text", ["which didn't", "OK, and which ones did not?", "which werent"])
+def test_a_bare_negative_asks_for_the_other_places(hear, text):
+    assert hear(text).act == "where_not_seen"

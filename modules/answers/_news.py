@@ -45,7 +45,8 @@ def news(q: Question) -> Answer | None:
 def _gone(q: Question) -> Answer | None:
     things, places = _meant(q)
     things = [thing for thing in things if not places or thing.attributes["place"] in places]
-    is_lately = q.says("any ?more|no longer|gone|now") or running_plans(q.situation.graph)
+    busy = (plan.conversation for plan in running_plans(q.situation.graph))
+    is_lately = q.says("any ?more|no longer|gone|now") or q.voice.conversation in busy
     if len(things) != 1 or not (has_moved(things[0]) or (is_lately and _is_of_one_thing(q))):
         return None
     thing = told(things[0], q.situation.utterance, q.memory, **put_at(None))

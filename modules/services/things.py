@@ -211,7 +211,7 @@ def _distinct(sightings: list[Sighting]) -> list[Sighting]:
     """Only objects can be counted. Any other sighting says that a place has some such thing."""
 
     def key(sighting: Sighting) -> tuple[str | None, str]:
-        return sighting.visit and place_of(sighting.visit), main_name(sighting.label)
+        return place_of(sighting.visit) if sighting.visit else None, main_name(sighting.label)
 
     objects = list(filter(_is_object, sightings))
     others = {

@@ -100,16 +100,16 @@ def _position(
     linked += [m.places for m in intent.mentions if m.text.lower() in report.text]
     places = [turn.memory.places[ids[0]].id for ids in linked if len(ids) == 1]
     places = [place for place in places if place in turn.world.numbers]
-    rooms = places[-1:] or [turn.job.room]
+    room = places[-1] if places else turn.job.room
     for found in hosts:
         usable = [thing for thing in found if thing.id in turn.world.numbers]
-        there = [thing for thing in usable if thing.attributes["place"] in rooms]
+        there = [thing for thing in usable if thing.attributes["place"] == room]
         for host in there or (usable if len(usable) == 1 and not places else ()):
             relation = "ON" if re.search(r"\bon(to)?\b", report.text) else "INSIDE"
             turn.ledger.need([host])
             return put_at(host.attributes["place"], (relation, host.id))
     is_here = turn.job.waiting["for"] == "place" and re.search(r"\bhere$", report.text)
-    return put_at(rooms[0]) if places or (is_here and report.gist != "absent") else None
+    return put_at(room) if places or (room and is_here and report.gist != "absent") else None
 
 
 def _stand_in(turn: Turn, room: str) -> None:

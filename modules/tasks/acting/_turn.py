@@ -10,6 +10,7 @@ from graph_store import Change, GraphView, Memory, Node, NodeType
 from modules.protocols.dialogue import Kind
 from modules.protocols.driving import Goal, drive_request
 from modules.protocols.plans import (
+    Awaited,
     PlanState,
     Result,
     new_action,
@@ -133,7 +134,7 @@ class Turn:
         if self._drive:
             change.extend(self._request(*self._drive, evidence))
         elif any(self.said):
-            awaits = "words" if self.state == "running" else None
+            awaits: Awaited | None = "words" if self.state == "running" else None
             text, focus = say(*self.said), self._focus() | {"evidence": evidence}
             cause = replace(self.cause, conversation=self.plan.conversation)
             change.extend(

@@ -117,7 +117,7 @@ async def test_a_thing_that_only_a_search_finds_is_moved_and_not_found_again(
     props = [Prop("theremin", 5, 1.2), Prop("chair", 9, 0.9), Prop("chair", 9, -0.6)]
     await import_recording(helper.manager, studio.recording(props, steps))
     assert (
-        await helper.say("bring the theremin to the kitchen")
+        await helper.say("carry the theremin to the kitchen")
         == "Is the theremin still in the hall?"
     )
     assert await helper.say("yes", "done", "done", "done") == "Now put the theremin down."

@@ -82,6 +82,7 @@ def studio(monkeypatch):
 async def talk(office, shared_language):
     """Says each turn in one new conversation about `OFFICE`, and gives the last reply."""
     async with Runtime(office, Settings(llm="none")) as runtime:
+        await runtime.manager.settle()
 
         async def talk(*turns, **options):
             conversation = uuid.uuid4().hex

@@ -13,7 +13,7 @@ from graph_store import Erasure, GraphView, NodeType, TourgraphError, read_memor
 log = logging.getLogger(__name__)
 
 _HOUR, _DAY = 3600.0, 86_400.0
-_MENDERS = ("places", "path", "drift", "objects")
+_MENDERS = ("places", "path", "drift", "objects", "mapping")
 
 
 async def forget(manager: Manager, request: Forgetting) -> dict[str, int]:

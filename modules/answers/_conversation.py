@@ -26,7 +26,6 @@ _FIXED: dict[str, tuple[Kind, str]] = {
     ),
     "locate": ("command", "Thank you, but I cannot keep track of where I am just now."),
     "howto": ("howto", "You are asking how to do something, and I cannot explain that yet."),
-    "way_length": ("answer", "I know which places the way leads through, but not how long it is."),
     "room_size": ("answer", "I do not know how big the places are."),
     "thanks": ("chat", "You are welcome."),
     "goodbye": ("chat", "Goodbye. It was nice talking to you."),

@@ -41,7 +41,7 @@ HANDLERS: dict[str, Callable[[Question], Answer]] = {
             *(_amounts.amount, _amounts.breakdown, _amounts.average, _amounts.extreme),
             *(_amounts.compare_which, _amounts.compare_check, _amounts.difference),
             *(_amounts.span, _amounts.speed, _amounts.biggest_turn),
-            *(_nearby.near, _nearby.is_near, _nearby.route),
+            *(_nearby.near, _nearby.is_near, _nearby.route, _nearby.way_length),
             *(_overview.summary, _overview.describe, _facts.site_fact),
             *(_overview.open_question, _overview.tours, _overview.changes),
             _corrections.deny,

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from graph_store import NodeType
 from modules.answers._answer import Focus
 from modules.answers._ellipsis import (
     as_repetition,
@@ -10,9 +11,10 @@ from modules.answers._ellipsis import (
     with_the_other,
 )
 from modules.answers._fitting import PLACE_ROLES, fitted
-from modules.answers._phrases import read_ordinal
+from modules.answers._phrases import asks_yes_or_no, read_ordinal
 from modules.answers._question import ORDINALS, Question, Situation, is_pronoun
 from modules.protocols.intent import Intent, Mention
+from modules.protocols.plans import running_plans
 from modules.services.names import linker_of
 from modules.services.names.words import plain_words
 
@@ -21,7 +23,7 @@ _NAMING_ACTS = ("name_place", "rename", "mend_name")
 
 
 def completed(intent: Intent, situation: Situation) -> Intent:
-    focus = situation.focus
+    focus, intent = situation.focus, _without_plans(intent, situation)
     if focus.pending and (chosen := _reply_to_our_question(intent, situation)):
         return chosen
     if focus.intent:
@@ -44,6 +46,22 @@ def completed(intent: Intent, situation: Situation) -> Intent:
     ):
         intent = replace(intent, act="seen", confidence=1.0)
     return fitted(intent, situation)
+
+
+def _without_plans(intent: Intent, situation: Situation) -> Intent:
+    """With no plan to be about, "next" and "what did you do?" are about the tour."""
+    graph, is_next = situation.graph, "next" in plain_words(intent.text)
+    if (
+        intent.act == "next_step"
+        and is_next
+        and situation.focus.intent
+        and not running_plans(graph)
+    ):
+        return Intent("which_place", intent.text, mentions=(Mention("after", "next"),))
+    if intent.act == "done_so_far" and not asks_yes_or_no(intent.text):
+        is_about_the_tour = situation.memory.tours and not graph.nodes(NodeType.PLAN, limit=1)
+        return replace(intent, act="summary") if is_about_the_tour else intent
+    return intent
 
 
 def _reply_to_our_question(intent: Intent, situation: Situation) -> Intent | None:

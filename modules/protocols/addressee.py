@@ -20,7 +20,9 @@ OWNERS = {
 STEP_ACTS = frozenset({"next_step", "previous_step"})
 _ABOUT_THE_LAST_REMARK = frozenset({"repeat", "why"})
 _CONSENT = frozenset({"affirm", "deny"})
-_FRAGMENTS = frozenset({"same", "name_place", "chat", "unintelligible", "assert_present", "note"})
+_FRAGMENTS = frozenset(
+    {"same", "name_place", "chat", "unintelligible", "assert_present", "assert_absent", "note"}
+)
 _NEVER_A_CHOICE = frozenset({"stop", "goodbye", "empty", "doing", "done_so_far", "locate"})
 _NEW_ORDERS = frozenset({"command", "go_to", "directions", "give_tour", "move"})
 _LONGEST_FRAGMENT = 3
@@ -45,9 +47,11 @@ def ends_plans(intent: Node) -> bool:
 def is_choice(intent: Intent, utterance: Node, graph: GraphView) -> bool:
     """Whether it answers a module's open question, such as "which one?"."""
     last = _last_said(utterance, graph)
-    if not last or last.attributes.get("awaits") != "words" or intent.act in _NEVER_A_CHOICE:
+    is_sure = intent.confidence >= SURE_ENOUGH_TO_ACT
+    is_other = intent.act in _NEVER_A_CHOICE and (is_sure or intent.act == "stop")
+    if not last or last.attributes.get("awaits") != "words" or is_other:
         return False
-    is_unclear = intent.act in _FRAGMENTS or intent.confidence < SURE_ENOUGH_TO_ACT
+    is_unclear = intent.act in _FRAGMENTS or not is_sure
     is_short = len(intent.text.split()) <= _LONGEST_FRAGMENT and intent.act not in _NEW_ORDERS
     return is_unclear or is_short or intent.act in _CONSENT
 

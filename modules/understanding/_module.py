@@ -1,5 +1,6 @@
 """Understanding each utterance of the mode `grounded`."""
 
+import re
 import time
 from collections.abc import Collection, Sequence
 from dataclasses import replace
@@ -10,10 +11,12 @@ from modules.protocols.dialogue import apology, interrupted, is_from_person, rep
 from modules.protocols.errors import ServiceUnavailableError
 from modules.protocols.intent import Intent
 from modules.protocols.module import Module
+from modules.protocols.plans import running_plans
 from modules.services.names import PlaceLinker, linker_of
 from modules.understanding._model import UnderstandingModel
 from modules.understanding._parse import parse
 
+_GOING_ON = re.compile(r"\b(continue|carry on|go on|keep going|resume)\b", re.IGNORECASE)
 _UNKNOWN_PLACE = 0.3
 """How much less likely a hearing is if it names a place that the graph does not have."""
 
@@ -48,6 +51,9 @@ class Understanding(Module):
         except ServiceUnavailableError as error:
             text = "Sorry, I cannot understand anything until my sentence model is available."
             return reply_to(utterance, text, "chat", error=str(error))
+        is_resuming = intent.act == "next_step" and _GOING_ON.search(intent.text)
+        if is_resuming and utterance.tour and not running_plans(graph):
+            intent = replace(intent, act="resume_tour")
         if mode == "grounded":
             intent = replace(intent, is_choice=is_choice(intent, utterance, graph))
             intent = replace(intent, addressee=addressee(intent, utterance, graph, self._present))

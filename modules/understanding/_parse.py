@@ -24,6 +24,10 @@ _NEVER_A_NAME = re.compile(
     r"next|done|finished|ready|continue|previous|back|why|(for|back)wards?|reverse|left|right"
 )
 _THE_OTHERS = re.compile(r"(and )?which( ones| of them)? (did|do|had|have|were)(n'?t| not)")
+_ASKS_WHETHER_DONE = re.compile(r"(and |hey )?(have|did|had)(n'?t)? (you|we)\b")
+_CARRIES_A_THING = re.compile(
+    r"\b(bring|carry|fetch|put) (the|an?|my|some) (?!visit|guest|group)", re.I
+)
 _OF_A_PLACE = frozenset({"amount", "when_arrived", "when_left", "what_seen", "visited"})
 _SOME_PLACE = re.compile(
     r"\b(?:in|from|to|at) the (?!tour|walk|way|route|trip|build|end|start|begin|total|whole|mom)"
@@ -80,6 +84,11 @@ def parse(
         name = Mention("name", text[said[0].start : said[-1].end])
         if said[0].text not in ("and", "what", "how", "in", "i", "you", "that's", "it's"):
             return Intent("name_place", text, 0.5, (name,))
+    if act in _ORDERS and _ASKS_WHETHER_DONE.match(content):
+        act = "done_so_far"  # It has all the words of an order, and must not be carried out.
+        return Intent(act, text, round(probability, 3), mentions)
+    if act == "go_to" and _CARRIES_A_THING.search(text):
+        act = "command"  # The model takes a thing that it does not know for a person to guide.
     if on_tour and act == "locate" and [mention.role for mention in mentions] == ["place"]:
         # To a robot that is being shown around, "you are in the kitchen" names the place.
         act, mentions = "name_place", (replace(mentions[0], role="name"),)

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import Any
 
 from graph_store import Place, Sighting, Tour, Visits
@@ -10,6 +11,7 @@ from modules.routes.guiding._setting import RefusalError, Setting, Trip
 from modules.services.names import ThingMatcher, linker_of
 from modules.services.names.lexicon import is_place_word
 from modules.services.names.words import plain_words
+from modules.services.things import has_moved, present_things, whereabouts
 from modules.services.wayfinding.directions import place_called
 from modules.services.wayfinding.journeys import Journey, find_journey, journey_on_a_file
 from modules.services.wayfinding.locations import Location
@@ -37,7 +39,9 @@ class Destinations:
         wanted = [m for m in wanted if m.role not in _ORDINALS] or wanted
         phrases = [phrase for mention in wanted for phrase in self._things(mention)]
         places = [place for mention in wanted for place in self._places(mention)]
-        if phrases:
+        if phrases and (moved := self._to_moved(phrases[0], places, intent.text, start)):
+            trips = moved
+        elif phrases:
             found = self._sightings(phrases[0], places, intent.text)
             trips = [self._to_thing(sighting, start) for sighting in found]
         elif places:
@@ -98,6 +102,27 @@ class Destinations:
                 known if names else "I have not been on a tour yet",
             )
         )
+
+    def _to_moved(
+        self, phrase: str, places: list[Place], sentence: str, start: Location | None
+    ) -> list[tuple[float, Trip]]:
+        """A person's word on where a thing is now outranks the tour."""
+        memory = self._memory
+        things = present_things(self._setting.graph, memory)
+        moved = [thing for thing in things if thing.tour and has_moved(thing)]
+        if not moved:
+            return []
+        wanted = self._matcher.match(phrase, tuple({t.content: t for t in moved}), sentence).labels
+        trips, moved = [], [thing for thing in moved if thing.content in wanted]
+        for thing in moved:
+            place = memory.places.get(thing.attributes["place"])
+            if place and (not places or place in places):
+                (cost, trip), now = self._to_place(place, start), whereabouts(thing, things, memory)
+                first, instead = say(now, "I will take you there"), say(now, trip.instead)
+                trips.append((cost, replace(trip, announcement=first, instead=instead)))
+        if moved and not trips and all(has_moved(t) for t in things if t.content in wanted):
+            raise RefusalError(say(whereabouts(moved[0], things, memory)))
+        return trips
 
     def _seen_on(self, tour: Tour, phrase: str, sentence: str) -> list[Sighting]:
         seen = [s for s in Visits.of(tour).sightings() if s.visit and s.visit.place]

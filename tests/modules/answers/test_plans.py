@@ -9,7 +9,8 @@ pytestmark = pytest.mark.models
 
 async def test_any_modules_plan_is_told_with_its_evidence(talk):
     assert (await talk("what are you doing?")).text == "I have nothing to do just now."
-    assert (await talk("what did you do?")).text == "I have not carried out any command yet."
+    assert "kitchen" in (await talk("what did you do?")).text
+    assert "not carried out any command" in (await talk("did you finish the task?")).text
     manager = talk.runtime.manager
     asked = manager.view().nodes("utterance")[0]
     steps = [{"text": text} for text in ("fill the can", "go to the fern", "pour")]

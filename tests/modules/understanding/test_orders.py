@@ -18,6 +18,14 @@ def hear():
     return lambda text, **options: parse(text, linker, model, **options)
 
 
+def test_asking_whether_it_was_done_is_no_order(hear):
+    assert hear("have you put the cup away yet").act == "done_so_far"
+
+
+def test_an_unknown_thing_is_carried_and_not_guided(hear):
+    assert hear("bring the theremin to the kitchen").act == "command"
+
+
 def test_unseen_wording_gets_its_act(hear):
     _, *sections = Path(__file__).with_name("unseen_orders.txt").read_text("utf-8").split("\n## ")
     marks = {}

@@ -46,6 +46,7 @@ async def test_a_thing_is_brought_and_then_known_to_be_there(helper):
     assert await helper.say("did you see a red folder in Lisa's office?") == f"Yes, {AS_SEEN}"
     assert "folder" not in await helper.say("what is in Lisa's office?")
     assert {node.content for node in helper.graph.nodes("thing")} == {"red folder", "table"}
+    assert MOVED in await helper.say("take me to the red folder")
 
 
 @pytest.mark.parametrize(

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from itertools import pairwise
 from typing import cast
 
 from graph_store import Measure
@@ -89,6 +90,8 @@ def parse(
         return Intent(act, text, round(probability, 3), mentions)
     if act == "go_to" and _CARRIES_A_THING.search(text):
         act = "command"  # The model takes a thing that it does not know for a person to guide.
+    if act == "go_to":
+        mentions = _joined(mentions, text)
     if on_tour and act == "locate" and [mention.role for mention in mentions] == ["place"]:
         # To a robot that is being shown around, "you are in the kitchen" names the place.
         act, mentions = "name_place", (replace(mentions[0], role="name"),)
@@ -115,6 +118,16 @@ def parse(
         qualifiers["direction"],
         qualifiers["side"] if qualifiers["measure"] == "turns" else "",
     )
+
+
+def _joined(mentions: tuple[Mention, ...], text: str) -> tuple[Mention, ...]:
+    """One destination may be tagged as two: "red" as a place, and "folder" as a thing."""
+    for index, (first, second) in enumerate(pairwise(mentions)):
+        whole = f"{first.text} {second.text}"
+        is_split = {first.role, second.role} == {"place", "thing"} and whole in text
+        if is_split and not (first.places or second.places):
+            return (*mentions[:index], Mention(second.role, whole), *mentions[index + 2 :])
+    return mentions
 
 
 def _says_little(act: str, probability: float, length: int) -> bool:

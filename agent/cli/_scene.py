@@ -19,7 +19,7 @@ def scene(
     store: options.StoreFolder,
 ) -> None:
     """Add a VirtualHome scene, in place of any earlier one. Commands then run in simulation."""
-    read = read_scene(path)
+    read = read_scene(path, needs_character=False)
     if DaemonClient.of(store):
         raise TourgraphError(
             "a daemon has this store; stop it, import the scene, and start it again"

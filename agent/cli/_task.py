@@ -42,7 +42,8 @@ def task(
         for line in sys.stdin.buffer:
             print(json.dumps(_reply(chosen, line)), flush=True)
     elif not batch and text is not None and scene is not None:
-        _print_plan(chosen, read_scene(scene), _answered(text, answers or []))
+        read = read_scene(scene, needs_character=False)
+        _print_plan(chosen, read, _answered(text, answers or []))
     else:
         raise TourgraphError("give either --scene and a command, or --batch")
 

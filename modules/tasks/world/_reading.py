@@ -10,8 +10,11 @@ from graph_store import TourgraphError
 from modules.tasks.world._scene import Scene, Thing
 
 
-def read_scene(path: str | Path) -> Scene:
-    """A VirtualHome graph, plain or gzipped, with one `character`."""
+def read_scene(path: str | Path, *, needs_character: bool = True) -> Scene:
+    """A VirtualHome graph, plain or gzipped.
+
+    Unless it `needs_character`, a scene without one starts in its first room.
+    """
     try:
         data = Path(path).read_bytes()
         graph = json.loads(gzip.decompress(data) if data.startswith(b"\x1f\x8b") else data)
@@ -21,12 +24,12 @@ def read_scene(path: str | Path) -> Scene:
     except (ValueError, RecursionError) as error:
         raise TourgraphError(f"The scene {path} is not JSON: {error}.") from error
     try:
-        return scene_from(graph)
+        return scene_from(graph, needs_character=needs_character)
     except TourgraphError as error:
         raise TourgraphError(f"{path}: {error}") from error
 
 
-def scene_from(graph: Any) -> Scene:
+def scene_from(graph: Any, *, needs_character: bool = True) -> Scene:
     """From `{nodes, edges}`. The character's edges say where it is and what it holds."""
     for key in ("nodes", "edges"):
         if not isinstance(graph, dict) or not isinstance(graph.get(key), list):
@@ -34,13 +37,15 @@ def scene_from(graph: Any) -> Scene:
     things = [_thing(node, number) for number, node in enumerate(graph["nodes"], 1)]
     edges = [_edge(edge, number) for number, edge in enumerate(graph["edges"], 1)]
     agents = [thing.id for thing in things if thing.class_name == "character"]
+    rooms = [thing.id for thing in things if thing.is_room]
+    if rooms and not agents and not needs_character:
+        return Scene(things, edges, rooms[0])
     if len(agents) != 1:
         found = f"nodes {', '.join(map(str, agents))}" if agents else "none"
         raise TourgraphError(f"A scene needs one node of class character; this has {found}.")
     agent = agents[0]
     if sum(thing.id == agent for thing in things) > 1:
         raise TourgraphError(f"Node {agent} (character) appears twice.")
-    rooms = {thing.id for thing in things if thing.is_room}
     own = [(relation, other) for node, relation, other in edges if node == agent]
     inside = [other for relation, other in own if relation == "INSIDE" and other in rooms]
     if not inside:

@@ -116,3 +116,11 @@ def test_a_malformed_scene_is_refused_by_naming_the_node(spoil, message):
     spoil(graph)
     with pytest.raises(TourgraphError, match=message):
         scene_from(graph)
+
+
+def test_without_a_character_it_may_start_in_the_first_room():
+    graph = HOME.graph()
+    graph["nodes"].pop()
+    graph["edges"].pop()
+    first = next(node["id"] for node in graph["nodes"] if node["category"] == "Rooms")
+    assert scene_from(graph, needs_character=False).start.room == first

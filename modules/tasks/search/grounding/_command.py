@@ -9,9 +9,10 @@ from modules.tasks.search.grounding._asking import Asker
 from modules.tasks.search.grounding._choosing import cannot_grab, choose
 from modules.tasks.search.grounding._context import Context
 from modules.tasks.search.grounding._lasting import with_lifetimes
-from modules.tasks.search.grounding._moving import asked_place, home_of, put
+from modules.tasks.search.grounding._moving import home_of, put
 from modules.tasks.search.grounding._notes import is_true, note, note_exclusions
 from modules.tasks.search.grounding._orders import carry_out
+from modules.tasks.search.grounding._receivers import asked_place
 from modules.tasks.search.reading import Clause, Group, Place, SceneNames, read_command
 from modules.tasks.world import Goal
 
@@ -62,8 +63,9 @@ def _follow(clauses: Sequence[Clause], context: Context) -> Context:
             continue
         if _is_prohibition(clause) or clause.mood == "remark":
             if not context.mentions:
-                rooms = [place for place in clause.places if place.is_room]
-                note(context, replace(clause, groups=[Group(clause.things, rooms)]))
+                places = [p for p in clause.places if p.is_room or p.how == "with"]
+                state = None if clause.things else clause.state  # "I can't read with the TV on"
+                note(context, replace(clause, groups=[Group(clause.things, places, state)]))
         elif clause.mood == "order" and (clause.verb or _is_terse_order(clause, later)):
             is_chatter = _names_nothing(clause) and (later or context.goals or context.carried)
             with suppress(Refusal, Question) if is_chatter else nullcontext():

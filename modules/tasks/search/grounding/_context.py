@@ -18,6 +18,8 @@ class Referent:
     tiers: list[list[int]]
     chosen: list[int] = field(default_factory=list)
     spares: list[int] = field(default_factory=list)
+    whole: "Referent | None" = None
+    """What it is a share of."""
 
     @property
     def things(self) -> list[int]:
@@ -47,6 +49,8 @@ class Context:
         self.default_place: Place | None = None
         """Where the speaker is, or the table being laid."""
         self.is_for_speaker = False
+        self.missing: Phrase | None = None
+        """Spoken of, but not here."""
 
     def want(self, goal: Goal) -> None:
         self.goals.append((self.rank, goal))

@@ -6,14 +6,14 @@ from dataclasses import replace
 from modules.tasks.search._stops import Refusal
 from modules.tasks.search.grounding._choosing import cannot_grab, choose, choose_place
 from modules.tasks.search.grounding._context import Context, Referent, absent
-from modules.tasks.search.grounding._referring import place_things, refer
+from modules.tasks.search.grounding._narrowing import place_things
+from modules.tasks.search.grounding._receivers import HOLLOW, receiver
+from modules.tasks.search.grounding._referring import refer
 from modules.tasks.search.grounding._roles import Move
+from modules.tasks.search.grounding._shares import no_other, without
 from modules.tasks.search.reading import Phrase, Place, household, is_a
 from modules.tasks.world import Goal
 from verbalizer.english import sentence
-
-_LEVELS = frozenset({"top", "upper", "middle", "lower", "bottom", "empty"})
-_HOLLOW = ("CONTAINERS", "RECIPIENT")
 
 
 def loose_things(context: Context, move: Move) -> list[Referent]:
@@ -24,8 +24,9 @@ def loose_things(context: Context, move: Move) -> list[Referent]:
 
     found: list[Referent] = []
     for phrase in move.things or [Phrase()]:
+        context.mentions += [list(found)] * (phrase.is_share and bool(found))  # "and another"
         is_located = phrase.noun is not None and any(p.phrase for p in move.sources)
-        if phrase.is_vague and context.carried and not is_located and not phrase.is_other:
+        if phrase.is_vague and context.carried and not is_located and not phrase.is_share:
             found += context.carried
         else:
             found += refer(context, phrase, move.sources, is_loose)
@@ -53,49 +54,6 @@ def carry(context: Context, referents: Sequence[Referent]) -> None:
     context.carried += [each for each in referents if each not in context.carried]
 
 
-def receiver(context: Context, place: Place, referents: Sequence[Referent]) -> Referent:
-    """The destination. One that goes without saying is the last place that was named."""
-    phrase = place.phrase
-    if phrase is None or phrase.is_vague or (phrase.is_part and not phrase.things):
-        named = [each for group in reversed(context.mentions) for each in group]
-        fixed = [each for each in named if not context.is_portable(each.things)]
-        hollow = [each for each in named if any(context.has(t, *_HOLLOW) for t in each.things)]
-        if place.how in ("in", "into"):
-            fixed = [each for each in hollow if each in fixed or each in context.places] or fixed
-        for each in (*fixed, *hollow):
-            if each not in referents:
-                return each
-        return receiver(context, asked_place(context, referents), referents)
-    if phrase.is_part and (earlier := _whole_of(context, phrase)):
-        return earlier
-    carried, context.carried = context.carried, [c for c in context.carried if c not in referents]
-    try:
-        return refer(context, phrase, [], lambda _: True)[0]
-    finally:
-        context.carried = carried
-
-
-def _whole_of(context: Context, part: Phrase) -> Referent | None:
-    """After "open the fridge", "the shelf" is in the fridge."""
-    last = context.places[-1] if context.places else None
-    opened = {goal.things[0] for _, goal in context.goals if goal.condition == "OPEN"}
-    is_fitting = part.has_role(frozenset({"rack"})) or not _LEVELS.isdisjoint(part.qualities)
-    if last is None or part.places:
-        return None
-    is_inner = is_fitting and context.has(last.things[0], "CAN_OPEN")
-    return last if is_inner or opened.intersection(last.things) else None
-
-
-def asked_place(context: Context, referents: Sequence[Referent]) -> Place:
-    answer = context.asker.ask(f"Where should I put {context.spoken(referents)}?")
-    if not answer.places:
-        return Place("to", answer.things[0])
-    first, *others = answer.places
-    if first.phrase:
-        first.phrase.places += others
-    return first
-
-
 def put(
     context: Context, referents: Sequence[Referent], place: Place, *, is_enough: bool = False
 ) -> None:
@@ -103,11 +61,41 @@ def put(
     target = receiver(context, place, referents)
     if place.how == "near":
         target, place = _beside(context, target, place)
+    if target.phrase.is_every and len(target.tiers[0]) > 1 and _are_counted(referents):
+        _deal_out(context, referents, target, place)
+    else:
+        _put_at(context, referents, target, place, is_enough)
+
+
+def _are_counted(referents: Sequence[Referent]) -> bool:
+    return all(
+        each.phrase.count and not (each.chosen or each.phrase.is_definite) for each in referents
+    )
+
+
+def _deal_out(
+    context: Context, referents: Sequence[Referent], target: Referent, place: Place
+) -> None:
+    """ "a plate on each table"."""
+    for host in target.tiers[0]:
+        hands = [
+            Referent(each.phrase, without(each.tiers, context.claimed())) for each in referents
+        ]
+        for each in (each for each in hands if not each.tiers):
+            raise no_other(each.phrase)
+        context.mentions.append(hands)
+        _put_at(context, hands, Referent(target.phrase, [[host]]), place, False)
+    context.carried = [each for each in context.carried if each not in referents]
+
+
+def _put_at(
+    context: Context, referents: Sequence[Referent], target: Referent, place: Place, is_enough: bool
+) -> None:
     if target.phrase.is_other and not target.chosen:
         hosts = {h for each in referents for t in each.things[:1] for h in context.hosts(t)}
         target.tiers = [[t for t in tier if t not in hosts] or tier for tier in target.tiers]
     if place.how in ("in", "into") and not target.chosen:
-        hollow = [[t for t in tier if context.has(t, *_HOLLOW)] for tier in target.tiers]
+        hollow = [[t for t in tier if context.has(t, *HOLLOW)] for tier in target.tiers]
         target.tiers = list(filter(None, hollow)) or target.tiers
     there = {*target.chosen, *target.spares} or set(target.tiers[0])
 
@@ -158,7 +146,7 @@ def _beside(context: Context, target: Referent, place: Place) -> tuple[Referent,
 def _condition(context: Context, thing: int, target: int, how: str) -> str:
     if context.scene[target].is_room:
         return "IN_ROOM"
-    is_hollow, is_flat = context.has(target, *_HOLLOW), context.has(target, "SURFACES")
+    is_hollow, is_flat = context.has(target, *HOLLOW), context.has(target, "SURFACES")
     name = context.scene[target].class_name
     is_open = context.has(target, "SURFACES", "LIEABLE") or is_a(
         name, "shelf", "wallshelf", "stall"

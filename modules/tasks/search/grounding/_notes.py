@@ -6,7 +6,8 @@ from dataclasses import replace
 
 from modules.tasks.search._stops import Refusal
 from modules.tasks.search.grounding._context import Context, Referent
-from modules.tasks.search.grounding._referring import excepted, refer
+from modules.tasks.search.grounding._narrowing import excepted
+from modules.tasks.search.grounding._referring import refer
 from modules.tasks.search.reading import Clause, Group, Place
 
 
@@ -27,13 +28,17 @@ def note(context: Context, clause: Clause) -> list[Referent]:
             context.places.append(referent)
             if clause.mood == "wish" and clause.verb == "put":  # "Set the table"
                 context.default_place = Place("to", referent.phrase)
-        if clause.mood == "statement" and clause.state:  # "The light is on": one that is
+        if (
+            clause.mood in ("statement", "negated") and clause.state
+        ):  # "The light is on": one that is
             states = {thing: context.scene[thing].states for thing in referent.things}
             tiers = [
                 [t for t in tier if clause.state in states.get(t, ())] for tier in referent.tiers
             ]
             referent.tiers = list(filter(None, tiers)) or referent.tiers
     context.mentions += [found] * bool(found)
+    unseen = (p for p in clause.things if not (p.things or p.is_vague or p.is_idle or p.is_part))
+    context.missing = next(unseen, context.missing)
     return found
 
 

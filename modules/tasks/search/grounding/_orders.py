@@ -9,7 +9,7 @@ from modules.tasks.search.grounding._context import Context
 from modules.tasks.search.grounding._errands import go, is_taken_up, move_things
 from modules.tasks.search.grounding._roles import moves_of
 from modules.tasks.search.grounding._switching import STATES, asks_for_state, flip, switch
-from modules.tasks.search.reading import Clause, Group
+from modules.tasks.search.reading import Clause, Group, is_a
 from verbalizer.english import indefinite
 
 _RECIPES = {"toast": ("toast", "bread"), "coffee": ("brew", "coffee pot")}
@@ -24,13 +24,13 @@ def carry_out(context: Context, clause: Clause, later: Sequence[Clause]) -> None
     clause = replace(clause, verb=verb)
     if verb in ("go", "find"):
         go(context, clause, is_passing=any(each.verb not in ("go", "chat") for each in later[:1]))
+    elif verb == "make" and (not clause.state or _names_a_recipe(clause)):
+        _make(context, clause, later)
     elif verb in STATES or asks_for_state(context, clause):
         switch(context, clause)
     elif verb in APPLIANCES:
         for move in moves_of(context, clause, needs_place=False):
             treat(context, move, verb)
-    elif verb == "make":
-        _make(context, clause, later)
     elif verb != "chat":
         move_things(context, clause, later)
 
@@ -48,9 +48,22 @@ def _sense(context: Context, clause: Clause, later: Sequence[Clause]) -> str | N
             return "belong"  # "Into the fridge goes the milk"
         case "find" if is_loose and (clause.is_for_speaker or is_taken_up(clause, later)):
             return "get"
+        case "put" if clause.state == "ON" and not clause.places and _names_a_recipe(clause):
+            return "make"  # "Put some coffee on"
+        case "get" if clause.word == "get" and not clause.state and _names_a_light(context, clause):
+            return "turn"  # "Can you get the light?"
         case "put" if not clause.things and not context.carried:
             return "go" if clause.word.startswith(("mov", "return")) else "put"
     return clause.verb
+
+
+def _names_a_recipe(clause: Clause) -> bool:
+    return any(phrase.has_role(frozenset(_RECIPES)) for phrase in clause.things)
+
+
+def _names_a_light(context: Context, clause: Clause) -> bool:
+    firsts = [context.scene[t].class_name for phrase in clause.things for t in phrase.things[:1]]
+    return bool(firsts) and all(is_a(name, "lightswitch") for name in firsts)
 
 
 def _has_destination(clause: Clause) -> bool:
@@ -74,7 +87,9 @@ def _make(context: Context, clause: Clause, later: Sequence[Clause]) -> None:
     is_filling = len(clause.things) > 1 and not context.is_portable(clause.things[0].things)
     is_filling = is_filling and bool(clause.things[0].things)  # "Make the fridge hold a pie"
     is_serving = is_filling or clause.word.startswith("prepar") or _has_destination(clause)
-    for move in moves_of(context, clause, needs_place=False):
+    moves = moves_of(context, clause, needs_place=False)
+    apart = [replace(move, things=[phrase]) for move in moves for phrase in move.things]
+    for move in apart or moves:
         noun = move.things[0].noun if move.things else None
         made = noun.text.split()[-1] if noun else ""
         if recipe := _RECIPES.get(made.removesuffix("s")):
@@ -90,4 +105,4 @@ def _make(context: Context, clause: Clause, later: Sequence[Clause]) -> None:
             move_things(context, replace(clause, verb="bring"), later)
             return
         else:
-            _refuse(clause)
+            _refuse(replace(clause, groups=[Group(move.things)]))

@@ -2,44 +2,14 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from typing import TypeVar
 
-from modules.services.names.things import COLOURS
 from modules.tasks.search._stops import Refusal
 from modules.tasks.search.grounding._context import Context, Referent, absent
+from modules.tasks.search.grounding._narrowing import is_at, narrowed, without_exceptions
+from modules.tasks.search.grounding._shares import no_other, share, without
 from modules.tasks.search.reading import Phrase, Place
-from verbalizer.english import place_phrase
 
 Test = Callable[[int], bool]
-Clue = TypeVar("Clue")
-
-
-def place_things(context: Context, place: Place) -> set[int]:
-    """Everything that a place may be."""
-    phrase = place.phrase
-    if phrase is None or phrase.is_vague or (phrase.is_part and not phrase.things):
-        return {t for each in context.places[-1:] for tier in each.tiers for t in tier}
-    things = {thing for each in (phrase, *phrase.alternatives) for thing in each.things}
-    for inner in phrase.places:
-        things = {thing for thing in things if is_at(context, thing, inner)} or things
-    return things
-
-
-def is_at(context: Context, thing: int, place: Place) -> bool:
-    there = place_things(context, place)
-    hosts = context.hosts(thing)
-    if context.room_of(thing) in there or not there.isdisjoint(hosts):
-        return True
-    if place.how == "near":
-        return any(context.room_of(thing) == context.room_of(other) for other in there)
-    return place.how == "with" and bool(there & {*context.scene.contents(context.state, thing)})
-
-
-def _is_about(context: Context, thing: int, place: Place) -> bool:
-    """On a plate on the table is on the table; the tap "in the shower" is in its room."""
-    if not context.has(thing, "GRABBABLE"):
-        return is_at(context, thing, replace(place, how="near"))
-    return any(is_at(context, host, place) for host in context.hosts(thing))
 
 
 def refer(context: Context, phrase: Phrase, places: Sequence[Place], suits: Test) -> list[Referent]:
@@ -57,7 +27,9 @@ def refer(context: Context, phrase: Phrase, places: Sequence[Place], suits: Test
     tiers = tiers or [list(tier) for each in options if each.noun for tier in each.noun.tiers]
     if not any(tiers):
         raise absent(phrase)
-    referent = Referent(phrase, _narrowed(context, phrase, tiers, places))
+    if phrase.is_other and phrase.is_loose and not (tiers := without(tiers, context.claimed())):
+        raise no_other(phrase)
+    referent = Referent(phrase, narrowed(context, phrase, tiers, places))
     if any(p.phrase and p.phrase.is_room and p.phrase.is_several for p in places):
         referent.phrase = replace(phrase, is_every=True)  # "the light in both bathrooms"
     return [referent]
@@ -88,17 +60,16 @@ def _anaphor(
     ]
     if phrase.is_part:
         fitting.sort(key=lambda group: context.is_portable(group[0].things))
-    if (
-        phrase.noun
-        and phrase.noun.key == "one"
-        and context.mentions
-        and not (context.carried and not places)
-    ):
-        model = (fitting or context.mentions)[0][-1].phrase
-        if places or phrase.is_other:
-            return refer(context, replace(phrase, noun=model.noun, places=[]), places, suits)
-    is_sweeping = phrase.noun is not None or phrase.is_every
+    if phrase.noun and phrase.noun.key == "one" and context.mentions:
+        named = [group for group in fitting if group[-1] not in context.places] or fitting
+        last = (named or context.mentions)[0]
+        if places:
+            noun = last[-1].phrase.noun
+            return refer(context, replace(phrase, noun=noun, places=[]), places, suits)
+        if phrase.is_share:
+            return share(context, phrase, last)
     located = [place for place in places if place.phrase and place.phrase.things]
+    is_sweeping = (phrase.noun is not None or phrase.is_every) and (located or not phrase.is_share)
     if is_sweeping and not (fitting and (context.carried or not located)):
         return _everything(context, phrase, places, suits)
     if not fitting:
@@ -106,6 +77,8 @@ def _anaphor(
             return context.mentions[-1]
         if context.state.held:
             return [Referent(phrase, [[thing]]) for thing in context.state.held]
+        if context.missing:
+            raise absent(context.missing)
         answer = context.asker.ask("Which thing do you mean?")
         return [r for each in answer.things for r in refer(context, each, answer.places, suits)]
     group = fitting[0]
@@ -114,7 +87,7 @@ def _anaphor(
         group = list(dict.fromkeys(loose)) or group
     for each in group:
         if not each.chosen and places:
-            each.tiers = _narrowed(context, each.phrase, each.tiers, places)
+            each.tiers = narrowed(context, each.phrase, each.tiers, places)
     return group
 
 
@@ -134,7 +107,7 @@ def _everything(
         if place.phrase and not place.phrase.is_vague and not place.phrase.things:
             raise absent(place.phrase)
         things = [thing for thing in things if is_at(context, thing, place)]
-    things = _without_exceptions(context, phrase, things)
+    things = without_exceptions(context, phrase, things)
     if not things:
         raise Refusal("I know of nothing there that I could do that with.")
     return [Referent(replace(phrase, is_every=phrase.count is None), [things])]
@@ -151,11 +124,13 @@ def _mentioned(context: Context, phrase: Phrase, places: Sequence[Place]) -> lis
     named = set(phrase.things)
     best = set(phrase.noun.tiers[0] if phrase.noun.tiers else ())
     for group in groups:
+        is_broad = phrase.noun.is_kind or (phrase.is_plural and group is context.carried)
         same = [
             each
             for each in group
             if (found := named.intersection(each.things))
-            and (found & best or not context.is_portable(found) or phrase.noun.is_kind)
+            and (found & best or not context.is_portable(found) or is_broad)
+            and not _is_only_topic(context, each, phrase)
             and all(any(is_at(context, thing, place) for thing in found) for place in places)
         ]
         if not same:
@@ -163,6 +138,9 @@ def _mentioned(context: Context, phrase: Phrase, places: Sequence[Place]) -> lis
         is_collective = phrase.noun.is_kind and phrase.is_plural
         if is_collective and not (phrase.is_every and is_new):
             return group if all(context.is_portable(each.things) for each in group) else same
+        is_summary = phrase.noun.is_kind or (phrase.is_plural and len(same) > 1)
+        if is_summary and phrase.is_definite and group is context.carried:
+            return list(group) if phrase.noun.key == "food" else same
         exact = [
             each for each in same if each.phrase.noun and each.phrase.noun.key == phrase.noun.key
         ]
@@ -180,65 +158,13 @@ def _mentioned(context: Context, phrase: Phrase, places: Sequence[Place]) -> lis
         ):
             continue
         if not referent.chosen:
-            referent.tiers = _narrowed(context, phrase, referent.tiers, places)
+            referent.tiers = narrowed(context, phrase, referent.tiers, places)
             referent.phrase = phrase if phrase.is_several else referent.phrase
         return [referent]
     return []
 
 
-def _narrowed(
-    context: Context, phrase: Phrase, tiers: list[list[int]], places: Sequence[Place]
-) -> list[list[int]]:
-    def kept(test: Callable[[Context, int, Clue], bool], clue: Clue) -> list[list[int]]:
-        return [fit for tier in tiers if (fit := [t for t in tier if test(context, t, clue)])]
-
-    is_loose = context.is_portable(thing for tier in tiers for thing in tier)
-    for place in places:
-        where = place.phrase
-        if where and where.noun and not (where.things or where.is_vague or where.is_part):
-            if where.noun.is_known and place.how in ("in", "on", "from"):
-                raise absent(where)
-            continue
-        # People misremember where a loose thing is, but not where the sofa stands.
-        is_strict = where is not None and (phrase.is_every or (where.is_room and not is_loose))
-        found = kept(is_at, place) or kept(_is_about, place)
-        if where and where.noun and is_strict and not found and place.how != "near":
-            how = "on" if place.how == "on" else "in"
-            raise absent(phrase, f"{how} {place_phrase(where.noun.text)}")
-        tiers = found or tiers
-    for quality in phrase.qualities:
-        tiers = (
-            kept(_may_be, quality) if quality in COLOURS else kept(_is_in_state, quality) or tiers
-        )
-    tiers = [left for tier in tiers if (left := _without_exceptions(context, phrase, tier))]
-    if not tiers:
-        raise absent(phrase, "like that")
-    return tiers
-
-
-def _is_in_state(context: Context, thing: int, state: str) -> bool:
-    return state in context.scene.states(context.state, thing)
-
-
-def _may_be(context: Context, thing: int, colour: str) -> bool:
-    first, *rest = context.scene[thing].name.split()
-    return first == colour or not (rest and first in COLOURS)
-
-
-def _without_exceptions(context: Context, phrase: Phrase, things: list[int]) -> list[int]:
-    for exception in phrase.exceptions:
-        barred = excepted(context, exception, things)
-        things = [thing for thing in things if thing not in barred]
-    return things
-
-
-def excepted(context: Context, exception: Phrase, among: Sequence[int]) -> set[int]:
-    """ "the plums", "the kitchen", "the one in the hall"."""
-    places = list(exception.places)
-    if exception.is_room:
-        places.append(Place("in", exception))
-    elif not exception.is_vague:
-        among = [thing for thing in among if thing in exception.things]
-    elif not places:
-        return set()
-    return {thing for thing in among if all(is_at(context, thing, place) for place in places)}
+def _is_only_topic(context: Context, earlier: Referent, phrase: Phrase) -> bool:
+    """After "I'd like a snack", an apple is an apple and no longer any snack."""
+    is_open = not earlier.chosen and earlier not in context.carried
+    return is_open and earlier.phrase.is_kind and earlier.phrase.is_loose and not phrase.is_kind

@@ -2,13 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 from modules.tasks.search.grounding._context import Context
-from modules.tasks.search.grounding._referring import is_at
+from modules.tasks.search.grounding._narrowing import is_at
 from modules.tasks.search.reading import Clause, Group, Phrase, Place
 
 _DIRECTED = ("to", "into", "top")
+_ONE = frozenset({"one"})
 
 
 @dataclass
@@ -21,7 +22,7 @@ class Move:
 
 def moves_of(context: Context, clause: Clause, *, needs_place: bool) -> list[Move]:
     """Without `needs_place`, "on the desk" is first of all where a thing is now."""
-    groups = _with_objects_first(context, clause)
+    groups = _paired_off(context, _with_objects_first(context, clause))
     moves = [_move(context, group, needs_place) for group in groups]
     for index in range(len(moves) - 2, -1, -1):
         move, following = moves[index], moves[index + 1]
@@ -35,9 +36,22 @@ def moves_of(context: Context, clause: Clause, *, needs_place: bool) -> list[Mov
             move.sources, move.destination = [*move.sources, move.destination], None
         move.destination = move.destination or following.destination
     for earlier, move in pairwise(moves):
-        if not move.destination and not move.sources:  # "..., and the mug too"
+        if not move.destination and all(p.how == "from" or p.describes for p in move.sources):
+            # "..., and the mug from the desk too"
             move.destination = earlier.destination
     return moves
+
+
+def _paired_off(context: Context, groups: list[Group]) -> list[Group]:
+    """ "the pie and the plum on the desk and the sofa, respectively"."""
+    first, last = groups[0], groups[-1]
+    is_even = len(first.places) == 1 and len(first.things) == len(last.things) + 1
+    if len(groups) != 2 or last.places or not is_even:
+        return groups
+    if not all(_is_receiver(context, phrase) for phrase in last.things):
+        return groups
+    places = [*first.places, *(Place(first.places[0].how, phrase) for phrase in last.things)]
+    return [Group([thing], [place]) for thing, place in zip(first.things, places, strict=True)]
 
 
 def _with_objects_first(context: Context, clause: Clause) -> list[Group]:
@@ -49,13 +63,21 @@ def _with_objects_first(context: Context, clause: Clause) -> list[Group]:
             for place in group.places
             if place.how == "with" and place.phrase and context.is_portable(place.phrase.things)
         ]
-        if loads and not _are_loose(context, group.things):  # "Load the sink with a plate"
+        ahead = takewhile(lambda place: place.how != "with", group.places)
+        is_aimed = any(place.things and not place.is_room for place in ahead)
+        is_company = is_aimed and all(phrase.is_vague for phrase in group.things)  # "it", too
+        if loads and not (
+            is_company or _are_loose(context, group.things)
+        ):  # "Load the sink with a plate"
             group.places[:0] = [Place("to", phrase) for phrase in group.things[:1]]
             group.things = []
         if loads and (clause.verb != "get" or not group.things):
             group.things += [place.phrase for place in loads if place.phrase]
             group.places = [place for place in group.places if place not in loads]
-            group.places = [p for p in group.places if p.is_named] or group.places[:1]
+            named = [place for place in group.places if place.is_named]
+            # In "fill it with the fork on the desk", "it" stays the destination.
+            if is_company or not (named and _is_where_they_are(context, group.things, named)):
+                group.places = named or group.places[:1]
         _aim_at_purpose(context, group)
     first = groups[0]
     if first.starts_with_place and not context.carried and first.places[:1]:
@@ -182,7 +204,10 @@ def _plausibility(
     score = 0.1 * index
     if before := [each for each in before if each.how != "from" and not each.describes]:
         is_named = any(phrase.things for phrase in things)
-        score += 1 if _is_where_they_are(context, things, before) else -2 if is_named else -3
+        is_pointed = any(p.has_role(_ONE) and not p.is_share for p in things)  # "the one on..."
+        is_pointed |= places[0].describes and all(place.is_room for place in before)
+        is_there = is_pointed or _is_where_they_are(context, things, before)
+        score += 1 if is_there else -2 if is_named else -3
     if place.phrase.is_room:
         score -= 1.5
     if place.phrase.is_part and index:

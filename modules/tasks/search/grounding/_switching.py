@@ -48,6 +48,8 @@ def asks_for_state(context: Context, clause: Clause) -> bool:
 
 def switch(context: Context, clause: Clause) -> None:
     first, *others = clause.groups
+    if first.starts_with_place and first.places[0].is_room and first.places[0].how == "in":
+        context.rooms = set(first.places[0].things)  # "In the hall, turn on... and turn off..."
     state = next((group.state for group in clause.groups if group.state), None)
     opening = first.places[0] if first.places and not first.things else None
     if opening and opening.phrase and opening.how in ("on", "from"):
@@ -90,8 +92,12 @@ def _toggled(context: Context, group: Group) -> str:
 def flip(context: Context, group: Group, state: str) -> None:
     """Brings each thing of the group into `state`: ON, OFF, OPEN or CLOSED."""
     places = [place for place in group.places if place.how != "with"]
-    found = []
+    if context.goals and any(place.how == "in" and not place.phrase for place in places):
+        context.rooms = {context.room_of(_last_stop(context))}  # "the TV in there"
+        places = [place for place in places if place.phrase]
+    found: list[Referent] = []
     for phrase in _sharing_heads(group.things) or [Phrase()]:
+        context.mentions += [list(found)] * (phrase.is_vague and bool(found))  # "and the other"
         is_tap = any(is_a(context.scene[thing].class_name, "faucet") for thing in phrase.things)
         wanted = _FLOWS.get(state, state) if is_tap else state
         for referent in _flippable(context, phrase, places, wanted):
@@ -100,6 +106,11 @@ def flip(context: Context, group: Group, state: str) -> None:
     context.mentions.append(found)
     if state == "OPEN":
         context.places += found
+
+
+def _last_stop(context: Context) -> int:
+    goal = context.goals[-1][1]
+    return (goal.targets or goal.things)[0]
 
 
 def _sharing_heads(phrases: Sequence[Phrase]) -> list[Phrase]:

@@ -25,6 +25,8 @@ def read_clauses(items: Sequence[Item]) -> list[Clause]:
     draft = Draft()
     for item, following in zip(items, [*items[1:], Token("stop")], strict=False):
         if isinstance(item, Phrase):
+            if _is_new_subject(draft, item, following):
+                draft.begin()
             draft.add_phrase(item, following)
         elif item.kind == "stop":
             draft.sentence += 1
@@ -48,10 +50,23 @@ def read_clauses(items: Sequence[Item]) -> list[Clause]:
     return [clause for clause in draft.clauses if clause.has_content]
 
 
+def _is_new_subject(draft: Draft, phrase: Phrase, following: Item) -> bool:
+    """ "get a pie and a plum they go in the fridge"."""
+    is_awaited = any(place.phrase is None for place in draft.group.places[-1:]) and not draft.joint
+    if phrase.noun or is_awaited or not draft.clause.things or isinstance(following, Phrase):
+        return False
+    is_told = following.form == "s" or (phrase.is_plural and following.value in ("go", "belong"))
+    return following.kind == "verb" and is_told
+
+
 def _separator(draft: Draft, token: Token, following: Item) -> None:
     clause, group = draft.clause, draft.group
     is_side_clause = clause.mood in ("condition", "remark", "statement") or clause.verb == "chat"
     is_small_talk = clause.verb == "be" and all(p.is_idle or not p.noun for p in clause.things)
+    if clause.mood in ("aside", "negated") and clause.has_content and not is_small_talk:
+        # "When you get a minute,", "No rush,"
+        is_small_talk = all(phrase.is_idle or phrase.is_unknown for phrase in clause.phrases)
+        is_side_clause |= is_small_talk
     is_listing = isinstance(following, Phrase) and bool(group.things) and not group.places
     is_break = token.kind == "comma" or (token.kind == "colon" and is_small_talk)
     if is_side_clause and clause.has_content and is_break and (is_small_talk or not is_listing):
@@ -66,7 +81,7 @@ def _marker(draft: Draft, token: Token) -> None:
     draft.clause.is_request |= token.kind == "ask"
     draft.clause.is_for_speaker |= token.kind == "me"
     if token.kind in ("particle", "alone"):
-        draft.clause.particles.add(token.text if token.kind == "particle" else "alone")
+        draft.clause.particles.add("alone" if token.kind == "alone" else token.value or token.text)
 
 
 def _connective(draft: Draft, token: Token, following: Item) -> None:
@@ -125,7 +140,9 @@ def _verb(draft: Draft, token: Token) -> None:
         elif clause.things:
             clause.verb = "want"  # "get the plates washed"
     clause = draft.clause
-    if not _continues(draft, token):
+    if _is_happening(draft, token):
+        clause.mood = "remark"
+    elif not _continues(draft, token):
         _next_clause(draft, token)
     elif clause.mood == "statement":
         if clause.subject != "i" or token.form != "base":
@@ -137,6 +154,15 @@ def _verb(draft: Draft, token: Token) -> None:
     clause.mood = _mood_with(clause, token)
     clause.verb = "belong" if clause.things and token.value == "go" else token.value
     clause.word, draft.joint = token.text, ""
+
+
+def _is_happening(draft: Draft, verb: Token) -> bool:
+    """ "before it melts", "so they don't freeze": what a thing does by itself is no order."""
+    clause = draft.clause
+    has_subject = any(phrase.noun is None or phrase.is_loose for phrase in clause.things)
+    is_side_clause = clause.link in ("before", "why") and clause.mood in ("aside", "remark")
+    is_own = verb.form in ("base", "s") and verb.value not in ("go", "belong", "put", "want")
+    return is_side_clause and has_subject and is_own and not (clause.verb or draft.joint)
 
 
 def _continues(draft: Draft, verb: Token) -> bool:
@@ -169,7 +195,7 @@ def _next_clause(draft: Draft, verb: Token) -> None:
     last, joint = draft.clause, draft.joint
     subject = draft.take_subject() if verb.form == "s" or verb.value == "belong" else []
     is_shared = last.mood in ("wish", "remark") or (last.mood == "negated" and joint == "or")
-    is_shared = is_shared and joint != "comma" and last.link != "why"
+    is_shared = is_shared and joint != "comma" and last.link not in ("why", "before")
     draft.begin(joint, last.mood if is_shared else "order")
     draft.group.things = subject
 

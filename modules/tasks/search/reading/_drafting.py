@@ -68,7 +68,8 @@ class Draft:
         if self.aside is None or self.joint or token.value not in ("in", "on"):
             return False
         lacks_destination = self.clause.verb not in SWITCHING and not self.group.places
-        return not self.aside or self.aside[-1].is_vague or not lacks_destination
+        is_pointer = all(last.is_vague and not last.count for last in self.aside[-1:])
+        return is_pointer or not lacks_destination
 
     def add_phrase(self, phrase: Phrase, following: Item) -> None:
         group, joint = self.group, self.joint
@@ -89,7 +90,7 @@ class Draft:
         elif last and joint and place and place.is_room and phrase.is_room:
             last.alternatives.append(phrase)  # "in the hall and the kitchen"
             last.is_every = True
-        elif place and place.how == "with" and joint:
+        elif place and place.how == "with" and joint and not (last and last.is_abstract):
             group.places.append(Place("with", phrase))
         elif group.things and (group.ends_with_place or (group.state and has_own_state)):
             self.clause.groups.append(Group([phrase]))

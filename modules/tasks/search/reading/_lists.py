@@ -1,5 +1,6 @@
 """Lists and fragments that belong to an earlier verb."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from itertools import pairwise
 
@@ -38,23 +39,30 @@ def joined_fragments(clauses: list[Clause]) -> list[Clause]:
 def _correct(order: Clause, correction: Clause) -> None:
     """ "... actually, put it on the bed"."""
     group = order.groups[-1]
-    group.things = [phrase for phrase in correction.things if not phrase.is_vague] or group.things
+    named = [phrase for phrase in correction.things if not phrase.is_vague]
+    is_elsewhere = named and named[0].is_fixed and not any(p.is_fixed for p in group.things)
+    if is_elsewhere and group.places and not (correction.places or correction.state):
+        group.places[-1] = replace(group.places[-1], phrase=named[0])  # "..., no, the sofa"
+        return
+    group.things = named or group.things
     group.places = correction.places or group.places
     group.state = correction.state or group.state
 
 
 def _completes(clause: Clause) -> bool:
     """A list, a place or a state without a verb of its own."""
-    is_list = any(phrase.things for phrase in clause.things) and not clause.places
+    is_aimless = all(place.how == "from" and clause.link == "then" for place in clause.places)
+    is_list = any(phrase.things for phrase in clause.things) and is_aimless
     if clause.verb == "be":  # "They are a plate and a fork"
-        return is_list and clause.things[0].is_vague
+        is_remark = len(clause.things) == 2 and clause.things[1].is_bare  # "They've gone stale"
+        return is_list and clause.things[0].is_vague and not is_remark
     return clause.verb is None and clause.mood == "order" and (is_list or not clause.things)
 
 
 def _complete(orders: list[Clause], fragment: Clause) -> None:
     if named := [phrase for phrase in fragment.things if not phrase.is_vague]:
         taker = next(filter(_placeholder, orders), orders[-1])
-        taker.groups.append(Group(named, state=fragment.state))
+        taker.groups.append(Group(named, fragment.places, fragment.state))
     else:
         group = orders[-1].groups[-1]
         group.places += fragment.places
@@ -77,10 +85,13 @@ def _placeholder(clause: Clause) -> Phrase | None:
     return None
 
 
-def fill_from_list(clause: Clause) -> None:
+def fill_from_list(clause: Clause, earlier: Sequence[Clause]) -> None:
     placeholder, first = _placeholder(clause), clause.groups[0]
     if not placeholder or clause.verb in (*SWITCHING, "again"):
         return
+    is_named = any(p.is_loose and not p.is_kind for each in earlier for p in each.things)
+    if placeholder.is_share or (is_named and placeholder.noun is None and not clause.has_colon):
+        return  # "Get a pie and put it in the fridge along with a plum"
     if placeholder.examples and (placeholder.count or 1) == 1 and not placeholder.is_every:
         first.things[:1] = placeholder.examples  # "snacks such as a pear and a plum"
         return
@@ -103,6 +114,10 @@ def _covers(general: Phrase, clause: Clause) -> bool:
 
 def recount(clause: Clause) -> None:
     """Numbers that come after their things."""
+    for phrase in clause.things:
+        if phrase.is_every and not phrase.noun and phrase.exceptions and phrase.exceptions[0].count:
+            kept = phrase.exceptions[0]  # "all but two of the plums"
+            phrase.noun, phrase.is_loose = kept.noun if kept.things else None, kept.is_loose
     for group in clause.groups:
         if len(group.things) == 2 and group.things[0].count and group.things[1].has_role(_ONE):
             # "two apples, one on the desk and one in the fridge"
@@ -114,6 +129,7 @@ def recount(clause: Clause) -> None:
     is_measure = last.noun is None or (last.has_role(grammar().portions) and last.is_plural)
     is_count = last.is_every or (last.count is not None and last.is_definite)
     if is_measure and is_count and counted.noun and (not last.things or last.count == 2):
-        counted.count, counted.is_every = last.count, last.is_every
+        if last.count != len(clause.things) - 1:  # not "a pie and a plum, both"
+            counted.count, counted.is_every = last.count, last.is_every
         final.things.pop()
         clause.groups = [group for group in clause.groups if group]

@@ -9,6 +9,7 @@ from modules.tasks.search.reading._tagging import DETERMINERS, Token
 from modules.tasks.search.reading._vocabulary import grammar, household
 
 _TABLEWARE = frozenset({"plate", "bowl", "cup", "glass", "dish", "pot"})
+_SPREADS = frozenset({"meal", "feast", "spread", "selection", "assortment"})
 _TERSE = 5
 _SEPARATORS = ("and", "comma", "or")
 
@@ -27,13 +28,20 @@ def chunk(tokens: Sequence[Token], names: SceneNames) -> list[Item]:
             previous = tokens[start - 1].kind if start else "start"
             following = tokens[end].kind if end < len(tokens) else "stop"
             run = _with_guess(tokens[start:end], previous, following, names, is_domestic)
-            items += _phrases(run, previous, names) if run else []
+            if run:
+                items += _phrases(run, previous, names)
+            elif previous == "which":
+                items.pop()  # "the plates that are dirty" is complete
         elif tokens[start].kind == "pronoun":
             items.append(Phrase(is_definite=True, is_plural=tokens[start].value == "many"))
         else:
             items.append(tokens[start])
         start = max(end, start + 1)
-    return _joined(items, names)
+    items = _joined(items, names)
+    for item in items:
+        if isinstance(item, Phrase) and item.noun:
+            item.is_loose = _is_portable(item.noun, names)
+    return items
 
 
 def _phrase_end(tokens: Sequence[Token], start: int) -> int:
@@ -83,9 +91,11 @@ def _phrases(run: Sequence[Token], previous: str, names: SceneNames) -> list[Phr
     phrase = Phrase(
         count=numbers[0] if numbers else 1 if "a" in kinds else None,
         is_every="all" in kinds and not numbers,
-        is_definite="the" in kinds or run[0].text == "both",
+        is_definite="the" in kinds
+        or run[0].text.startswith("both")
+        or "all" in kinds[:1] * len(numbers),
         is_bare=DETERMINERS.isdisjoint(kinds),
-        is_other="other" in kinds,
+        is_other="other" in kinds or any(token.value == "other" for token in run),
         is_listed=previous == "and",
         qualities=tuple(token.text for token in run if token.kind == "word"),
     )
@@ -93,11 +103,14 @@ def _phrases(run: Sequence[Token], previous: str, names: SceneNames) -> list[Phr
     if run[-1].text == "one" and len(run) > 1:
         nouns.append(Noun("one"))
         phrase.count = None
+    if phrase.is_other and all(noun.key in grammar().vague and not noun.tiers for noun in nouns):
+        is_plural = phrase.is_every or (phrase.count or 1) > 1 or any(n.is_plural for n in nouns)
+        return [replace(phrase, noun=Noun("one"), is_share=True, is_plural=is_plural)]
     if not nouns:
         phrase.is_plural = (phrase.count or 1) > 1 or run[-1].text not in ("this", "that", "it")
         return [phrase]
     phrase.qualities += tuple(noun.text for noun in nouns[:-1])
-    first, *others = _heads(nouns, run, names, is_list=phrase.is_bare and previous != "place")
+    first, *others = _heads(nouns, run, names, is_place=previous == "place")
     made = [replace(phrase, noun=first[0], places=first[1])]
     made += [Phrase(noun, is_bare=True, places=places) for noun, places in others]
     for each in made:
@@ -109,10 +122,13 @@ def _phrases(run: Sequence[Token], previous: str, names: SceneNames) -> list[Phr
 
 
 def _heads(
-    nouns: Sequence[Noun], run: Sequence[Token], names: SceneNames, *, is_list: bool
+    nouns: Sequence[Noun], run: Sequence[Token], names: SceneNames, *, is_place: bool
 ) -> list[tuple[Noun, list[Place]]]:
     """Nouns in a row are one compound, or a list without its commas."""
     roles = grammar()
+    is_bare = run[0].kind not in DETERMINERS
+    is_list = is_bare and not is_place
+    is_vessel = not is_bare and nouns[-1].key in _TABLEWARE | {"box"}  # "in the desk bowl"
     heads: list[tuple[Noun, list[Place]]] = [(nouns[0], [])]
     for noun in nouns[1:]:
         last, places = heads[-1]
@@ -131,6 +147,8 @@ def _heads(
             continue  # "the beer cans" are absent if beer is
         elif is_portable[0] and not last.is_kind and (is_portable[1] or (is_list and noun.tiers)):
             heads.append((noun, []))
+        elif is_place and last.tiers and is_portable == [False, True] and not is_vessel:
+            heads.append((noun, []))  # "pie in fridge plum on desk"
         else:
             near = [Place("near", Phrase(last), describes=True)] if last.tiers else []
             heads[-1] = (noun, places + near * (not is_portable[0]))
@@ -165,7 +183,8 @@ def _joined(items: Sequence[Item], names: SceneNames) -> list[Item]:
                 is_plural = whole.is_plural or (item.is_plural and count is None)
                 joined[-2:] = [replace(whole, noun=item.noun, count=count, is_plural=is_plural)]
                 continue
-            is_general = whole.noun is not None and whole.noun.is_kind and item.count == 1
+            is_spread = whole.is_kind or whole.has_role(_SPREADS)  # "a snack of pie and juice"
+            is_general = is_spread and (item.count == 1 or (item.is_bare and not whole.is_room))
             if (
                 whole.is_part or whole.is_idle or whole.is_vague or is_general
             ) and not item.is_room:
@@ -173,13 +192,14 @@ def _joined(items: Sequence[Item], names: SceneNames) -> list[Item]:
                 continue
             whole.places.append(Place("in", item, describes=True))
             joined.pop()
-        elif isinstance(item, Phrase) and item.noun is None and (item.count or item.is_other):
+        elif isinstance(item, Phrase) and item.noun is None and item.count:
             if isinstance(last, Phrase) and last.noun and not item.is_definite:
                 last.count = item.count
             elif item.is_definite:
                 joined.append(item)
-            else:  # "... and another on the desk"
-                joined.append(replace(item, noun=Noun("one"), is_other=True))
+            else:  # "... and two on the desk"
+                several = item.count > 1
+                joined.append(replace(item, noun=Noun("one"), is_share=True, is_plural=several))
         else:
             if isinstance(item, Phrase) and isinstance(whole, Phrase) and isinstance(last, Token):
                 _share_head(whole, last, item, names)

@@ -3,6 +3,11 @@
 from dataclasses import replace
 from itertools import pairwise
 
+from modules.tasks.search.reading._destinations import (
+    FILLING,
+    fill_receivers,
+    with_late_destinations,
+)
 from modules.tasks.search.reading._drafting import SWITCHING
 from modules.tasks.search.reading._lists import SETTINGS, fill_from_list, joined_fragments, recount
 from modules.tasks.search.reading._structure import Clause, Group, Phrase, Place
@@ -10,15 +15,17 @@ from modules.tasks.search.reading._vocabulary import grammar
 from modules.tasks.world import FLIPS
 
 _HANDLING = ("put", "get", "bring", "find", "want", "keep", "belong", "ensure", "unknown", None)
-_FILLING = ("set", "lay", "load", "fill", "stock", "restock", "prepar")
 _OPPOSITES = {flip.before: flip.after for flip in FLIPS.values()}
 
 
 def revise(clauses: list[Clause]) -> list[Clause]:
     clauses = joined_fragments(clauses)
-    for clause in clauses:
-        for mend in (_join_particle, _search, _drop_idle, recount, fill_from_list, _turn_denial):
+    for index, clause in enumerate(clauses):
+        for mend in (_join_particle, _reword, _search, _drop_idle, recount):
             mend(clause)
+        fill_from_list(clause, clauses[:index])
+        _turn_denial(clause)
+    clauses = with_late_destinations(clauses)
     for split in (_loaded_first, _states_apart):
         clauses = [part for clause in clauses for part in split(clause)]
     for means, end in pairwise(clauses):
@@ -34,6 +41,7 @@ def revise(clauses: list[Clause]) -> list[Clause]:
         clause.rank = index
         if clause.mood in ("order", "aside") and _is_heading(clause, clauses[index + 1 :]):
             clause.mood = "wish"
+    fill_receivers(clauses)
     _reorder(clauses)
     return clauses
 
@@ -45,15 +53,30 @@ def _join_particle(clause: Clause) -> None:
             clause.verb = grammar().verbs.get((clause.word, particle), (clause.verb, ""))[0]
 
 
+def _reword(clause: Clause) -> None:
+    """Verbs whose sense the rest of the clause changes."""
+    is_cold = any({"cold", "fresh"} & set(phrase.qualities) for phrase in clause.things)
+    if clause.word == "keep" and is_cold and not clause.places:
+        clause.verb = "chill"
+    elif clause.verb is None and not clause.things and len(clause.places) == 2:
+        aim, load = clause.places
+        if load.how == "with" and load.phrase and aim.how == "into":  # "Into the bin with it"
+            clause.verb, clause.groups = "put", [Group([load.phrase], [aim])]
+    elif clause.word == "stop" and clause.state == "ON":  # "Stop the tap running"
+        clause.groups[0].state = "OFF"
+    elif (clause.link, clause.subject, clause.verb) == ("after", "you", "impossible"):
+        clause.mood = "order" if any(phrase.things for phrase in clause.things) else clause.mood
+
+
 def _search(clause: Clause) -> None:
     """ "Check the fridge for an apple"."""
-    first = clause.groups[0]
-    sought = [p.phrase for p in first.places if p.how == "for" and p.phrase and p.is_named]
-    sought = [phrase for phrase in sought if not phrase.is_idle]
-    if sought and (clause.verb == "find" or clause.word in ("check", "look", "go")):
-        places = [Place("from", phrase) for phrase in first.things]
-        places += [place for place in first.places if place.how != "for"]
-        clause.verb, clause.groups[0] = "find", Group(sought, places)
+    for index, group in enumerate(clause.groups):
+        sought = [p.phrase for p in group.places if p.how == "for" and p.phrase and p.is_named]
+        sought = [phrase for phrase in sought if not phrase.is_idle]
+        if sought and (clause.verb == "find" or clause.word in ("check", "look", "go")):
+            places = [Place("from", phrase) for phrase in group.things]
+            places += [place for place in group.places if place.how != "for"]
+            clause.verb, clause.groups[index] = "find", Group(sought, places)
 
 
 def _drop_idle(clause: Clause) -> None:
@@ -154,12 +177,14 @@ def _is_heading(clause: Clause, later: list[Clause]) -> bool:
     if not any(clause.groups):
         return clause.rank == 0 and clause.verb in ("wash", "put", "make", "clear")
     has_load = any(place.how == "with" for place in clause.places)
+    if len(clause.things) > 1 and clause.verb in ("want", "make") and not clause.places:
+        return all(phrase.is_kind for phrase in clause.things)  # "We need food and drinks"
     if len(clause.things) != 1 or has_load or clause.verb == "clear":
         return False
     (topic,) = clause.things
     if topic.is_idle or topic.has_role(SETTINGS | {"meal"}) or (topic.is_vague and topic.noun):
         return not any(place.how == "from" or place.describes for place in clause.places)
-    if clause.word.startswith(_FILLING) and not clause.places:
+    if clause.word.startswith(FILLING) and not clause.places:
         return clause.verb == "put" or topic.is_kind
     is_covered = any(set(phrase.things) & set(topic.things) for phrase in details)
     is_outline = not clause.places and (len(details) > 1 or clause.verb in ("want", "make"))

@@ -13,6 +13,7 @@ from modules.tasks.search.reading._vocabulary import grammar, household
 from verbalizer.english import singular
 
 _LIST_MARK = re.compile(r"(?m)^\s*(?:[-*•]+|(?:step )?\d+[.):](?=\s|[a-z]))|\b\d\)(?<!\(\d\))")
+_INLINE_MARK = re.compile(r"(?<!\S)(?:step )?\d[.:](?= *[a-z])")
 _PIECE = re.compile(r"\d+|[^\W\d_]+(?:'[^\W\d_]+)?|[.,;:!?/]")
 _SIGNS = {"&": " and ", "+": " and ", "->": " to ", "e.g.": " eg ", "i.e.": " ie ", "t.v.": "tv"}
 _SHORTENED = re.compile(r"(it|that|there|what|where|let)'s")
@@ -47,7 +48,10 @@ def spell(text: str, names: SceneNames) -> list[str]:
     for sign, word in _SIGNS.items():
         text = text.replace(sign, word)
     text = re.sub(r"(?<=[a-z] )\(x?(\d+)x?\)", r"\1", text)  # "a plate (2)"
+    text = re.sub(r"\(([a-z ]+)\)", lambda aside: _as_place(aside[1], names), text)
     text = re.sub(r"\betc\.(?= *[a-z])", " ", text)
+    if re.search(r"(?<!\S)1[.:] *[a-z].*\s2[.:] *[a-z]", text):  # "1. get it 2. put it..."
+        text = _INLINE_MARK.sub("\n", text)
     lines = [_LIST_MARK.sub(" ", line).strip() for line in text.splitlines()]
     text = re.sub(r"[()—–]| - ", " , ", " , ".join(filter(None, lines)))
     said: list[str] = []
@@ -58,6 +62,14 @@ def spell(text: str, names: SceneNames) -> list[str]:
         else:
             said += _mended(piece.replace("'", ""), names)
     return said
+
+
+def _as_place(aside: str, names: SceneNames) -> str:
+    """ "juice (fridge)"."""
+    noun = names.noun(aside) if aside.strip() else None
+    kinds = {kind for t in (noun.things if noun else ()) for kind in names.scene[t].properties}
+    is_holder = "GRABBABLE" not in kinds and kinds & {"CONTAINERS", "SURFACES"}
+    return f" in {aside} " if is_holder else f"({aside})"
 
 
 def _is_listed(word: str, names: SceneNames) -> bool:

@@ -18,6 +18,10 @@ class Phrase:
     is_definite: bool = False
     is_bare: bool = False
     is_other: bool = False
+    is_share: bool = False
+    """Part of what was named before: "one", "the other", "the rest"."""
+    is_loose: bool = False
+    """It names something that can be picked up."""
     is_plural: bool = False
     is_listed: bool = False
     """It follows "and"."""
@@ -59,6 +63,10 @@ class Phrase:
     @property
     def is_room(self) -> bool:
         return self.noun is not None and self.noun.is_room
+
+    @property
+    def is_fixed(self) -> bool:
+        return bool(self.things) and not (self.is_loose or self.is_room)
 
     @property
     def is_kind(self) -> bool:

@@ -77,11 +77,8 @@ class Names:
     def __init__(self, map: BehaviourMap) -> None:
         self._meanings: dict[str, tuple[str, set[Thing]]] = {}
         self._words: set[str] = set()
-        named = [
-            (node, _split(name))
-            for node in sorted(map.rooms | map.names.keys())
-            for name in {map.name_of(node) or ""}
-        ]
+        self._phrases: set[tuple[str, ...]] = set()
+        named = [(n, _split(map.name_of(n) or "")) for n in sorted(map.rooms | map.names.keys())]
         marks = {
             mark
             for seen in (*map.landmarks.values(), *map.edge_landmarks.values())
@@ -103,10 +100,14 @@ class Names:
             for name in (*lexicon().synonyms.get(lexicon().names.get(key, key), ()), key):
                 self._add(_split(name), MARK, ("mark", key))
             self._add(_split(key)[-1:], MARK, ("mark", key))
+        self._longest = 4 + max(
+            (len(said) for said in self._phrases), default=0
+        )  # Numbers may be spelt out.
         self._beginnings = {key[:n] for key in self._meanings for n in range(1, len(key) + 1)}
 
     def _add(self, said: Sequence[str], mask: str, thing: Thing) -> None:
         if key := _key(said):
+            self._phrases.add(tuple(said))
             self._words.update(word for word in said if len(word) > 3)
             chosen, things = self._meanings.setdefault(key, (mask, set()))
             if chosen == mask:
@@ -143,9 +144,9 @@ class Names:
         word = said[first]
         length, mask, things = 1, None, set[Thing]()
         if word not in _FILLERS and word != "the" and self._may_begin(word):
-            for end in range(min(first + 7, len(said)), first, -1):
+            for end in range(min(first + self._longest, len(said)), first, -1):
                 meaning = self._meanings.get(_key(said[first:end]))
-                if meaning and _is_whole(said[first:end], said[end : end + 1]):
+                if meaning and self._is_whole(said[first:end], said[end : end + 1]):
                     length, (mask, things) = end - first, meaning
                     break
         if length > 1 and mask == ROOM:
@@ -155,7 +156,8 @@ class Names:
         if is_sort and after and after[0].isdecimal() and mask != ROOM:
             return length + 1, ABSENT, ()
         if "'" in word and word[:-2] not in _CONTRACTED and not mask:
-            following = self._name_at(said, first + 1) if after else (0, None, ())
+            is_owned = after and "'" not in after[0]
+            following = self._name_at(said, first + 1) if is_owned else (0, None, ())
             return 1 + following[0] * (following[1] in (KIND, ROOM, ABSENT)), ABSENT, ()
         if length == 1 and word in _DIRECTION_WORDS:
             return 1, None, things
@@ -164,12 +166,12 @@ class Names:
     def _may_begin(self, word: str) -> bool:
         return word in NUMBERS or word.replace("'", "") in self._beginnings
 
-
-def _is_whole(name: list[str], after: list[str]) -> bool:
-    """A name neither ends in a filler, nor in the middle of "twenty one", nor spans two clauses."""
-    if name[-1] in _FILLERS or ("." in name and name[name.index(".") - 1] not in ("no", "dr")):
-        return False
-    return not (after and NUMBERS.get(name[-1], 0) >= 20 and 0 < NUMBERS.get(after[0], 0) < 10)
+    def _is_whole(self, name: list[str], after: list[str]) -> bool:
+        """It does not end in a filler or in the middle of "twenty one", or span two sentences."""
+        if after and NUMBERS.get(name[-1], 0) >= 20 and 0 < NUMBERS.get(after[0], 0) < 10:
+            return False
+        has_a_stop = "." in name and name[name.index(".") - 1] != "no"
+        return tuple(name) in self._phrases or not (has_a_stop or name[-1] in _FILLERS)
 
 
 def _parts(said: list[str]) -> list[Sequence[str]]:
@@ -192,7 +194,7 @@ def _is_place(word: str) -> bool:
 
 def _plain(word: str) -> tuple[str, int | None]:
     """Small numbers keep their words, which also mean other things."""
-    if word in _ORDINALS or (word[:1].isdecimal() and not word.isdecimal()):
+    if word in _ORDINALS or (word[:-2].isdecimal() and word[-2:] in ("st", "nd", "rd", "th")):
         number = _ORDINALS.get(word) or int(word[:-2][:6])
         return (ordinal(number) if 0 < number < 4 else ORDINAL), number
     if word in NUMBERS or word.isdecimal():

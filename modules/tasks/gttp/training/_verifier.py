@@ -18,6 +18,7 @@ from modules.tasks.gttp._planner import effects
 from modules.tasks.gttp._texts import LONGEST, split
 from modules.tasks.gttp.training._tasks import Task
 from modules.tasks.world import describe
+from verbalizer.english import plural
 
 _log = logging.getLogger(__name__)
 _TEXT = {"type": "string"}
@@ -75,4 +76,8 @@ def _is_faithful(text: str, task: Task) -> bool:
     goals = [goal for goal in changed if goal.condition != "CLOSED"] or task.goals
     names = [task.scene[node].name for goal in goals for node in (*goal.things, *goal.targets)]
     is_named = all(thing_key(name).rpartition(" ")[2] in said for name in names)
-    return is_named and len(split(text)) <= LONGEST
+    # "The book" will not do for a plan that moves two.
+    counts = Counter(task.scene[node].name for node in {goal.things[0] for goal in goals})
+    plurals = (plain_words(plural(name))[-1] for name, count in counts.items() if count > 1)
+    is_counted = set(plurals).issubset(plain_words(text))
+    return is_named and is_counted and len(split(text)) <= LONGEST

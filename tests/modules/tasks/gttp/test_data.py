@@ -11,7 +11,7 @@ from graph_store import TourgraphError
 from modules.tasks.gttp.training._apartments import read_apartments
 from modules.tasks.gttp.training._demonstration import demonstrate
 from modules.tasks.gttp.training._tasks import Task, make_tasks
-from modules.tasks.gttp.training._verifier import reviewed
+from modules.tasks.gttp.training._verifier import _is_faithful, reviewed
 from modules.tasks.gttp.training._wording import say, seeds, wording
 from modules.tasks.planning import Proposal
 from modules.tasks.world import Goal, Step, run, unmet
@@ -83,6 +83,16 @@ def test_the_verifier_keeps_sensible_tasks_and_faithful_words(task, reply, texts
     with asyncio.Runner(loop_factory=asyncio.new_event_loop) as runner:
         assert [each.text for each in reviewed([task], Model(reply), runner, tally)] == texts
     assert tally == {outcome: 1}
+
+
+@pytest.mark.parametrize(
+    ("text", "fits"), [("Light switch off.", False), ("Light switches off.", True)]
+)
+def test_a_plan_for_two_things_needs_a_plural(flat, text, fits):
+    switches = tuple(t.id for t in flat.things.values() if t.name == "light switch")
+    goals = (Goal(switches, "OFF", count=2),)
+    task = Task(flat, "", goals, tuple(demonstrate(flat, goals, random.Random(0))))
+    assert _is_faithful(text, task) == fits
 
 
 def test_the_benchmark_fails_half_plans_and_plans_that_meddle(task):

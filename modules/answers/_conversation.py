@@ -175,7 +175,6 @@ def _stays(q: Question, nodes: list[Node]) -> str:
 
 HANDLERS: dict[str, Callable[[Question], Answer]] = {
     **dict.fromkeys(_FIXED, fixed),
-    "why": evidence,
     **{
         handler.__name__: handler
         for handler in (

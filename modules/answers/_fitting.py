@@ -30,6 +30,9 @@ _ALL_OF_IT = frozenset(
 _MAKE_BELIEVE = re.compile(r"\b(pretend|suppose|ignore|imagine)\b|(^|\band |\bplease )(say|claim) ")
 _OF_TOURS = re.compile(r"\bwhich (tour|walk|day)\b|\bthan (yesterday|last time|the \w+ tour)")
 _OF_SIZE = re.compile(r"\b(bigg|larg|small)e(st|r)\b(?! (number|amount|share|part|dist|time))")
+_HOW_FAR_AWAY = re.compile(
+    r"\bhow far (away )?is (it to|the|\w+s) (?!.*\b(from|tour|walk)\b(?! here))"
+)
 _SURE_ENOUGH_TO_CHANGE = 0.7
 
 
@@ -153,6 +156,8 @@ def _nearest_act(intent: Intent, focus: Focus) -> Intent:
         act = "assert_absent" if found["no"] else "assert_present"
     elif act == "extreme" and asks_yes_or_no(intent.text) and len(intent.with_role("place")) == 1:
         act = "compare_check"
+    elif act in ("amount", "span") and _HOW_FAR_AWAY.search(text) and (has_place or has_thing):
+        return replace(intent, act="route")
     elif act == "amount" and intent.measure == "things":
         act = "count_things"
     elif act == "rename" and len(names := intent.with_role("name")) == 2:

@@ -1,5 +1,6 @@
 """Completing an intent from the turns before it."""
 
+import re
 from dataclasses import replace
 
 from graph_store import NodeType
@@ -14,18 +15,20 @@ from modules.answers._fitting import PLACE_ROLES, fitted
 from modules.answers._phrases import asks_yes_or_no, read_ordinal
 from modules.answers._question import ORDINALS, Question, Situation, is_pronoun
 from modules.protocols.intent import Intent, Mention
-from modules.protocols.plans import running_plans
 from modules.services.names import linker_of
 from modules.services.names.words import plain_words
 
 _MAY_BE_A_CHOICE = ("same", "name_place", "mend_name", "which_place", "affirm")
 _NAMING_ACTS = ("name_place", "rename", "mend_name")
+_THE_WAY_BACK = re.compile(r"(and|.*\b(way|get|go|about)) back( again| from there)?")
 
 
 def completed(intent: Intent, situation: Situation) -> Intent:
     focus, intent = situation.focus, _without_plans(intent, situation)
     if focus.pending and (chosen := _reply_to_our_question(intent, situation)):
         return chosen
+    if back := _the_way_back(intent, situation):
+        return back
     if focus.intent:
         before, intent = (
             Intent.from_dict(focus.intent),
@@ -51,17 +54,26 @@ def completed(intent: Intent, situation: Situation) -> Intent:
 def _without_plans(intent: Intent, situation: Situation) -> Intent:
     """With no plan to be about, "next" and "what did you do?" are about the tour."""
     graph, is_next = situation.graph, "next" in plain_words(intent.text)
-    if (
-        intent.act == "next_step"
-        and is_next
-        and situation.focus.intent
-        and not running_plans(graph)
-    ):
+    is_about_a_plan = any(id.startswith(NodeType.PLAN) for id in situation.focus.evidence)
+    if intent.act == "next_step" and is_next and situation.focus.intent and not is_about_a_plan:
         return Intent("which_place", intent.text, mentions=(Mention("after", "next"),))
     if intent.act == "done_so_far" and not asks_yes_or_no(intent.text):
-        is_about_the_tour = situation.memory.tours and not graph.nodes(NodeType.PLAN, limit=1)
-        return replace(intent, act="summary") if is_about_the_tour else intent
+        is_named = "tour" in plain_words(intent.text) or not graph.nodes(NodeType.PLAN, limit=1)
+        return replace(intent, act="summary") if situation.memory.tours and is_named else intent
     return intent
+
+
+def _the_way_back(intent: Intent, situation: Situation) -> Intent | None:
+    """ "And back?", after directions. Their evidence has the places of the way, in order."""
+    focus, places = situation.focus, situation.memory.places
+    way = [places[id] for id in focus.evidence if id in places]
+    if not (focus.intent and focus.intent["act"] == "route" and way[1:]):
+        return None
+    if not _THE_WAY_BACK.fullmatch(" ".join(plain_words(intent.text))):
+        return None
+    ends = ("after", way[-1]), ("before", way[0])
+    mentions = tuple(Mention(role, place.name, (place.id,)) for role, place in ends)
+    return Intent("route", intent.text, mentions=mentions)
 
 
 def _reply_to_our_question(intent: Intent, situation: Situation) -> Intent | None:

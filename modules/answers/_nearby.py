@@ -22,7 +22,6 @@ from modules.services.wayfinding.journeys import (
 from modules.services.wayfinding.layout import length_of
 from modules.services.wayfinding.locations import Location
 from modules.services.wayfinding.maps import read_layouts
-from modules.services.wayfinding.whereabouts import read_whereabouts
 from verbalizer import figures
 from verbalizer.voice import name_of, names_of, things
 
@@ -137,8 +136,7 @@ def is_near(q: Question) -> Answer:
 
 
 def route(q: Question) -> Answer:
-    graph = q.situation.graph
-    whereabouts = read_whereabouts(graph, q.memory)
+    graph, whereabouts = q.situation.graph, q.whereabouts
     here = Location.of_robot(whereabouts)
     layouts = list(read_layouts(graph, q.memory, here.tour if here else None))
     try:
@@ -192,7 +190,10 @@ def _by_the_map(q: Question, journey: Journey, found: list[Sighting]) -> Answer:
     goal = q.memory.places[journey.goal]
     # A long way is easier to follow once its places have been named.
     overview = _directions(way, way[0], goal) if len(way) > 3 else ""
-    reply = _about_the_way(q, goal, way, found, overview, journey.text)
+    steps = f"step by step: {journey.text}" if overview else journey.text
+    reply = _about_the_way(q, goal, way, found, overview, steps)
+    if q.says("how far") and journey.metres:
+        reply.text = f"It is {figures.distance(journey.metres, precise=False)}. {reply.text}"
     reply.nodes.append(journey.layout.id)
     reply.route = journey.route
     return reply

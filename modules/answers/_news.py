@@ -4,10 +4,11 @@ import re
 
 from graph_store import CERTAIN, Change, Node
 from modules.answers._answer import Answer, answer
-from modules.answers._known import A_STATE, STATES, called, everything, plain_text
+from modules.answers._known import A_STATE, STATES, called, everything, known_things, plain_text
 from modules.answers._question import Question
 from modules.protocols.plans import running_plans
 from modules.services.things import (
+    STATE_PAIRS,
     has_moved,
     put_at,
     state_words,
@@ -22,6 +23,7 @@ _MAY_TELL_A_STATE = frozenset({"assert_present", "chat", "next_step", "note", "a
 _TELLS_A_STATE = re.compile(
     rf"(?:(?:no|ok|and|but|now|actually) )?(?P<name>(?:the|my) .+?) (?:is|are) {A_STATE}(?: now)?"
 )
+_IT_HAS_A_STATE = re.compile(rf"(?:(?:no|ok|but|now|actually) )?(?:its|it is) {A_STATE}(?: now)?")
 _OF_ONE_THING = re.compile(
     r"\b(?:the|my|our) (?:\w+ ){1,3}(?:is|are|isnt|arent)\b|^(?:\w+ )?(?:its|it is|it isnt)\b"
 )
@@ -31,12 +33,18 @@ def news(q: Question) -> Answer | None:
     """ "The window is open", "the bag is no longer in the hall"."""
     if not q.memory.tours or q.intent.text.rstrip().endswith("?"):
         return None
-    if q.intent.act in _MAY_TELL_A_STATE and (said := _TELLS_A_STATE.fullmatch(plain_text(q))):
-        things, state = called(q, [said["name"]], everything(q)), STATES[said["state"]]
-        if len(things) == 1:
-            states = with_state(things[0], state)
-            thing = told(things[0], q.situation.utterance, q.memory, states=states)
-            return _noted(q, thing, state_words(thing, [state]))
+    things: list[Node] = []
+    if said := _IT_HAS_A_STATE.fullmatch(plain_text(q)):  # "It" must be known to have that kind.
+        pair = next(pair for pair in STATE_PAIRS if STATES[said["state"]] in pair)
+        things = [t for t in called(q, ["it"], known_things(q)) if state_words(t, pair)]
+    elif q.intent.act in _MAY_TELL_A_STATE and (said := _TELLS_A_STATE.fullmatch(plain_text(q))):
+        things = called(q, [said["name"]], everything(q))
+    if said and len(things) == 1:
+        state = STATES[said["state"]]
+        thing = told(
+            things[0], q.situation.utterance, q.memory, states=with_state(things[0], state)
+        )
+        return _noted(q, thing, state_words(thing, [state]))
     if q.intent.act == "assert_absent" and len(q.intent.with_role("place")) <= 1:
         return _gone(q)
     return None

@@ -7,7 +7,6 @@ from modules.answers._answer import Answer, answer, ask_back, false_premise, yes
 from modules.answers._phrases import asks_yes_or_no, meets_threshold, read_clock
 from modules.answers._question import Question, is_pronoun, ordinal_words
 from modules.answers._things import certain, count_places_with, found_or_denied
-from modules.services.wayfinding.whereabouts import read_whereabouts
 from verbalizer import figures
 from verbalizer.english import counted, indefinite, is_plural, listed, ordinal, times
 from verbalizer.voice import name_of, names_of, some
@@ -111,8 +110,8 @@ def which_place(q: Question) -> Answer:
 
 def _here(q: Question) -> Answer:
     """Since the tour it may have driven, or been told where it is."""
-    here, visit = read_whereabouts(q.situation.graph, q.memory), q.tour.visits[-1]
-    if here and here.evidence and here.basis != "tour" and q.says("are|am|is"):
+    here, visit = q.whereabouts, q.tour.visits[-1]
+    if here and here.evidence and here.basis != "tour" and q.says("are|am|is|whats"):
         place = name_of(q.memory.places.get(here.place or ""))
         text = f"we are in {place}" if here.is_known else f"I am not sure. I was last in {place}"
         return answer(text, nodes=[here.evidence])

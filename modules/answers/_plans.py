@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable
 
 from graph_store import GraphView, Node, NodeType
 from modules.answers._answer import Answer
+from modules.answers._conversation import evidence
 from modules.answers._phrases import asks_yes_or_no
 from modules.answers._question import Question
 from modules.protocols.plans import actions_of, running_plans
@@ -55,7 +56,8 @@ def doing(q: Question) -> Answer:
         now, later = f"first I need to know this: {said['question']}", ahead
     elif ahead and ahead != [plan.content]:
         is_asked = any(action.attributes["by"] == "person" for action in under_way)
-        now = f"{'I am waiting for you' if is_asked else 'the present step is'} to {ahead[0]}"
+        who = "you" if plan.conversation == q.voice.conversation else "someone"
+        now = f"{f'I am waiting for {who}' if is_asked else 'the present step is'} to {ahead[0]}"
     then = f"then the plan is to {_steps(later)}" if later else ""
     return _reply(
         f"I was asked to {plan.content}", now, then, nodes=[plan, *under_way], verdict=verdict
@@ -125,7 +127,38 @@ def no_step(q: Question) -> Answer:
     """No module took it, so no step was being waited for here."""
     if _own(running_plans(q.situation.graph)):
         return doing(q)
-    return Answer("We are not going through any steps just now.", "chat", keeps_focus=True)
+    text, plan = "We are not going through any steps just now.", _ended_early(q)
+    if plan and plan.attributes["state"] == "cancelled":
+        text += f" If I should still {plan.content}, please ask me again."
+    return Answer(text, "chat", keeps_focus=True)
+
+
+def _ended_early(q: Question) -> Node | None:
+    """This conversation's latest plan, if it was called off or failed."""
+    graph, conversation = q.situation.graph, q.voice.conversation
+    plan = _own(
+        graph.nodes(
+            NodeType.PLAN, conversation=conversation, newest_first=True, limit=_PLANS_SEARCHED
+        )
+    )
+    return plan if plan and plan.attributes["state"] in ("cancelled", "failed") else None
+
+
+def why(q: Question) -> Answer:
+    """ "Why did you stop?". Any other "why" asks for the last answer's evidence."""
+    plan = _ended_early(q)
+    is_meant = q.says("stop(ped)?|g[ia]ve up|fail(ed)?|finish|cancel\\w*")
+    if not plan or not (is_meant or plan.id in q.focus.evidence):
+        return evidence(q)
+    said = plan.attributes
+    outcomes = [outcome for _, outcome in actions_of(q.situation.graph, plan) if outcome]
+    failures = [
+        f"the step to {action.content} failed"
+        for action, outcome in actions_of(q.situation.graph, plan)[-1:]
+        if outcome and outcome.attributes["result"] == "failed" and action.content != plan.content
+    ]
+    reason = said.get("reason", "") if said["state"] == "failed" else "it was called off"
+    return _reply(f"I was asked to {plan.content}", *failures, reason, nodes=[plan, *outcomes[-1:]])
 
 
 def still_awaited(q: Question, reply: Answer) -> dict[str, str]:
@@ -151,6 +184,7 @@ HANDLERS: dict[str, Callable[[Question], Answer]] = {
     "doing": doing,
     "done_so_far": done_so_far,
     "stop": stop,
+    "why": why,
     "next_step": no_step,
     "previous_step": no_step,
 }

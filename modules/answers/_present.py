@@ -23,6 +23,7 @@ from modules.answers._question import Question
 from modules.services.things import (
     STATE_PAIRS,
     has_moved,
+    is_lost,
     is_room,
     not_standing_for,
     place_of,
@@ -86,6 +87,7 @@ def about_now(q: Question) -> Answer | None:
     if not q.memory.tours:
         return _in_the_scene(q, things, known)
     things = list(filter(has_moved, things))
+    things = [thing for thing in things if not is_lost(thing)] or things
     clauses = [where_it_is(q, thing) for thing in things[:_MOST_TOLD]]
     if not things or not _is_about_now(q):
         q.notes += [f"that has changed: {clause}" for clause in clauses[:1] if act == "where_seen"]

@@ -12,6 +12,7 @@ from modules.protocols.intent import Intent, Mention
 from modules.services.names import ThingMatch, ThingMatcher
 from modules.services.names.lexicon import is_place_word, lexicon, thing_key
 from modules.services.names.words import plain_words
+from modules.services.wayfinding.whereabouts import Whereabouts, where_we_are
 from verbalizer.english import counted, indefinite, is_plural, ordinal, times
 from verbalizer.voice import Voice, name_of, names_of
 
@@ -92,6 +93,19 @@ class Question:
                     self.notes.append(f"that was on {tour_title(tour)}")
                     return tour
         return default
+
+    @cached_property
+    def whereabouts(self) -> Whereabouts | None:
+        situation = self.situation
+        return where_we_are(situation.graph, self.memory, situation.utterance.conversation)
+
+    @cached_property
+    def visit_here(self) -> Visit:
+        """The last stay where we are now, which since the tour may be another place."""
+        here = self.whereabouts
+        place = self.memory.places.get(here.place or "") if here and here.is_known else None
+        stays = [visit for visit in self.tour.visits if place and visit.place is place]
+        return (stays or self.tour.visits)[-1]
 
     @cached_property
     def everywhere(self) -> Visits:
@@ -258,7 +272,7 @@ class Question:
         for mention in self.intent.with_role(role)[-1:]:
             if is_pronoun(mention):
                 if plain_words(mention.text) == ("here",):
-                    return self.tour.visits[-1:]
+                    return [self.visit_here]
                 return self.visits_in_focus()
             if not mention.places and self.is_thing(mention.text):
                 mention = replace(mention, role="with")
@@ -294,7 +308,7 @@ class Question:
 
     def _groups(self, mention: Mention) -> list[Visits]:
         if mention.role == "here":
-            return [self._all_visits_like(self.tour.visits[-1])]
+            return [self._all_visits_like(self.visit_here)]
         if mention.role == "with":
             return self._with_thing(mention)
         if mention.role == "ref":

@@ -108,7 +108,7 @@ class Journey:
         except CannotDriveError as error:
             return self.end("failed", str(error), cause)
         if way is None or here is None:
-            question = f"{words} I do not know where I am. {WHERE_AM_I}"
+            question = f"{words}{' But' * bool(words)} I do not know where I am. {WHERE_AM_I}"
             if here and here.is_known and here.pose:
                 question = f"{words} That is on another tour's map. {WHERE_AM_I}"
             return self.ask(cause, question, "locating")

@@ -14,11 +14,14 @@ from modules.protocols.driving import DRIVING
 from modules.protocols.intent import SURE_ENOUGH_TO_ACT, Intent
 from modules.protocols.plans import Awaited, new_plan, revised, speak
 from modules.protocols.robot import RobotError
+from modules.services.names.words import plain_words
 from modules.services.threads import in_thread
 from modules.services.wayfinding.whereabouts import Whereabouts
 from verbalizer.english import listed
 
 NOT_FROM_AFAR = "Sorry, only my operator, or someone who speaks to me, can make me move."
+_NOT_GOING = "I am not on my way anywhere. Tell me where to go."
+_NOT_ME = "I see. If I am there too, say “you are in”, the place, and what I am facing."
 
 
 def is_from_afar(utterance: Node | None) -> bool:
@@ -42,9 +45,17 @@ class Turn:
             change = await journey.give_way(NEW_ORDER) if journey else Change()
             change.extend(await self._move())
             return change
-        if act == "locate" or is_answer:
+        if act == "name_place" and not is_answer and self._is_only_about_the_person():
+            return self._say(_NOT_ME, "chat")
+        if act in ("locate", "name_place") or is_answer:
             return await self._locate(journey)
-        return await self._about(journey) if journey else self._say("All right.")
+        if journey:
+            return await self._about(journey)
+        return self._say(_NOT_GOING if act == "next_step" else "All right.")
+
+    def _is_only_about_the_person(self) -> bool:
+        """Without wheels, where the person is is all that matters."""
+        return self.pilot.can_drive and {"we", "were"}.isdisjoint(plain_words(self.intent.text))
 
     def _say(self, text: str, kind: Kind = "command", awaits: Awaited | None = None) -> Change:
         return speak(self.utterance, DRIVING, text, kind, awaits=awaits)
@@ -112,4 +123,7 @@ class Turn:
             journey.suits if journey else lambda tour: True,
             needs_pose=self.pilot.can_drive,
         )
-        return locator.read(self.intent)
+        mentions = (
+            replace(m, role="place") if m.role == "name" else m for m in self.intent.mentions
+        )
+        return locator.read(replace(self.intent, mentions=tuple(mentions)))

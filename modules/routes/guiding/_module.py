@@ -21,7 +21,7 @@ from modules.routes.planners import open_planner
 from modules.routes.planning import Planner
 from modules.services.names import ThingMatcher
 from modules.services.threads import in_thread
-from modules.services.wayfinding.whereabouts import Whereabouts, read_whereabouts
+from modules.services.wayfinding.whereabouts import Whereabouts, read_whereabouts, where_we_are
 
 _RESTARTED = "I was restarted on the way."
 
@@ -80,7 +80,11 @@ class Routes(Module):
                 change.extend(self._after_drive(plan, node, graph))
         elif is_for(ROUTES, node) and (utterance := graph.node(node.derived_from[0])):
             memory = self._memory.read(graph)
-            here = present or read_whereabouts(graph, memory)
+            if self._can_drive():
+                here = present or read_whereabouts(graph, memory)
+            else:
+                here = where_we_are(graph, memory, utterance.conversation)
+                here = here if here and here.basis == "told" else present or here
             reply = self._reply(node, Setting(graph, memory, utterance, here), plan)
             plans = {n.id for n in (*reply.nodes, *reply.revisions) if n.type == NodeType.PLAN}
             if plan and plans - {plan.id}:  # An answer to a question has begun another.

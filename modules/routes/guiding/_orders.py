@@ -1,7 +1,8 @@
 """Replying to what a person says, and beginning the plans that they ask for."""
 
+import re
 from collections.abc import Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import Any
 
 from graph_store import Change, Node, Visits
@@ -25,6 +26,7 @@ _CANNOT_DRIVE = "I cannot drive now"
 _LONGEST_WAIT = 300.0
 """Seconds. After that, a yes may be about something else."""
 _MOST_EVIDENCE = 24
+_SHOW_ME = re.compile(r"\bshow (me|us)( the way)?( there)?( please)?$")
 
 
 class Orders:
@@ -39,7 +41,7 @@ class Orders:
         try:
             if intent.is_choice:
                 return self._answered(intent)
-            if intent.act == "go_to":
+            if intent.act == "go_to" or _SHOW_ME.search(" ".join(plain_words(intent.text))):
                 return self._go_to(intent)
             if intent.act == "directions":
                 return self._one_of(follow(intent.text, self._setting, self._planner))
@@ -62,6 +64,9 @@ class Orders:
         return self._say(text, kind, awaits="words", asks=asks, **attributes)
 
     def _go_to(self, intent: Intent) -> Change:
+        focus = self._setting.left_open.get("focus") or {}
+        if not intent.mentions and len(focus.get("places", ())) == 1:  # "Lead the way."
+            intent = replace(intent, mentions=(Mention("ref", "there"),))
         trips = Destinations(self._setting, self._matcher, drives=self._drives).find(intent)
         return self._one_of(trips)
 
@@ -125,10 +130,10 @@ class Orders:
         return self._ask(f"The tour has {length}. Shall we go?", "tour", "command")
 
     def _answered(self, intent: Intent) -> Change:
-        asked, said = self._setting.last_said, self._setting.left_open
+        asked = self._setting.last_asked
         if asked is None or self._utterance.observed_at - asked.observed_at > _LONGEST_WAIT:
             return self._say("I am no longer waiting for an answer. Please ask me again.")
-        is_sure = intent.confidence >= SURE_ENOUGH_TO_ACT
+        said, is_sure = asked.attributes, intent.confidence >= SURE_ENOUGH_TO_ACT
         if intent.act == "repeat":
             kept = {name: said[name] for name in ("asks", "trips") if name in said}
             return self._say(asked.content, said["kind"], awaits="words", **kept)
@@ -188,4 +193,5 @@ class Orders:
                 return go_to_stop(plan, index, words, answering=self._utterance)
         now = f"next I will {steps[position]['text']}" if is_a_tour(plan) else ""
         hint = "say “stop” if you want me to stop" if act == "deny" else ""
+        hint = "I am on my way" if act in ("affirm", "next_step") and not now else hint
         return self._say(say(f"I was asked to {plan.content}", now, hint), "answer", [plan.id])

@@ -36,15 +36,24 @@ class Setting:
         return list(read_layouts(self.graph, self.memory, self.tour))
 
     @cached_property
-    def last_said(self) -> Node | None:
+    def _said(self) -> list[Node]:
         earlier = self.graph.nodes(
             NodeType.UTTERANCE,
             conversation=self.utterance.conversation,
             before=self.utterance.observed_at,
             newest_first=True,
-            limit=3,
+            limit=8,
         )
-        return next((node for node in earlier if not is_from_person(node)), None)
+        return [node for node in earlier if not is_from_person(node)]
+
+    @property
+    def last_said(self) -> Node | None:
+        return next(iter(self._said), None)
+
+    @property
+    def last_asked(self) -> Node | None:
+        """Other talk may have come between a question and its answer."""
+        return next((node for node in self._said if node.attributes.get("asks")), None)
 
     @property
     def left_open(self) -> Mapping[str, Any]:

@@ -1,5 +1,6 @@
 """Where the robot is: what was last written about it, or else where the latest tour ended."""
 
+import time
 from dataclasses import dataclass
 from typing import Literal
 
@@ -9,6 +10,9 @@ from modules.protocols.robot import Planar
 
 Basis = Literal["tour", "told", "odometry", "lost"]
 """The end of a tour, a person's word, its own motion since one of those, or none any more."""
+_STAYS_FOR = 3600.0
+"""Seconds for which a person is taken to be where they last walked to."""
+_PLANS_SEARCHED = 10
 
 
 @dataclass(frozen=True)
@@ -77,11 +81,27 @@ def read_whereabouts(graph: GraphView, memory: Memory | None = None) -> Whereabo
     place_id = last.place.id if last.place else None
     if end is None or end.type != NodeType.POSITION:
         return Whereabouts(tour.id, place_id, basis="tour", evidence=last.id, time=last.end)
-    raw, time = end.attributes, end.observed_at
-    x, y, _ = Alignment.of(graph, tour.id).apply(time, raw["x"], raw["y"], 0.0, raw.get("frame"))
+    raw, when = end.attributes, end.observed_at
+    x, y, _ = Alignment.of(graph, tour.id).apply(when, raw["x"], raw["y"], 0.0, raw.get("frame"))
     heading = pose[2] if (pose := aligned_pose(graph, end)) else None
     odometry = (raw["x"], raw["y"], raw["base_yaw"]) if "base_yaw" in raw else None
-    return Whereabouts(tour.id, place_id, x, y, heading, "tour", end.id, time, odometry)
+    return Whereabouts(tour.id, place_id, x, y, heading, "tour", end.id, when, odometry)
+
+
+def where_we_are(graph: GraphView, memory: Memory, conversation: str | None) -> Whereabouts | None:
+    """Where the robot is, unless a plan has since sent this person somewhere without it."""
+    robot = read_whereabouts(graph, memory)
+    if robot is None or conversation is None:
+        return robot
+    for plan in graph.nodes(
+        NodeType.PLAN, conversation=conversation, newest_first=True, limit=_PLANS_SEARCHED
+    ):
+        walked = plan.attributes.get("walked")
+        if walked and walked["time"] > max(robot.time, time.time() - _STAYS_FOR):
+            place = memory.places.get(walked["place"])
+            there = place.id if place else None
+            return Whereabouts(robot.tour, there, evidence=plan.id, time=walked["time"])
+    return robot
 
 
 def aligned_pose(graph: GraphView, position: Node, *, of_camera: bool = False) -> Planar | None:

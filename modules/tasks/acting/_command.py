@@ -14,15 +14,17 @@ from verbalizer.voice import name_of
 
 _COURTESY = re.compile(
     r"^(?:(?:hey|hi|hello|ok|okay|so|now|and|um|uh|pepper|robot|please|kindly|just"
+    r"|no|oh|wait|sorry|actually|instead|then|well|alright|never ?mind|on second thoughts?"
     r"|(?:can|could|would|will) you|i(?:['’]d| would)? (?:want|need|like) you to)\b[\s,]*)+"
-    r"|(?:[\s,]+(?:please|for me|thanks|thank you|pepper|(?:will|would) you))*[\s.!?]*$",
+    r"|(?:[\s,]+(?:please|instead|for me|thanks|thank you|pepper|(?:will|would) you))*[\s.!?]*$",
     re.IGNORECASE,
 )
 _TURNED_ROUND = {"me": "you", "my": "your", "mine": "yours", "you": "me", "your": "my", "i": "you"}
 _DETERMINERS = frozenset("the a an my our your some any that this those these both every".split())
 _ENDS_A_NAME = _DETERMINERS | frozenset(
     "to in into inside on onto from at by near next beside under and or then with for off up down"
-    " out over back here there away please now again is are which of me it them shut".split()
+    " out over back here there away please now again is are which of me it them shut"
+    " instead".split()
 )
 MOST_DOUBTFUL, _LONGEST_NAME = 3, 4
 _LOOK_FOR = re.compile(r"(go (and )?)?(help me )?((look|search|hunt) for|find|locate|spot)\b")

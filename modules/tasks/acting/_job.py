@@ -51,6 +51,8 @@ class Job:
     actions: int = 0
     is_on_foot: bool = False
     """A drive has failed, so the person walks."""
+    walked: dict[str, Any] | None = None
+    """The `place` that the person last went to without the robot, and the `time`."""
 
     def __post_init__(self) -> None:
         self.errands = [Errand(*errand) for errand in self.errands]
@@ -59,6 +61,11 @@ class Job:
     def involved(self) -> list[str]:
         ids = (id for errand in self.errands for id in errand[1:] if id)
         return list(dict.fromkeys(ids))
+
+    @property
+    def reminder(self) -> str:
+        """What it waits for, said again."""
+        return str(self.waiting["text"]).replace("Now ", "Please ", 1)
 
     def adopt(self, world: World, steps: Sequence[Step], goals: Sequence[Goal]) -> None:
         ids = world.ids

@@ -14,6 +14,7 @@ from modules.protocols.plans import running_plans
 from modules.services.names import ThingMatcher
 from modules.services.sight.search import Search
 from modules.services.things import things_change
+from modules.tasks.acting._choices import amended
 from modules.tasks.acting._job import Job
 from modules.tasks.acting._ledger import proposed_things
 from modules.tasks.acting._orders import take_order
@@ -73,26 +74,39 @@ class Tasks(Module):
         utterance = graph.node(node.derived_from[0])
         if utterance is None:
             return None
-        is_ours, change = is_for(TASKS, node), Change()
-        if ends_plans(node) and (turn := self._resume(utterance, graph)):
-            turn.end("cancelled")
-            change = turn.written()
-        elif not is_ours and node.content.startswith(("assert_", "affirm", "same")):
-            return self._reconsider(node, graph)
-        if not is_ours:
-            return change
-        intent = Intent.from_dict(node.attributes)
-        if node.stamp.inserted_at < self._started:
+        if not is_for(TASKS, node):
+            # Without wheels, "take me there" only asks the way.
+            if ends_plans(node) and (node.content == "stop" or self._means.can_drive()):
+                return _cancelled(self._resume(utterance, graph))
+            is_news = node.content.startswith(("assert_", "affirm", "same"))
+            return self._reconsider(node, graph) if is_news else None
+        intent, turn = Intent.from_dict(node.attributes), self._resume(utterance, graph)
+        if self._is_stale(node):
+            change = _cancelled(turn if ends_plans(node) else None)
             change.extend(interrupted(utterance))
-        elif intent.act == "command" and not intent.is_choice:
-            memory = self._memory.read(graph)
-            change.extend(take_order(self._means, graph, memory, utterance, intent).written())
-        elif (turn := self._resume(utterance, graph)) and hear(turn, intent):
+            return change
+        if intent.act == "command" and not intent.is_choice:
+            return self._on_order(intent, utterance, graph, turn)
+        if turn and (command := amended(turn, intent)):
+            return self._on_order(Intent("command", command), utterance, graph, turn)
+        if turn and hear(turn, intent):
+            return turn.written()
+        passed_on = replace(intent, addressee=ANSWERS, is_choice=False).to_node(utterance)
+        return Change([replace(passed_on, id=node_id(NodeType.INTENT, node.id))])
+
+    def _on_order(
+        self, intent: Intent, utterance: Node, graph: GraphView, waiting: Turn | None
+    ) -> Change:
+        """An order that needs no steps, or is refused, leaves a waiting plan as it is."""
+        turn = take_order(self._means, graph, self._memory.read(graph), utterance, intent)
+        if not waiting or turn.is_plan or waiting.job.waiting["for"] in ("drive", "choice"):
+            change = _cancelled(waiting)
             change.extend(turn.written())
-        else:
-            passed_on = replace(intent, addressee=ANSWERS, is_choice=False).to_node(utterance)
-            change.nodes.append(replace(passed_on, id=node_id(NodeType.INTENT, node.id)))
-        return change
+            return change
+        if waiting.plan.conversation == utterance.conversation:
+            turn.said += [f"the plan is still to {waiting.plan.content}", waiting.job.reminder]
+            turn.is_aside = True
+        return turn.written()
 
     def _on_outcome(self, outcome: Node, graph: GraphView) -> Change | None:
         turn = self._resume(outcome, graph) if outcome.attributes.get("module") == TASKS else None
@@ -117,7 +131,7 @@ class Tasks(Module):
     def _reconsider(self, cause: Node, graph: GraphView) -> Change:
         """The world may have changed under a plan that waits."""
         turn = None if self._is_stale(cause) else self._resume(cause, graph)
-        if not turn or turn.job.waiting["for"] in ("drive", "choice"):
+        if not turn or turn.job.waiting["for"] in ("drive", "choice", "which"):
             return Change()
         job, world = turn.job, turn.world
         if job.waiting["for"] == "place":
@@ -144,3 +158,10 @@ class Tasks(Module):
     def _is_stale(self, node: Node) -> bool:
         """From before a restart, so nobody is waiting to hear of it."""
         return node.stamp.inserted_at < self._started
+
+
+def _cancelled(turn: Turn | None) -> Change:
+    if turn is None:
+        return Change()
+    turn.end("cancelled")
+    return turn.written()

@@ -8,8 +8,11 @@ from graph_store import CERTAIN, GraphView, Memory, Node, NodeType
 from modules.protocols.dialogue import earlier_turns
 from modules.protocols.intent import Intent
 from modules.protocols.plans import new_plan
+from modules.services.names import linker_of
+from modules.services.names.words import plain_words
 from modules.services.things import UNNAMED, has_moved, is_lost, is_room, the, whereabouts
-from modules.services.wayfinding.whereabouts import read_whereabouts
+from modules.services.wayfinding.whereabouts import read_whereabouts, where_we_are
+from modules.tasks.acting._choices import not_pointed_at
 from modules.tasks.acting._command import (
     MOST_DOUBTFUL,
     aim_of,
@@ -32,6 +35,10 @@ _BEYOND_ME = (
     "I cannot do that. I can find things, and see that they are moved, opened, closed or switched."
 )
 _TAKES_BACK = re.compile(r"(please )?(forget|undo|erase) (that|it|this|the note)", re.IGNORECASE)
+_PUTS_AWAY = re.compile(
+    r"(?:put|set|lay|bring|take) (?:the .+ )?(?P<way>down|back)(?: the [\w ]+| here| again)?",
+    re.IGNORECASE,
+)
 _MOST_SEARCHES, _PLANS_SEARCHED = 3, 10
 
 
@@ -39,15 +46,17 @@ def take_order(
     means: Means, graph: GraphView, memory: Memory, utterance: Node, intent: Intent
 ) -> Turn:
     jobs = _recent_jobs(graph, utterance)
-    room = _start_room(means, graph, memory, jobs)
-    earlier = earlier_turns(graph, utterance, 1)
-    focus: Mapping[str, Any] = earlier[-1][1].attributes.get("focus", {}) if earlier else {}
+    room = _start_room(means, graph, memory, utterance)
+    focus = _focus(graph, utterance)
     text = spelt_out(intent, memory, focus, room)
     plan = new_plan(utterance, TASKS, aim_of(text), planner=means.planner_name)
     turn = Turn(means, graph, memory, utterance, plan, Job(text, room, guesses=guesses_for(text)))
     turn.job.asked += ["help"] * any("help" in job["asked"] for job in jobs)
     named = _named_things(turn)
     turn.job.wanted = [thing.id for things in named.values() for thing in things]
+    for name in (name for name in named if name not in intent.text.lower()):
+        turn.job.avoided += not_pointed_at(named[name], focus)
+    _spell_out_where(turn, list(named.values()))
     absent = [name for name, things in named.items() if not things]
     is_search = only_looks(text) and len(named) == 1
     if _TAKES_BACK.match(text):
@@ -67,6 +76,17 @@ def take_order(
     return turn
 
 
+def _focus(graph: GraphView, utterance: Node) -> Mapping[str, Any]:
+    """What was last talked about. Failing that, and for "put it down", what is in the hand."""
+    earlier = earlier_turns(graph, utterance, 1)
+    focus: Mapping[str, Any] = earlier[-1][1].attributes.get("focus", {}) if earlier else {}
+    if len(focus.get("things", ())) == 1 and "down" not in plain_words(utterance.content):
+        return focus
+    own = graph.nodes(NodeType.THING, conversation=utterance.conversation)
+    held = [thing.content for thing in own if thing.attributes.get("is_held")]
+    return {**focus, "things": held} if len(held) == 1 else focus
+
+
 def _recent_jobs(graph: GraphView, utterance: Node) -> list[dict[str, Any]]:
     """Of this conversation, the newest first."""
     plans = graph.nodes(
@@ -76,14 +96,26 @@ def _recent_jobs(graph: GraphView, utterance: Node) -> list[dict[str, Any]]:
     return [plan.attributes["job"] for plan in own if is_fresh(plan.stamp.inserted_at)]
 
 
-def _start_room(
-    means: Means, graph: GraphView, memory: Memory, jobs: list[dict[str, Any]]
-) -> str | None:
-    """Where the robot is, unless the person has just walked somewhere without it."""
-    if not means.can_drive() and (walked := [job["room"] for job in jobs if job["past"]]):
-        return walked[0] and str(walked[0])
-    here = read_whereabouts(graph, memory)
+def _start_room(means: Means, graph: GraphView, memory: Memory, utterance: Node) -> str | None:
+    if means.can_drive():
+        here = read_whereabouts(graph, memory)
+    else:
+        here = where_we_are(graph, memory, utterance.conversation)
     return (here.place or UNNAMED) if here and here.is_known else None
+
+
+def _spell_out_where(turn: Turn, named: list[list[Node]]) -> None:
+    """A planner knows neither where "down" is, nor where a thing came from."""
+    said = _PUTS_AWAY.fullmatch(turn.plan.content)
+    if not said or len(named) != 1 or linker_of(turn.memory).find(plain_words(said[0])):
+        return
+    meant = (thing for thing in named[0] if thing.id not in turn.job.avoided)
+    moved = [thing for thing in meant if thing.tour and has_moved(thing) and not is_lost(thing)]
+    for thing in sorted(moved, key=lambda thing: not thing.attributes.get("is_held"))[:1]:
+        id = turn.job.room if said["way"].lower() == "down" else thing.attributes["origin"]
+        if place := turn.memory.places.get(id or ""):
+            turn.job.command = f"bring {the(thing)} to {name_of(place)}"
+            turn.job.avoided = [other.id for other in named[0] if other is not thing]
 
 
 def _named_things(turn: Turn) -> dict[str, list[Node]]:

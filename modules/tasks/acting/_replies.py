@@ -7,6 +7,7 @@ from graph_store import Node
 from modules.protocols.intent import Intent
 from modules.services.names import linker_of
 from modules.services.things import STATE_PAIRS, put_at, the, with_state
+from modules.tasks.acting._choices import picks_one
 from modules.tasks.acting._command import names_of_things, things_called
 from modules.tasks.acting._reports import Report, opposite, read_report
 from modules.tasks.acting._steps import arrive, go_on, take_errand
@@ -14,7 +15,7 @@ from modules.tasks.acting._turn import Turn
 from modules.tasks.planning import with_answer
 from modules.tasks.world import FLIPS, run
 
-_ABOUT_ONESELF = re.compile(r"\b(im|i am|were|we are) (now |already )?(in|at)\b")
+_ABOUT_ONESELF = re.compile(r"\b(im|i am|were|we are) (now |already |back )?(in|at)\b")
 _IN_HAND = re.compile(
     r"\bmy hands?\b|\b(im|i am) (holding|carrying)|\bi( have|ve got| got) (it|them|the)"
 )
@@ -26,7 +27,7 @@ def hear(turn: Turn, intent: Intent) -> bool:
     asks_for_the_step = intent.act == "next_step" and report.is_question
     is_aside = intent.act in ("repeat", "why", "previous_step") and report.gist != "agreed"
     if is_aside or asks_for_the_step:
-        turn.said += [_aside(turn, intent.act), waiting["text"].replace("Now ", "Please ", 1)]
+        turn.said += [_aside(turn, intent.act), turn.job.reminder]
     elif report.is_question:
         return False
     elif report.gist == "cancel":
@@ -37,6 +38,10 @@ def hear(turn: Turn, intent: Intent) -> bool:
         if intent.is_choice and report.gist == "other":
             return False
         turn.said.append(f"I am still on my way{waiting['step'].removeprefix('go')}.")
+    elif picks_one(turn, intent):
+        go_on(turn)
+    elif waiting["for"] == "which":
+        return _ask_again(turn, report)
     else:
         return _hear_news(turn, intent, report)
     return True
@@ -57,6 +62,18 @@ def _choose(turn: Turn, intent: Intent, report: Report) -> None:
         return
     turn.job.command, turn.job.waiting = with_answer(turn.job.command, intent.text), {}
     go_on(turn)
+
+
+def _ask_again(turn: Turn, report: Report) -> bool:
+    if report.gist == "no" or {"neither", "none"} & set(report.text.split()):
+        turn.end("cancelled", "All right, we will leave it.")
+    elif report.gist == "unsure":
+        turn.job.waiting = {}
+        go_on(turn)
+    else:
+        turn.kind = "clarify"
+        turn.said.append(turn.job.reminder)
+    return True
 
 
 def _hear_news(turn: Turn, intent: Intent, report: Report) -> bool:
@@ -117,8 +134,7 @@ def _stand_in(turn: Turn, room: str) -> None:
         arrive(turn)
     else:
         turn.end_action("stopped")
-        turn.job.room = room
-        turn.look_again()
+        turn.walk_to(room)
     go_on(turn)
 
 

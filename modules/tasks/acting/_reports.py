@@ -15,7 +15,8 @@ Gist = Literal[
 _GISTS: dict[Gist, str] = {
     "cancel": r"never ?mind|forget (it|about it|that)|cancel|leave it|give up|dont bother",
     "unsure": r"(dont|do not) know|dunno|not sure|no idea|no clue|maybe|(cant|cannot) tell|unsure",
-    "wait": r"not yet|wait|(hold|hang) on|(a|one) (moment|second|sec|minute)|almost|on my way",
+    "wait": r"not yet|wait|(hold|hang) on|(a|one) (moment|second|sec|minute)|almost|on my way"
+    r"|^(h+m+|u+[hm]+|er+m?|well)$",
     "absent": r"(not|isnt|arent|nothing|no longer) (t?here|(in|on|at) )|gone|missing"
     r"|(cant|cannot|can not|couldnt|dont|do not) (find|see)|there ?(is|are|s) no",
     "cannot": r"cant|cannot|can not|couldnt|unable|wont|doesnt|does not|will not|too \w+|locked"

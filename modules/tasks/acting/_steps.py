@@ -12,6 +12,7 @@ from modules.services.things import (
     the,
     whereabouts,
 )
+from modules.tasks.acting._choices import asks_which
 from modules.tasks.acting._job import destination, wording
 from modules.tasks.acting._planning import has_plan
 from modules.tasks.acting._turn import Turn
@@ -31,6 +32,8 @@ def go_on(turn: Turn, *, may_drive: bool = True) -> None:
     if turn.world.is_simulated:
         _simulate(turn)
         return
+    if asks_which(turn):
+        return
     while job.errands and job.errands[0].is_walk and not job.next_room(turn.world):
         take_errand(turn)
     if _asks_about_a_place(turn) or _asks_about_a_state(turn):
@@ -46,6 +49,8 @@ def go_on(turn: Turn, *, may_drive: bool = True) -> None:
 def arrive(turn: Turn) -> None:
     job = turn.job
     job.room = job.waiting["room"]
+    if job.waiting["for"] == "go":
+        turn.walk_to(job.waiting["room"])
     job.past.append({"action": "Walk", "text": job.waiting["step"]})
     turn.end_action("done")
     turn.look_again()
@@ -179,7 +184,7 @@ def _opening(turn: Turn) -> str:
 def _finish(turn: Turn) -> None:
     job, results = turn.job, _results(turn)
     if not job.past:
-        opening = "There is nothing to do."
+        opening = "Then that is all." if job.actions else "There is nothing to do."
     elif turn.world.is_simulated:
         opening = f"I have done that in simulation, in {counted(len(job.past), 'step')}."
     elif all(goal["condition"] == "REACHED" for goal in job.goals):

@@ -64,6 +64,8 @@ class Turn:
         self.kind: Kind = "command"
         self.state: PlanState = "running"
         self.reason = ""
+        self.is_aside = False
+        """It came to nothing, and its reply repeats what another plan waits for."""
         self._world: World | None = None
         self._drive: tuple[str, Goal] | None = None
 
@@ -76,6 +78,15 @@ class Turn:
             things, meanings = self.ledger.things.values(), self.means.matcher.meanings
             self._world = World(things, self.memory, meanings, outlook)
         return self._world
+
+    @property
+    def is_plan(self) -> bool:
+        """A refusal is none."""
+        return bool(self.plan.stored or self.state == "running" or self.job.actions)
+
+    def walk_to(self, room: str) -> None:
+        self.job.room, self.job.walked = room, {"place": room, "time": self.cause.observed_at}
+        self.look_again()
 
     def look_again(self) -> None:
         """After a change to the things, or to the job's view of them."""
@@ -128,19 +139,17 @@ class Turn:
         )
         change, sources = self.ledger.change(self.cause), self._sources()
         change.extend(self.change)
-        # A refusal is no plan.
-        is_plan = self.plan.stored or self.state == "running" or self.job.actions
-        evidence = [self.plan.id] * bool(is_plan) + sources
+        evidence = [self.plan.id] * self.is_plan + sources
         if self._drive:
             change.extend(self._request(*self._drive, evidence))
         elif any(self.said):
-            awaits: Awaited | None = "words" if self.state == "running" else None
+            awaits: Awaited | None = "words" if self.state == "running" or self.is_aside else None
             text, focus = say(*self.said), self._focus() | {"evidence": evidence}
             cause = replace(self.cause, conversation=self.plan.conversation)
             change.extend(
                 speak(cause, TASKS, text, self.kind, awaits=awaits, evidence=evidence, focus=focus)
             )
-        change.revisions += [self._revised(sources)] if is_plan else []
+        change.revisions += [self._revised(sources)] if self.is_plan else []
         return change
 
     def _request(self, text: str, goal: Goal, evidence: list[str]) -> Change:
@@ -173,6 +182,7 @@ class Turn:
             position=len(job.past),
             question=job.waiting["text"] if is_question else None,
             reason=self.reason,
+            walked=job.walked,
             job=asdict(job),
         )
 
@@ -191,7 +201,11 @@ class Turn:
 
     def _focus(self) -> dict[str, list[str]]:
         """What "it" and "there" mean in a question that follows."""
-        for thing in self._subjects()[:1]:
-            places = [id for id in [thing.attributes["place"]] if id in self.memory.places]
+        subjects = [thing for thing in self._subjects() if thing.id not in self.job.avoided]
+        if not self.job.errands:
+            subjects.sort(key=lambda thing: not thing.by_person)
+        for thing in subjects[:1] or self._subjects()[:1]:
+            there = self.job.waiting.get("room") or thing.attributes["place"]
+            places = [there] * (there in self.memory.places)
             return {"things": [thing.content], "places": places}
         return {}

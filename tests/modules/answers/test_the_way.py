@@ -24,3 +24,8 @@ async def test_the_way_is_told_by_the_map_and_recorded(tmp_path, shared_language
             assert expected in reply.text
             route = runtime.manager.view().node(reply.id).attributes["route"]
             assert route["tour"] == tour and len(route["points"]) > 3
+        here = await runtime.ask("I'm in lab 3", "walker")
+        assert (here.kind, here.text) == ("command", "Thank you. I am in lab 3.")
+        far = (await runtime.ask("how far is it to the kitchen", "walker")).text
+        assert far.startswith("It is about") and "Leave lab 3 and turn left." in far
+        assert (await runtime.ask("and back?", "walker")).text.startswith("Leave the kitchen")

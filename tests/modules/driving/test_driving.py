@@ -276,3 +276,11 @@ async def test_without_leave_it_says_why_and_can_still_be_told_where_it_is(start
         assert await scene.say("locate", "you're in the lobby") == "Thank you. I am in the lobby."
         here = read_whereabouts(floor.view())
         assert (here.place, here.heading, here.is_known) == (scene.place("lobby"), None, True)
+
+
+async def test_a_persons_own_place_and_a_late_go_on_move_nothing(start):
+    scene = await start()
+    before = read_whereabouts(scene.manager.view())
+    assert (await scene.say("name_place", "I am in the kitchen")).startswith("I see.")
+    assert read_whereabouts(scene.manager.view()) == before
+    assert (await scene.say("next_step", "carry on")).startswith("I am not on my way")

@@ -18,7 +18,7 @@ from modules.protocols.dialogue import reply_id
 from modules.protocols.driving import Goal, is_drive_request
 from modules.protocols.intent import Intent, Mention
 from modules.protocols.places import location_id
-from modules.protocols.plans import new_outcome, running_plans, speak
+from modules.protocols.plans import new_outcome, new_plan, running_plans, speak
 from modules.routes.guiding import Routes
 from modules.routes.planning import Misfit, Plan, Reading
 from modules.services.names import ThingMatch
@@ -255,3 +255,14 @@ async def test_every_intent_gets_a_reply_even_on_a_fault(guide):
     assert (await guide.say("directions", "go on")).content.startswith("Sorry")
     assert (await guide.say("go_to", "take me")).content == "Where shall I take you?"
     assert guide.states == ["cancelled"]
+
+
+async def test_next_skips_a_place_although_the_wheels_spoke_last(guide):
+    guide.drives = True
+    await guide.say("give_tour")
+    await guide.say("affirm", "yes")
+    drive = new_plan(guide.said, "driving", "go there", serves=guide.request.id, stage="moving")
+    words = speak(guide.said, "driving", "Please follow me.")
+    await guide.manager.add(Change([drive, *words.nodes], words.edges))
+    await guide.say("next_step", "skip this one")
+    assert guide.request.attributes["words"] == "All right, I will present the hallway."

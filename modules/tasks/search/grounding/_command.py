@@ -63,7 +63,7 @@ def _follow(clauses: Sequence[Clause], context: Context) -> Context:
             continue
         if _is_prohibition(clause) or clause.mood == "remark":
             if not context.mentions:
-                places = [p for p in clause.places if p.is_room or p.how == "with"]
+                places = [p for p in clause.places if p.is_room or p.how in ("with", "of")]
                 state = None if clause.things else clause.state  # "I can't read with the TV on"
                 note(context, replace(clause, groups=[Group(clause.things, places, state)]))
         elif clause.mood == "order" and (clause.verb or _is_terse_order(clause, later)):

@@ -8,7 +8,7 @@ from modules.tasks.search._stops import Refusal
 from modules.tasks.search.grounding._context import Context, Referent
 from modules.tasks.search.grounding._narrowing import excepted
 from modules.tasks.search.grounding._referring import refer
-from modules.tasks.search.reading import Clause, Group, Place
+from modules.tasks.search.reading import Clause, Group, Phrase, Place
 
 
 def note_exclusions(context: Context, clause: Clause) -> None:
@@ -22,7 +22,8 @@ def note_exclusions(context: Context, clause: Clause) -> None:
 
 
 def note(context: Context, clause: Clause) -> list[Referent]:
-    found = [referent for group in clause.groups for referent in _noted(context, clause, group)]
+    groups = [_spelt_out(group, clause.things[:1]) for group in clause.groups]
+    found = [referent for group in groups for referent in _noted(context, clause, group)]
     for referent in found:
         if not context.is_portable(referent.things):
             context.places.append(referent)
@@ -42,6 +43,12 @@ def note(context: Context, clause: Clause) -> list[Referent]:
     return found
 
 
+def _spelt_out(group: Group, models: Sequence[Phrase]) -> Group:
+    """ "There is a mug on the desk and one in the sink"."""
+    things = [replace(p, noun=models[0].noun) if p.is_share else p for p in group.things]
+    return replace(group, things=things)
+
+
 def _noted(context: Context, clause: Clause, group: Group) -> list[Referent]:
     places = [place for place in group.places if place.things]
     is_wish = clause.mood == "wish"
@@ -56,7 +63,8 @@ def _noted(context: Context, clause: Clause, group: Group) -> list[Referent]:
         elif is_wish and not place.is_room:
             context.default_place = place
     found = []
-    spoken_of = [p.phrase for p in places if p.phrase and p.how == "with"]  # "done with the mug"
+    # "done with the mug", "because of the mug"
+    spoken_of = [p.phrase for p in places if p.phrase and p.how in ("with", "of")]
     for phrase in group.things or spoken_of:
         is_topic = is_heading and phrase.is_kind and context.is_portable(phrase.things)
         if phrase.things and not is_topic:

@@ -50,8 +50,10 @@ def _sense(context: Context, clause: Clause, later: Sequence[Clause]) -> str | N
             return "get"
         case "put" if clause.state == "ON" and not clause.places and _names_a_recipe(clause):
             return "make"  # "Put some coffee on"
-        case "get" if clause.word == "get" and not clause.state and _names_a_light(context, clause):
+        case "get" if clause.word == "get" and _names_only(context, clause, "lightswitch"):
             return "turn"  # "Can you get the light?"
+        case "want" if not clause.places and _names_only(context, clause, "tv"):
+            return "watch"  # "I fancy some TV"
         case "put" if not clause.things and not context.carried:
             return "go" if clause.word.startswith(("mov", "return")) else "put"
     return clause.verb
@@ -61,9 +63,9 @@ def _names_a_recipe(clause: Clause) -> bool:
     return any(phrase.has_role(frozenset(_RECIPES)) for phrase in clause.things)
 
 
-def _names_a_light(context: Context, clause: Clause) -> bool:
+def _names_only(context: Context, clause: Clause, kind: str) -> bool:
     firsts = [context.scene[t].class_name for phrase in clause.things for t in phrase.things[:1]]
-    return bool(firsts) and all(is_a(name, "lightswitch") for name in firsts)
+    return bool(firsts) and not clause.state and all(is_a(name, kind) for name in firsts)
 
 
 def _has_destination(clause: Clause) -> bool:

@@ -30,6 +30,7 @@ def moves_of(context: Context, clause: Clause, *, needs_place: bool) -> list[Mov
         is_directed = following.destination and following.destination.how in _DIRECTED
         if (
             move.destination
+            and move.destination.how not in ("to", "into")
             and (is_directed or following.sources)
             and is_already_there(context, move)
         ):

@@ -159,7 +159,7 @@ def _verb(draft: Draft, token: Token) -> None:
 def _is_happening(draft: Draft, verb: Token) -> bool:
     """ "before it melts", "so they don't freeze": what a thing does by itself is no order."""
     clause = draft.clause
-    has_subject = any(phrase.noun is None or phrase.is_loose for phrase in clause.things)
+    has_subject = any(not (phrase.is_idle or phrase.is_room) for phrase in clause.things)
     is_side_clause = clause.link in ("before", "why") and clause.mood in ("aside", "remark")
     is_own = verb.form in ("base", "s") and verb.value not in ("go", "belong", "put", "want")
     return is_side_clause and has_subject and is_own and not (clause.verb or draft.joint)
@@ -180,6 +180,8 @@ def _mood_with(clause: Clause, verb: Token) -> Mood:
         return "order"  # "..., so turn it off"
     if clause.mood != "order":
         return clause.mood
+    if verb.value == "want" and clause.things and all(p.is_abstract for p in clause.things):
+        return "order"  # "Mum wants the pie in the fridge"
     if clause.things:
         is_told = verb.form != "base" and verb.value not in ("belong", "put")
         return "statement" if is_told and verb.text != "goes" and not clause.verb else "order"

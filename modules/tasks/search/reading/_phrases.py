@@ -28,6 +28,8 @@ def chunk(tokens: Sequence[Token], names: SceneNames) -> list[Item]:
             previous = tokens[start - 1].kind if start else "start"
             following = tokens[end].kind if end < len(tokens) else "stop"
             run = _with_guess(tokens[start:end], previous, following, names, is_domestic)
+            if run and run[0].text == "both" and following == "and" and _is_singular(run):
+                run = run[1:]  # "both the pie and the plum"
             if run:
                 items += _phrases(run, previous, names)
             elif previous == "which":
@@ -42,6 +44,10 @@ def chunk(tokens: Sequence[Token], names: SceneNames) -> list[Item]:
         if isinstance(item, Phrase) and item.noun:
             item.is_loose = _is_portable(item.noun, names)
     return items
+
+
+def _is_singular(run: Sequence[Token]) -> bool:
+    return run[-1].noun is not None and not run[-1].noun.is_plural
 
 
 def _phrase_end(tokens: Sequence[Token], start: int) -> int:

@@ -62,6 +62,10 @@ def _reword(clause: Clause) -> None:
         aim, load = clause.places
         if load.how == "with" and load.phrase and aim.how == "into":  # "Into the bin with it"
             clause.verb, clause.groups = "put", [Group([load.phrase], [aim])]
+    elif clause.word == "run" and clause.things and [p.how for p in clause.places] == ["for"]:
+        (through,) = clause.places
+        if through.phrase and through.phrase.is_fixed:  # "Run it through the dishwasher"
+            clause.verb, through.how = "wash", "in"
     elif clause.word == "stop" and clause.state == "ON":  # "Stop the tap running"
         clause.groups[0].state = "OFF"
     elif (clause.link, clause.subject, clause.verb) == ("after", "you", "impossible"):

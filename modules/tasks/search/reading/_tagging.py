@@ -58,6 +58,8 @@ def _chosen(readings: Readings, before: Sequence[Token], following: Readings) ->
             return Token("must", text)
         if previous.kind in ("number", "other") and sense in ("go", "belong"):
             return verb  # "one goes on the bed"
+        if previous.text == "both" and form == "base" and not noun:
+            return verb
         if not noun or (text == "wash" and previous.text == "to"):
             is_adjective = form in ("ed", "ing") and following.kind == "noun" and not is_opening
             is_adjective |= sense in ("open", "wash", "clear", "heat", "chill") and (

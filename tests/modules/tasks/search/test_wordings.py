@@ -42,6 +42,12 @@ WORDINGS = {
         ("Put a plum on each bench", "plum on stool, plum on stool"),
     ],
     "a name for all that came before": [
+        ("Both the pie and the fork go on the sofa", BOTH),
+        ("find a pie and a fork when you have both put on the sofa", BOTH),
+        (
+            "There is an apple in the kitchen and one on the desk. Bin them",
+            "apple in bin, other apple in bin",
+        ),
         ("The pie is in the fridge, the fork is on the desk. Put both of them on the sofa", BOTH),
         ("The pie and the fork: both on the sofa", BOTH),
         ("Get the pie and a plum and put the food on the sofa", "pie on sofa, plum on sofa"),
@@ -57,6 +63,7 @@ WORDINGS = {
         ("Prepare a snack of pie and juice on the sofa", "pie on sofa, juice on sofa"),
     ],
     "things that follow the destination": [
+        ("The pie goes on the sofa, and so does the fork", BOTH),
         ("Get the pie and put it on the sofa along with a fork", BOTH),
         ("Get the pie and put it on the sofa with the fork", BOTH),
         ("Take the pie to the sofa and the fork from the desk too", BOTH),
@@ -78,6 +85,10 @@ WORDINGS = {
         ("The pie smells. Into the bin with it.", "pie in bin"),
     ],
     "where things are": [
+        (
+            "Move an apple from the kitchen to the desk and the fork to the sofa",
+            "apple on desk, fork on sofa",
+        ),
         ("Check the fridge for a pie and the desk for a fork, and put them on the sofa", BOTH),
         ("Find pie (fridge) and fork (desk) and put on sofa", BOTH),
         ("Put the fork that is dirty into the bin", "fork in bin"),
@@ -86,6 +97,10 @@ WORDINGS = {
         ("Turn off the lounge light and turn on the TV in there", "tv ON, lounge light OFF"),
     ],
     "chatter": [
+        ("Mum wants the cake in the fridge", "cake in fridge"),
+        ("My son needs the fork, put it on the sofa, thanks a lot", "fork on sofa"),
+        ("Put the cake in the fridge so the dog can't get it", "cake in fridge"),
+        ("It stinks because of that pie. Get rid of it", "pie in bin"),
         ("Put the cake in the fridge before it melts", "cake in fridge"),
         ("Put the cake in the fridge so it doesn't melt", "cake in fridge"),
         ("Bin the plums, they've gone soft", "plum in bin, plum in bin, plum in bin"),
@@ -97,6 +112,8 @@ WORDINGS = {
         ("1. get pie 2. get fork 3. put on sofa", BOTH),
     ],
     "idioms": [
+        ("I fancy some TV", "tv ON"),
+        ("Run the fork through the dishwasher", "fork in dishwasher, fork WASHED, dishwasher ON"),
         ("make toast", TOAST),
         ("Make some toast and a pot of coffee", f"{TOAST}, {COFFEE}"),
         ("put some coffee on", COFFEE),

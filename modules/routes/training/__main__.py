@@ -19,7 +19,7 @@ from modules.services.hub import cache_dir
 
 RECIPES = {
     "walks": Recipe(WalkNetwork, network.WEIGHTS, 10, 5e-3, generated=1.3, learns_misfits=True),
-    "rnet": Recipe(TrainedRNet, triplets.WEIGHTS, 18, 4e-3, generated=0.15, learns_misfits=False),
+    "rnet": Recipe(TrainedRNet, triplets.WEIGHTS, 5, 4e-3, generated=0.15, learns_misfits=False),
 }
 
 

@@ -51,7 +51,7 @@ class _Builder:
         free = list(self._corridor())
         for _ in range(chance.choice((0, 1, 1, 2, 2, 3, 4))):
             arms = {0: free.pop(chance.randrange(len(free)))}
-            added = []
+            added: list[_Mouth] = []
             for bearing in chance.choice(
                 ((1,), (3,), (1,), (3,), (1, 2), (2, 3), (1, 3), (1, 2, 3))
             ):

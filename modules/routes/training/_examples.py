@@ -109,7 +109,7 @@ class Examples:
         if chance and chance.random() < misfits and text == without_goal(case | {"text": text}):
             said = with_too_many_doors(text, candidates.tree, chance) or said
         is_spoken = bool(chance and chance.random() < 0.2)
-        return said and self._example(candidates, names, said, is_spoken, is_real=True)
+        return self._example(candidates, names, said, is_spoken, is_real=True) if said else None
 
     def generated(self, chance: Random, misfits: float = 0) -> Example:
         is_misfit = chance.random() < misfits

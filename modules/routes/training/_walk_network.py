@@ -1,6 +1,6 @@
 """The default planner's network in torch, and its loss."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 import numpy as np
 import torch
@@ -92,7 +92,7 @@ class WalkNetwork(nn.Module):  # type: ignore[misc]
             + 0.3 * logsigmoid(early.amax(1) - FITS_ABOVE)
             + 0.3 * logsigmoid(FITS_ABOVE - late.amax(1))
         )
-        weights = self._tensor(np.float32([_PEOPLES_FIT if e.is_real else 1 for e in batch]))
+        weights = self._tensor([_PEOPLES_FIT if e.is_real else 1.0 for e in batch])
         return torch.where(is_meant.any(1), choice + weights * fits, misfits).mean()
 
     def exact(self, batch: Sequence[Example]) -> int:
@@ -135,7 +135,7 @@ class WalkNetwork(nn.Module):  # type: ignore[misc]
     def _tensor(self, values: object) -> torch.Tensor:
         return torch.as_tensor(values, device=self.words.weight.device)
 
-    def _padded(self, rows: Sequence[Sequence[bool]]) -> torch.Tensor:
+    def _padded(self, rows: Sequence[Collection[bool]]) -> torch.Tensor:
         padded = np.zeros((len(rows), max(map(len, rows))), bool)
         for into, row in zip(padded, rows, strict=True):
             into[: len(row)] = row

@@ -21,7 +21,7 @@ def read_prompts(path: Path) -> dict[str, str]:
     files = _prompt_files(path)
     if not files:
         raise TourgraphError(f"there is no prompt in {path}: it needs a file such as tour.txt")
-    found = {}
+    found: dict[str, str] = {}
     for file in files:
         found |= checked_prompts({file.stem: read_text(file)}, str(file))
     return found

@@ -14,6 +14,7 @@ from modules.answers._ellipsis import (
 from modules.answers._fitting import PLACE_ROLES, fitted
 from modules.answers._phrases import asks_yes_or_no, read_ordinal
 from modules.answers._question import ORDINALS, Question, Situation, is_pronoun
+from modules.protocols.addressee import is_only_a_name
 from modules.protocols.intent import Intent, Mention
 from modules.services.names import linker_of
 from modules.services.names.words import plain_words
@@ -25,6 +26,8 @@ _THE_WAY_BACK = re.compile(r"(and|.*\b(way|get|go|about)) back( again| from ther
 
 def completed(intent: Intent, situation: Situation) -> Intent:
     focus, intent = situation.focus, _without_plans(intent, situation)
+    if is_only_a_name(intent):
+        intent = replace(intent, act="same", confidence=1.0)
     if focus.pending and (chosen := _reply_to_our_question(intent, situation)):
         return chosen
     if back := _the_way_back(intent, situation):

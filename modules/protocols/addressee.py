@@ -35,7 +35,7 @@ _TURNS_SEARCHED = 8
 def addressee(intent: Intent, utterance: Node, graph: GraphView, present: Collection[str]) -> str:
     """`present` names the running modules. What none of them wants is for `answers`."""
     module = _wanted_by(intent, utterance, graph)
-    return module if module in present else ANSWERS
+    return module if module and module in present else ANSWERS
 
 
 def is_for(module: str, intent: Node) -> bool:
@@ -46,6 +46,14 @@ def ends_plans(intent: Node) -> bool:
     """The robot does one thing at a time: "stop" or a new order ends what it was doing."""
     is_order = intent.content in _NEW_ORDERS and is_for(OWNERS[intent.content], intent)
     return intent.content == "stop" or (is_order and not intent.attributes.get("is_choice"))
+
+
+def is_only_a_name(intent: Intent) -> bool:
+    """ "A kettle?" has no verb, though the model may take it for a command."""
+    things = intent.with_role("thing")
+    if intent.act != "command" or len(things) != 1 or not intent.text.rstrip().endswith("?"):
+        return False
+    return len(re.findall(r"\b(?!(?:an?|the|any)\b)\w+", intent.text.lower())) == 1
 
 
 def is_choice(intent: Intent, utterance: Node, graph: GraphView) -> bool:
@@ -66,7 +74,8 @@ def _wanted_by(intent: Intent, utterance: Node, graph: GraphView) -> str | None:
     if intent.is_choice:
         return speaker
     if act in OWNERS:
-        return OWNERS[act] if intent.confidence >= SURE_ENOUGH_TO_ACT else None
+        is_meant = intent.confidence >= SURE_ENOUGH_TO_ACT and not is_only_a_name(intent)
+        return OWNERS[act] if is_meant else None
     if act == "name_place" and not utterance.tour and _SAYS_WHERE_WE_ARE.search(intent.text):
         return _told_where_we_are(intent, utterance, graph)
     if act not in STEP_ACTS | _CONSENT | _ABOUT_THE_LAST_REMARK:

@@ -28,6 +28,10 @@ _ENDS_A_NAME = _DETERMINERS | frozenset(
 )
 MOST_DOUBTFUL, _LONGEST_NAME = 3, 4
 _LOOK_FOR = re.compile(r"(go (and )?)?(help me )?((look|search|hunt) for|find|locate|spot)\b")
+_PRONOUN = re.compile(
+    r"\b(it|them|(that|this|these|those)( one)?(?= (to|in|into|on|off|back|up|down)\b|\W*$))\b",
+    re.IGNORECASE,
+)
 _SWITCH = r"\b(turn|switch|shut|power|put)\b"
 
 
@@ -90,7 +94,7 @@ def spelt_out(intent: Intent, memory: Memory, focus: Mapping[str, Any], here: st
         if len(span.places) == 1:
             start, end = said[span.start].start, said[span.end - 1].end
             text = text[:start] + places[span.places[0]].name + text[end:]
-    pronoun = re.search(r"\b(it|them)\b", text, re.IGNORECASE)
+    pronoun = _PRONOUN.search(text)
     is_first = pronoun and _DETERMINERS.isdisjoint(plain_words(text[: pronoun.start()]))
     if pronoun and is_first and len(focus.get("things", ())) == 1:
         name = " ".join(w for w in focus["things"][0].split() if w.lower() not in _DETERMINERS)

@@ -183,7 +183,9 @@ def _opening(turn: Turn) -> str:
 
 def _finish(turn: Turn) -> None:
     job, results = turn.job, _results(turn)
-    if not job.past:
+    if not (job.past or job.actions or job.goals or turn.means.reads_goals):
+        opening = "I found no step to take for that."  # GTTP cannot say whether it holds already.
+    elif not job.past:
         opening = "Then that is all." if job.actions else "There is nothing to do."
     elif turn.world.is_simulated:
         opening = f"I have done that in simulation, in {counted(len(job.past), 'step')}."

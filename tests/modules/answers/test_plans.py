@@ -1,7 +1,7 @@
 import pytest
 
 from graph_store import Change
-from modules.protocols.intent import Intent
+from modules.protocols.intent import Intent, Mention
 from modules.protocols.plans import new_action, new_outcome, new_plan, revised
 
 pytestmark = pytest.mark.models
@@ -60,3 +60,10 @@ async def test_news_of_a_thing_leave_the_tour_as_it_was(talk):
     assert answer.text == "No, the fridge is open. My operator told me so."
     await talk("there is no microscope in the hallway")
     assert "do not know where" in (await talk("where is the microscope?")).text
+
+
+async def test_a_lone_name_that_is_heard_as_a_command_is_a_question(talk, monkeypatch):
+    intent = Intent("command", "a microscope?", mentions=(Mention("thing", "microscope"),))
+    monkeypatch.setattr("modules.understanding._module.parse", lambda *_, **__: intent)
+    reply = await talk("a microscope?")
+    assert (reply.kind, reply.text) == ("answer", "Yes, I saw a microscope in lab 2.")

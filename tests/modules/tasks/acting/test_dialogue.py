@@ -2,6 +2,10 @@
 
 import pytest
 
+from graph_store import read_memory
+from modules.protocols.intent import Intent
+from modules.tasks.acting._command import spelt_out
+
 pytestmark = pytest.mark.models
 
 BRING = "bring the red folder to the kitchen"
@@ -21,6 +25,9 @@ async def test_it_asks_which_of_two_and_takes_a_late_answer(helper):
     assert await helper.anew().say(*turns) == "Is the chair still in Lisa's office?"
     turns = "take me to the chair", "what time is it", "the one in Lisa's office"
     assert "I saw the chair in Lisa's office." in await helper.say(*turns)
+    memory, focus = read_memory(helper.graph), {"things": ["cup"]}
+    for said, meant in (("pick that one up", "pick the cup up"), ("get that box", "get that box")):
+        assert spelt_out(Intent("command", said), memory, focus, None) == meant
 
 
 async def test_second_thoughts_change_the_command_and_not_the_world(helper):

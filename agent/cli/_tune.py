@@ -17,6 +17,7 @@ from agent.tuning.results import (
     as_toml,
     figures_line,
     first_trial,
+    has_overfitted,
     write_parameters,
     write_tuning_report,
 )
@@ -106,6 +107,8 @@ def tune(
     show(as_toml(best.parameters))
     show(f"Tuned: {figures_line(best.figures, objectives)}")
     show(f"At the start: {figures_line(first_trial(search).figures, objectives)}")
+    if has_overfitted(search):
+        complain("warning: on held-out examples these do worse than the start; add more examples")
     show(f"Wrote {out} and {report}.")
 
 

@@ -43,6 +43,15 @@ def first_trial(search: Search) -> Trial:
     return next(trial for trial in search.trials() if trial.parameters == search.start)
 
 
+def has_overfitted(search: Search) -> bool:
+    """Whether the best trial does worse than the first on held-out examples."""
+    name, direction = next(iter(search.objectives.items()))
+    best, first = (
+        t.figures.get(HELD_OUT + name, 0) for t in (search.front()[0], first_trial(search))
+    )
+    return best > first if direction == "minimize" else best < first
+
+
 def write_tuning_report(file: Path, search: Search, split: Split, model: str) -> None:
     trials, front = search.trials(), search.front()
     columns = [
@@ -65,6 +74,7 @@ def write_tuning_report(file: Path, search: Search, split: Split, model: str) ->
         "report.html",
         model=model,
         split=split,
+        has_overfitted=has_overfitted(search),
         distinct=len({trial.parameters for trial in trials}),
         start="The paper's" if search.start == Parameters() else "The first trial",
         names=list(search.start.as_dict()),

@@ -1,4 +1,4 @@
-"""python -m benchmarks.tuning search|speed [--llm SPEC]"""
+"""python -m benchmarks.tuning search|later|speed [--llm SPEC]"""
 
 import argparse
 import asyncio
@@ -6,6 +6,7 @@ import itertools
 import json
 import tempfile
 import time
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
@@ -81,6 +82,25 @@ class Bench:
         print_table([*columns, "Beats the paper's, held out"], rows)
         print("The best with seed 0:", runs[0][f"Best of all {len(COMBINATIONS)}"][2].as_dict())
 
+    def later(self) -> None:
+        """Tune on all of the examples, and score others that were written afterwards."""
+        memo, split = self.all_losses(), Split.of(self.examples, 0)
+        tuning = Measures(split, self.states, self.model, self.runner)
+        later = [Example.of(line) for line in read_examples(HERE / "later_examples.jsonl")]
+        scoring = Measures(Split(split.shown, later, []), self.states, self.model, self.runner)
+        found = Counter[Parameters]()
+        for seed in range(SEEDS):
+            search = Search({"loss": "minimize"}, seed=seed)
+            list(search.run(TRIALS, lambda parameters, _: tuning(parameters, memo)))
+            found[search.front()[0].parameters] += 1
+        papers, rows = Parameters().as_dict(), []
+        for parameters in dict.fromkeys([Parameters(), *(p for p, _ in found.most_common())]):
+            changes = [f"{n}={v}" for n, v in parameters.as_dict().items() if v != papers[n]]
+            losses = tuning(parameters, memo), scoring(parameters, {})
+            row = [", ".join(changes) or "The paper's", str(found[parameters])]
+            rows.append([*row, *(f"{each.figures['loss']:.2f}" for each in losses)])
+        print_table(["Parameters", "Runs that chose them", "Loss", "Loss on later examples"], rows)
+
     def speed(self) -> None:
         """The two ways take turns, so that a change in the machine's speed hits both."""
         seconds, losses = {True: 0.0, False: 0.0}, {True: [], False: []}
@@ -118,7 +138,7 @@ def bench(spec: str) -> Iterator[Bench]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("part", choices=["search", "speed"])
+    parser.add_argument("part", choices=["search", "later", "speed"])
     parser.add_argument("--llm", default="llama-cpp:HuggingFaceTB/SmolLM2-135M-Instruct")
     options = parser.parse_args()
     with bench(options.llm) as opened:

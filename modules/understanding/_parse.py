@@ -27,8 +27,12 @@ _NEVER_A_NAME = re.compile(
 _THE_OTHERS = re.compile(r"(and )?which( ones| of them)? (did|do|had|have|were)(n'?t| not)")
 _ASKS_WHETHER_DONE = re.compile(r"(and |hey )?(have|did|had)(n'?t)? (you|we)\b")
 _CARRIES_A_THING = re.compile(
-    r"\b(bring|carry|fetch|put) (the|an?|my|some) (?!visit|guest|group)", re.I
+    r"\b(bring|carry|fetch|put) (the|an?|my|some) (?!visit|guest|group)"
+    r"|\b(bring|carry|put|take|move) (it|that|this|these|those)( one)?"
+    r" (back |over )?(to|into|t?here)\b",
+    re.I,
 )
+_WORKS_A_THING = re.compile(r"(close|open) (it|them)( again)?")
 _OF_A_PLACE = frozenset({"amount", "when_arrived", "when_left", "what_seen", "visited"})
 _SOME_PLACE = re.compile(
     r"\b(?:in|from|to|at) the (?!tour|walk|way|route|trip|build|end|start|begin|total|whole|mom)"
@@ -67,6 +71,8 @@ def parse(
     content = " ".join(word.text for word in said if word.text not in _FILLERS)
     if _THE_OTHERS.fullmatch(content):  # Alone, "which didn't?" gives the model too little.
         return Intent("where_not_seen", text)
+    if _WORKS_A_THING.fullmatch(content) and not on_tour:  # "Close it" sounds like "stop it".
+        return Intent("command", text)
     may_be_name = not _NEVER_A_NAME.fullmatch(content)
     # "Done" sounds like a place called the den.
     sentence = MaskedSentence(text, said, linker if may_be_name else PlaceLinker(()))

@@ -6,10 +6,12 @@ import prompts
 from agent.tuning.agreement import agrees
 from agent.tuning.examples import Example
 from agent.tuning.measures import Measures, Split
+from agent.tuning.results import has_overfitted
 from agent.tuning.states import States
 from graph_store import Store
 from tests.building import ScriptedModel
 from verbalizer import Parameters
+from verbalizer.tuning import Measured, Search
 
 EXAMPLES = [Example(f"Question {n}?", f"Answer {n}.") for n in range(12)]
 
@@ -80,6 +82,17 @@ def test_each_example_is_scored_in_its_own_state_and_conversation(measures):
     assert scored["Nowhere."][1:] == ["Hello", "Hi.", "Where?"]
     assert "fridge" not in scored["Nowhere."][0]
     assert "fridge" in scored["A fridge."][0]
+
+
+@pytest.mark.parametrize(("held_out", "expected"), [(1, False), (-1, True)])
+def test_doing_worse_on_held_out_examples_is_noticed(held_out, expected):
+    def measure(parameters, memo):
+        loss = float(parameters == Parameters())
+        return Measured({"loss": loss, "held_out_loss": held_out * loss})
+
+    search = Search({"loss": "minimize"})
+    list(search.run(3, measure))
+    assert has_overfitted(search) == expected
 
 
 def test_accuracy_is_the_share_of_answers_that_agree(measures):

@@ -26,6 +26,11 @@ def test_an_unknown_thing_is_carried_and_not_guided(hear):
     assert hear("bring the theremin to the kitchen").act == "command"
 
 
+@pytest.mark.parametrize("text", ["take it to the lobby", "bring that one to the lab", "close it"])
+def test_a_thing_that_is_only_pointed_at_is_still_a_command(hear, text):
+    assert hear(text).act == "command"
+
+
 def test_unseen_wording_gets_its_act(hear):
     _, *sections = Path(__file__).with_name("unseen_orders.txt").read_text("utf-8").split("\n## ")
     marks = {}

@@ -42,7 +42,15 @@ _SIDEWAYS = r"\b(?:move|step|shift|slide|scoot|shuffle|sideways|sidestep|over)\b
 _BACK = r"\b(?:back(?:wards?)?|reverse|retreat)\b"
 _FORWARD = r"\b(?:forwards?|ahead|straight|advance|closer|nearer|onwards?|further)\b"
 _GOING = r"\b(?:go|walk|drive|roll|come|another)\b"
-_TAKEN_BACK = re.compile(r"\b(?:dont|not|never)\b|(?:left|right|forward|back).* (?:no|mean)\b")
+_GERUNDS = {
+    **{f"{verb}ing": verb for verb in ("turn", "go", "back", "walk", "roll", "shift", "pivot")},
+    **{f"{verb[:-1]}ing": verb for verb in ("move", "rotate", "drive", "reverse", "come", "slide")},
+    **{"spinning": "spin", "stepping": "step"},
+}
+_TAKEN_BACK = re.compile(
+    r"\b(?:dont|not|never|without)\b|\b(?:stop|quit) \w+ing\b"
+    r"|(?:left|right|forward|back).* (?:no|mean)\b"
+)
 _WHICH_WAY = "Which way shall I move? Say, for example: forward one meter, or turn left."
 
 
@@ -60,6 +68,7 @@ def read_moves(text: str) -> list[Move]:
     said = " ".join(re.findall(r"\d*\.?\d+|[a-z']+|;", spaced)).replace("'", "")
     if _TAKEN_BACK.search(said) or re.search(r"(?<!\w)-\d", spaced):
         raise CannotDriveError(_WHICH_WAY)
+    said = " ".join(_GERUNDS.get(word, word) for word in said.split())
     moves = [move for clause in _clauses(said) if (move := _move(clause))]
     if not moves:
         raise CannotDriveError(_WHICH_WAY)

@@ -42,6 +42,8 @@ MOVES = {
     "make a left turn": [(0, 0, 90)],
     "take a right": [(0, 0, -90)],
     "turn around": [(0, 0, 180)],
+    "would you mind turning around": [(0, 0, 180)],
+    "how about backing up a bit": [(-0.25, 0, 0)],
     "turn right around": [(0, 0, -180)],
     "do a u-turn": [(0, 0, 180)],
     "do a 180": [(0, 0, 180)],

@@ -137,6 +137,8 @@ def _joined(mentions: tuple[Mention, ...], text: str) -> tuple[Mention, ...]:
 
 
 def _says_little(act: str, probability: float, length: int) -> bool:
+    if length == 1 and act in ("command", "out_of_scope"):
+        return True  # No task or request is one word long, however sure the model is.
     is_lone_word = length == 1 and act in _GUESSED_FOR_A_NAME
     return (act in _SAYS_LITTLE or is_lone_word) and probability < 0.9
 

@@ -42,7 +42,8 @@ class Drive:
             arrived = await self._link.result(moving, "ALMotion.moveTo", 10 + 2 * seconds)
         finally:
             await self._stop(moving)
-            self.left_moving = self._link.broken.done()
+            # A broken link may fail the call before it is known to be broken.
+            self.left_moving = not moving.isFinished() or moving.hasError()
         return None if arrived is None else bool(arrived)
 
     async def _protect(self) -> bool:

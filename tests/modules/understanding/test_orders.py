@@ -68,6 +68,7 @@ def test_the_destination_or_position_is_marked(hear, text, act, mentions):
         ("back", "previous_step"),
         ("kitchen", "name_place"),
         ("Everest", "name_place"),
+        ("Oslo", "name_place"),
     ],
 )
 def test_a_lone_word_on_a_tour(hear, text, act):

@@ -105,7 +105,7 @@ class Bench:
         """The two ways take turns, so that a change in the machine's speed hits both."""
         seconds, losses = {True: 0.0, False: 0.0}, {True: [], False: []}
         self.runner.run(self.model.load())
-        for parameters in COMBINATIONS[::120]:
+        for parameters in COMBINATIONS[::150]:
             for reuse in (True, False):
                 # Nothing may be left in the cache from the other way.
                 self.runner.run(self.model.loss(ChatRequest(_OTHER), "Hello.", reuse=False))

@@ -14,18 +14,14 @@ def fill(template: str, replaced: Mapping[str, str] | None = None, /, **values: 
 
     Values are put in once, so a `$` in them stays text.
     """
-    text = (replaced or {}).get(template)
-    return Template(built_in()[template] if text is None else text).substitute(values).strip()
+    text = replaced[template] if replaced and template in replaced else _read(template)
+    return Template(text).substitute(values).strip()
 
 
 def built_in() -> dict[str, str]:
     """The templates by name."""
-    found = sorted(files(__package__).iterdir(), key=lambda file: file.name)
-    return {
-        file.name.removesuffix(".txt"): file.read_text(encoding="utf-8")
-        for file in found
-        if file.name.endswith(".txt")
-    }
+    found = sorted(f.name for f in files(__package__).iterdir() if f.name.endswith(".txt"))
+    return {name: _read(name) for name in (file.removesuffix(".txt") for file in found)}
 
 
 def check(template: str, text: str) -> None:
@@ -41,3 +37,7 @@ def check(template: str, text: str) -> None:
         raise ValueError(f"there is no ${unknown[0]} in this prompt; its values are: {valid}")
     if missing := _NEEDED.intersection(offered).difference(own.get_identifiers()):
         raise ValueError(f"it lacks ${min(missing)}, so the model would not see the tour")
+
+
+def _read(template: str) -> str:
+    return files(__package__).joinpath(f"{template}.txt").read_text(encoding="utf-8")

@@ -1,6 +1,5 @@
 """Commands that add and print behavioural maps."""
 
-import asyncio
 import json
 from pathlib import Path
 from typing import Annotated
@@ -10,7 +9,6 @@ from typer import Argument, Option, Typer
 from agent.cli import _options as options
 from agent.cli._terminal import show
 from agent.client import DaemonClient
-from agent.manager import Manager
 from graph_store import Change, GraphView, Node, Store, TourgraphError, read_memory
 from modules.services.wayfinding.behaviours import BehaviourMap, read_map
 from modules.services.wayfinding.maps import as_file, imported_map, imported_maps, read_layout
@@ -107,11 +105,7 @@ def _summary(content: BehaviourMap) -> str:
 
 
 def _write(store: Path, change: Change, *, create: bool) -> None:
-    async def run() -> None:
-        with Store(store, write=True, create=create) as opened:
-            async with Manager(opened) as manager:
-                await manager.add(change, author="operator")
-
     if DaemonClient.of(store):
         raise TourgraphError("a daemon has this store; stop it to change the maps")
-    asyncio.run(run())
+    with Store(store, write=True, create=create) as opened:
+        opened.add(change, author="operator")

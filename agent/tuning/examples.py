@@ -12,11 +12,10 @@ from pydantic import AfterValidator, BaseModel, StrictStr
 from agent.requests import read_request
 from agent.tuning.states import Snapshot, State, States
 from graph_store import Change, GraphView, Node, NodeType, TourgraphError, node_id
-from modules.protocols.dialogue import earlier_turns
+from modules.protocols.dialogue import REMEMBERED_TURNS, earlier_turns
 from modules.services.text_files import read_text
 
 LONGEST_TEXT = 2000
-_REMEMBERED_TURNS = 50
 
 
 def _spoken(text: str) -> str:
@@ -78,6 +77,10 @@ def stored_examples(graph: GraphView) -> list[Example]:
 
 def exported(graph: GraphView) -> Iterator[str]:
     """Each line has its own copy of its state, so the file can be cut up and joined."""
+    return (json.dumps(line.model_dump()) for line in _stored_lines(graph))
+
+
+def _stored_lines(graph: GraphView) -> Iterator[ExampleLine]:
     copies: dict[int, Snapshot] = {}
     for example in stored_examples(graph):
         state = example.state
@@ -85,16 +88,15 @@ def exported(graph: GraphView) -> Iterator[str]:
             state = copies.get(state) or copies.setdefault(state, Snapshot.of(graph.at(state)))
         history = [Turn(text=text, response=response) for text, response in example.history]
         # Not validated again: what a person once said may be longer than a file allows.
-        line = ExampleLine.model_construct(
+        yield ExampleLine.model_construct(
             text=example.text, response=example.response, history=history, state=state
         )
-        yield json.dumps(line.model_dump())
 
 
 def examples_change(lines: Iterable[ExampleLine], graph: GraphView) -> Change:
     """Adds those that the store lacks. One without a state gets the store's present one."""
     change, now = Change(), time.time()
-    known = {_identity(read_request(ExampleLine, line.encode())) for line in exported(graph)}
+    known = set(map(_identity, _stored_lines(graph)))
     present = Snapshot.of(graph)
     with States(graph) as states:
         for number, line in enumerate(lines, 1):
@@ -126,14 +128,15 @@ def examples_change(lines: Iterable[ExampleLine], graph: GraphView) -> Change:
 
 
 def _identity(line: ExampleLine) -> str:
-    return node_id(NodeType.EXAMPLE, json.dumps(line.model_dump(), sort_keys=True))
+    fields = line.model_dump() | {"text": line.text.strip()}  # As reading a file leaves it.
+    return node_id(NodeType.EXAMPLE, json.dumps(fields, sort_keys=True))
 
 
 def _stored(graph: GraphView, node: Node) -> Example:
     known = node.attributes
     history = [(turn["text"], turn["response"]) for turn in known.get("history", ())]
     if node.derived_from and (question := graph.node(node.derived_from[0])):
-        turns = earlier_turns(graph, question, _REMEMBERED_TURNS)
+        turns = earlier_turns(graph, question, REMEMBERED_TURNS)
         history = [(asked.content, reply.content) for asked, reply in turns]
     copy = node.blobs.get("state")
     state = Snapshot.model_validate_json(graph.blob(copy)) if copy else known.get("graph_seq")

@@ -10,7 +10,8 @@ import shapely
 from shapely import LineString
 from shapely.ops import substring
 
-from modules.services.wayfinding.layout import Point, bearing, length_of, rounded, turn_between
+from modules.services.wayfinding.ground_poses import bearing
+from modules.services.wayfinding.layout import Point, length_of, rounded, turn_between
 from modules.services.wayfinding.lines import (
     distance_to,
     line_through,

@@ -10,7 +10,8 @@ from modules.mapping._stays import Stay, passages
 from modules.services.names.lexicon import is_place_word
 from modules.services.names.words import plain_words
 from modules.services.wayfinding.directions import is_corridor_name
-from modules.services.wayfinding.layout import Point, bearing, length_of, turn_between
+from modules.services.wayfinding.ground_poses import bearing
+from modules.services.wayfinding.layout import Point, length_of, turn_between
 from modules.services.wayfinding.lines import line_through, points_of
 
 _SHORTEST = 3.0

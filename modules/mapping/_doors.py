@@ -15,7 +15,8 @@ from shapely import LineString
 
 from modules.mapping._axis import degrees_of, ends_of
 from modules.mapping._stays import Stay
-from modules.services.wayfinding.layout import Point, bearing, length_of, rounded, turn_between
+from modules.services.wayfinding.ground_poses import bearing
+from modules.services.wayfinding.layout import Point, length_of, rounded, turn_between
 from modules.services.wayfinding.lines import (
     distance_to,
     heading_at,

@@ -13,7 +13,8 @@ from shapely import LineString
 from modules.mapping._axis import centre_lines, ends_of, ground_of
 from modules.mapping._doors import Door, DoorFinder
 from modules.mapping._stays import Stay
-from modules.services.wayfinding.layout import Point, Spot, Way, bearing, rounded, turn_between
+from modules.services.wayfinding.ground_poses import bearing
+from modules.services.wayfinding.layout import Point, Spot, Way, rounded, turn_between
 from modules.services.wayfinding.lines import heading_at, line_through, part_of, point_at
 
 _OPPOSITE = 1.0

@@ -11,7 +11,8 @@ from modules.mapping._lateness import with_timely_names
 from modules.mapping._rooms import Room
 from modules.mapping._stays import Stay, passages
 from modules.services.wayfinding.directions import side_after
-from modules.services.wayfinding.layout import Layout, Point, Spot, Way, bearing, rounded
+from modules.services.wayfinding.ground_poses import bearing
+from modules.services.wayfinding.layout import Layout, Point, Spot, Way, rounded
 
 _INTO_A_ROOM = {"left": "iol", "right": "ior"}
 

@@ -5,7 +5,7 @@ from collections.abc import Collection
 
 from graph_store import GraphView, Node, NodeType
 from modules.protocols.dialogue import is_from_person
-from modules.protocols.intent import SURE_ENOUGH_TO_ACT, Intent
+from modules.protocols.intent import ORDER_ACTS, SURE_ENOUGH_TO_ACT, Intent
 from modules.protocols.plans import running_plans
 
 ANSWERS = "answers"
@@ -25,7 +25,6 @@ _FRAGMENTS = frozenset(
     {"same", "name_place", "chat", "unintelligible", "assert_present", "assert_absent", "note"}
 )
 _NEVER_A_CHOICE = frozenset({"stop", "goodbye", "empty", "doing", "done_so_far", "locate"})
-_NEW_ORDERS = frozenset({"command", "go_to", "directions", "give_tour", "move"})
 _LONGEST_FRAGMENT = 3
 _SAYS_WHERE_WE_ARE = re.compile(r"\b(i|we)(['’]?(m|re)| am| are) (\w+ )?(in|at)\b", re.IGNORECASE)
 _POINTS_AT_ONE = re.compile(r"\W*(?:the one (?:in|at) )?(?:the )?(.+?)(?:,? please)?\W*")
@@ -44,7 +43,7 @@ def is_for(module: str, intent: Node) -> bool:
 
 def ends_plans(intent: Node) -> bool:
     """The robot does one thing at a time: "stop" or a new order ends what it was doing."""
-    is_order = intent.content in _NEW_ORDERS and is_for(OWNERS[intent.content], intent)
+    is_order = intent.content in ORDER_ACTS and is_for(OWNERS[intent.content], intent)
     return intent.content == "stop" or (is_order and not intent.attributes.get("is_choice"))
 
 
@@ -64,7 +63,7 @@ def is_choice(intent: Intent, utterance: Node, graph: GraphView) -> bool:
     if not last or last.attributes.get("awaits") != "words" or is_other:
         return False
     is_unclear = intent.act in _FRAGMENTS or not is_sure
-    is_short = len(intent.text.split()) <= _LONGEST_FRAGMENT and intent.act not in _NEW_ORDERS
+    is_short = len(intent.text.split()) <= _LONGEST_FRAGMENT and intent.act not in ORDER_ACTS
     return is_unclear or is_short or intent.act in _CONSENT or _names_an_option(intent, last)
 
 

@@ -14,6 +14,8 @@ from verbalizer import Parameters
 Kind = Literal["answer", "clarify", "command", "howto", "chat"]
 NOTHING_SAID = "I did not catch that. What would you like to know?"
 NOT_UNDERSTOOD = "Sorry, I am not sure what you mean. Could you put it another way?"
+REMEMBERED_TURNS = 50
+"""The most of a conversation that a language model, a wizard or an example is given."""
 LONGEST_UTTERANCE = 20_000
 """Characters kept. Of a longer one the attribute `length` is set, and it is not answered."""
 

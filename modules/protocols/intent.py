@@ -9,6 +9,7 @@ from graph_store import Measure, Node, NodeType
 TOUR_ACTS = frozenset({"start_tour", "pause_tour", "resume_tour", "end_tour"})
 STEERING_ACTS = TOUR_ACTS | {"name_place", "mend_name", "stop"}
 """On a robot these work in every mode, or no tour could be given in the paper's modes."""
+ORDER_ACTS = frozenset({"command", "go_to", "directions", "give_tour", "move"})
 SURE_ENOUGH_TO_ACT = 0.55
 
 

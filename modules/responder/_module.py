@@ -9,6 +9,7 @@ from graph_store import Change, GraphView, MemoryCache, Node, NodeType
 from modules.protocols.channel import Channel
 from modules.protocols.dialogue import (
     NOTHING_SAID,
+    REMEMBERED_TURNS,
     apology,
     as_prompt,
     earlier_turns,
@@ -30,7 +31,6 @@ from verbalizer import Parameters
 
 READING_SECONDS = 3600.0
 """For loading the model and reading the graph. The reply's own deadline starts after that."""
-_REMEMBERED_TURNS = 50
 _MODES = ("verbal", "triples")
 
 
@@ -95,7 +95,7 @@ class Responder(Module):
         style = Style(mode, parameters, prompts, examples_for_prompt(graph))
         history = [
             (asked, reply)
-            for asked, reply in earlier_turns(graph, question, _REMEMBERED_TURNS)
+            for asked, reply in earlier_turns(graph, question, REMEMBERED_TURNS)
             if "prompt" in reply.blobs
         ]
         too_long = PromptTooLongError()

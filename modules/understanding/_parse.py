@@ -6,7 +6,7 @@ from itertools import pairwise
 from typing import cast
 
 from graph_store import Measure
-from modules.protocols.intent import Intent, Mention
+from modules.protocols.intent import ORDER_ACTS, Intent, Mention
 from modules.services.names import PlaceLinker
 from modules.services.names.lexicon import is_place_word
 from modules.services.names.words import Word, plain_words, words
@@ -18,9 +18,8 @@ _LONGEST_DIRECTIONS = 160
 _FILLERS = frozenset({"the", "um", "uh", "er", "ok", "okay", "so", "now", "please"})
 _SHORT_ACTS = frozenset({"stop", "affirm", "deny", "greet", "thanks", "goodbye", "repeat"})
 _SAYS_LITTLE = frozenset({"chat", "out_of_scope", "unintelligible", "same"})
-_ORDERS = frozenset({"command", "go_to", "directions", "move", "give_tour"})
 _ABOUT_A_PLAN = frozenset({"next_step", "previous_step", "why", "doing", "done_so_far"})
-_GUESSED_FOR_A_NAME = _ORDERS | _ABOUT_A_PLAN | {"greet", "locate"}
+_GUESSED_FOR_A_NAME = ORDER_ACTS | _ABOUT_A_PLAN | {"greet", "locate"}
 _NEVER_A_NAME = re.compile(
     r"next|done|finished|ready|continue|previous|back|why|(for|back)wards?|reverse|left|right"
 )
@@ -48,7 +47,7 @@ _FAMILIES = (
     {"order_check", "order_which", "which_place"},
     {"amount", "span", "breakdown"},
     {"chat", "greet", "how_are_you", "thanks", "goodbye", "identity", "affirm", "out_of_scope"},
-    _ORDERS,
+    ORDER_ACTS,
     {"next_step", "affirm"},
     {"why", "evidence"},
     {"doing", "done_so_far"},
@@ -91,7 +90,7 @@ def parse(
         name = Mention("name", text[said[0].start : said[-1].end])
         if said[0].text not in ("and", "what", "how", "in", "i", "you", "that's", "it's"):
             return Intent("name_place", text, 0.5, (name,))
-    if act in _ORDERS and _ASKS_WHETHER_DONE.match(content):
+    if act in ORDER_ACTS and _ASKS_WHETHER_DONE.match(content):
         act = "done_so_far"  # It has all the words of an order, and must not be carried out.
         return Intent(act, text, round(probability, 3), mentions)
     if act == "go_to" and _CARRIES_A_THING.search(text):

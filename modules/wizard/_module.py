@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from graph_store import Change, GraphView, Node, NodeType, TourgraphError
 from modules.protocols.dialogue import (
     NOTHING_SAID,
+    REMEMBERED_TURNS,
     apology,
     earlier_turns,
     interrupted,
@@ -17,8 +18,6 @@ from modules.protocols.dialogue import (
     utterance_behind,
 )
 from modules.protocols.module import Module
-
-_REMEMBERED_TURNS = 50
 
 
 @dataclass(frozen=True)
@@ -61,7 +60,7 @@ class Wizard(Module):
             return interrupted(question)
         if not question.content.strip():
             return reply_to(question, NOTHING_SAID, "clarify")
-        history = earlier_turns(graph, question, _REMEMBERED_TURNS)
+        history = earlier_turns(graph, question, REMEMBERED_TURNS)
         deadline = question.stamp.inserted_at + self._deadline
         self._answer = asyncio.get_running_loop().create_future()
         self.waiting = Waiting(question, history, graph.seq, deadline)

@@ -16,8 +16,9 @@ from modules.routes.training._clauses import (
 )
 from modules.routes.walks.features import Candidates
 from modules.routes.walks.tree import STOP, Step
-from modules.routes.walks.words import KINDS, Thing
+from modules.routes.walks.words import Thing
 from modules.services.names.words import NUMBERS
+from modules.services.wayfinding.behaviours import ROOM_KINDS
 from verbalizer.english import ordinal, place_phrase
 
 _SPELT = {number: word for word, number in NUMBERS.items()}
@@ -194,12 +195,12 @@ class Speaker:
         if sort == "mark":
             return f"{self._chance.choice(('the', 'the', 'the', 'a'))} {name}"
         if self._chance.random() < 0.1:  # "The office", which may be one of several.
-            noun = KINDS[name[0].lower()] if name[1:2] == "-" else name.rstrip(" 0123456789")
+            noun = ROOM_KINDS[name[0].lower()] if name[1:2] == "-" else name.rstrip(" 0123456789")
             noun = noun.split()[-1].lower()
             if noun not in ("room", "area", "point"):
                 return f"the {noun}"
         if name[1:2] == "-" and self._chance.random() < 0.8:
-            return f"{KINDS[name[0].lower()]} {name[2:]}"
+            return f"{ROOM_KINDS[name[0].lower()]} {name[2:]}"
         return place_phrase(name)
 
     def _fill(self, template: str, **slots: str) -> str:

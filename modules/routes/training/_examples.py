@@ -15,8 +15,8 @@ from modules.routes.training._buildings import ACROSS, random_building
 from modules.routes.training._directions import Directions, Speaker
 from modules.routes.walks.features import Candidates
 from modules.routes.walks.tree import Tree
-from modules.routes.walks.words import END, KINDS, UNKNOWN, Names, Token
-from modules.services.wayfinding.behaviours import BehaviourMap, read_map
+from modules.routes.walks.words import END, UNKNOWN, Names, Token
+from modules.services.wayfinding.behaviours import ROOM_KINDS, BehaviourMap, read_map
 from verbalizer.english import ordinal
 
 Case = dict[str, Any]
@@ -50,8 +50,8 @@ def read_cases(file: Path) -> list[Case]:
 def without_goal(case: Case) -> str:
     """The text with "the office" for the goal's "Office-3"."""
     letter, number = case["goal"].lower().split("-")
-    name = rf"\b(?:the )?(?:{KINDS[letter]}|{letter})\W{{0,3}}(?:no\W+)?{number}\b"
-    return re.sub(name, f"the {KINDS[letter]}", case["text"], flags=re.I)
+    name = rf"\b(?:the )?(?:{ROOM_KINDS[letter]}|{letter})\W{{0,3}}(?:no\W+)?{number}\b"
+    return re.sub(name, f"the {ROOM_KINDS[letter]}", case["text"], flags=re.I)
 
 
 def with_too_many_doors(text: str, tree: Tree, chance: Random) -> Directions | None:

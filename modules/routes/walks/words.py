@@ -10,14 +10,12 @@ from rapidfuzz.process import extractOne
 
 from modules.services.names.lexicon import is_place_word, lexicon, thing_key
 from modules.services.names.words import NUMBERS, closeness, fold, read_number
-from modules.services.wayfinding.behaviours import BehaviourMap
+from modules.services.wayfinding.behaviours import ROOM_KINDS, BehaviourMap
 from verbalizer.english import ordinal, plural
 
 ROOM, KIND, MARK, ABSENT = "<room>", "<kind>", "<mark>", "<absent>"
 """A room's name, a word that fits some rooms, a landmark, and a room that is not on the map."""
 UNKNOWN, END, NUMBER, ORDINAL = "<unknown>", "<end>", "<number>", "<ordinal>"
-KINDS = {"b": "bathroom", "k": "kitchen", "l": "lab", "o": "office", "r": "room"}
-"""What the letter in a name such as O-3 stands for."""
 
 _WORD = re.compile(
     r"\d+(?:st|nd|rd|th)\b|\d+|[^\W\d_](?:[^\W\d_]|[\u0300-\u036f])*(?:['’]s\b)?|[.,;!?&]", re.I
@@ -87,8 +85,8 @@ class Names:
         # What is added first wins a phrase that has two meanings.
         for node, said in named:
             self._add(said, ROOM, ("node", node))
-            if len(said) == 2 and said[0] in KINDS and said[1].isdecimal():
-                self._add([KINDS[said[0]], said[1]], ROOM, ("node", node))
+            if len(said) == 2 and said[0] in ROOM_KINDS and said[1].isdecimal():
+                self._add([ROOM_KINDS[said[0]], said[1]], ROOM, ("node", node))
         for mark in sorted(marks):
             for name in (mark, thing_key(mark), plural(thing_key(mark))):
                 self._add(_split(name), MARK, ("mark", thing_key(mark)))
@@ -152,7 +150,7 @@ class Names:
         if length > 1 and mask == ROOM:
             return length, mask, things
         after = said[first + length : first + length + 1]
-        is_sort = mask == KIND or word in KINDS.values() or _is_place(word)
+        is_sort = mask == KIND or word in ROOM_KINDS.values() or _is_place(word)
         if is_sort and after and after[0].isdecimal() and mask != ROOM:
             return length + 1, ABSENT, ()
         if "'" in word and word[:-2] not in _CONTRACTED and not mask:
@@ -177,8 +175,8 @@ class Names:
 def _parts(said: list[str]) -> list[Sequence[str]]:
     """Shorter and other ways to say a name: "office" and "Lisa" for "Lisa's office"."""
     noun = [word for word in said if not word.isdecimal() and word not in NUMBERS]
-    if len(said) == 2 and said[0] in KINDS:
-        noun = [KINDS[said[0]]]
+    if len(said) == 2 and said[0] in ROOM_KINDS:
+        noun = [ROOM_KINDS[said[0]]]
     parts: list[Sequence[str]] = [noun[first:] for first in range(len(noun))]
     same = [name for part in parts for name in lexicon().same_places.get(tuple(part), ())]
     owners = [[form] for word in said if "'" in word for form in (word, word[:-2])]

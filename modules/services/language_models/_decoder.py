@@ -99,11 +99,12 @@ class Decoder:
         del self._cached[self._engine.rewind(_shared(self._cached, wanted)) :]
 
     def _evaluate(self, tokens: list[int], keeping: int = 0) -> Any:
-        engine = self._engine
+        logits = None
         try:
-            logits = engine.evaluate_keeping(tokens, keeping) if keeping else None
-            if not keeping:
-                engine.evaluate(tokens)
+            if keeping:
+                logits = self._engine.evaluate_keeping(tokens, keeping)
+            else:
+                self._engine.evaluate(tokens)
         except Exception:
             self._cached.clear()  # The cache may be half written.
             raise

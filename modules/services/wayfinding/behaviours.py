@@ -26,6 +26,8 @@ BEHAVIOURS = {
     "chs": "cross a hall straight on",
     "ta": "turn around in a corridor",  # Not in the paper, whose routes all start in a room.
 }
+ROOM_KINDS = {"b": "bathroom", "k": "kitchen", "l": "lab", "o": "office", "r": "room"}
+"""The paper's maps write office 3 as O-3."""
 
 
 class Triplet(NamedTuple):

@@ -6,12 +6,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from modules.services.names.words import plain_words
+from modules.services.wayfinding.ground_poses import bearing
 from modules.services.wayfinding.layout import (
     HERE,
     Layout,
     Side,
     Way,
-    bearing,
     length_of,
     side_of,
     turn_between,

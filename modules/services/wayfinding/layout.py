@@ -102,10 +102,6 @@ def length_of(points: Sequence[Point]) -> float:
     return sum(math.dist(one, other) for one, other in pairwise(points))
 
 
-def bearing(start: Point, end: Point) -> float:
-    return math.atan2(end[1] - start[1], end[0] - start[0])
-
-
 def turn_between(heading: float, direction: float) -> float:
     """Degrees, positive to the left."""
     return math.degrees(math.remainder(direction - heading, math.tau))

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 import shapely
 from shapely.ops import substring
 
-from modules.services.wayfinding.layout import Point, bearing, rounded
+from modules.services.wayfinding.ground_poses import bearing
+from modules.services.wayfinding.layout import Point, rounded
 
 
 def line_through(points: Sequence[Point]) -> shapely.LineString:

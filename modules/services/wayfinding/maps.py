@@ -7,11 +7,8 @@ from dataclasses import replace
 
 from graph_store import GraphView, Memory, Node, NodeType, node_id
 from modules.protocols.places import place_key
-from modules.services.wayfinding.behaviours import BehaviourMap
+from modules.services.wayfinding.behaviours import ROOM_KINDS, BehaviourMap
 from modules.services.wayfinding.layout import Layout, Spot, Way
-
-_KINDS = {"O": "office", "R": "room", "K": "kitchen", "B": "bathroom", "L": "lab"}
-"""The paper's maps write office 3 as O-3."""
 
 
 def map_id(tour: str) -> str:
@@ -80,7 +77,8 @@ def file_layout(node: Node, memory: Memory) -> Layout:
 
 def _spelt_out(room: str) -> str:
     found = re.fullmatch(r"([A-Z])-(\d+)", room)
-    return f"{_KINDS[found[1]]} {found[2]}" if found and found[1] in _KINDS else room
+    kind = ROOM_KINDS.get(found[1].lower()) if found else None
+    return f"{kind} {found[2]}" if found and kind else room
 
 
 def as_file(layout: Layout) -> BehaviourMap:

@@ -71,6 +71,11 @@ class ConsoleSettings(_Section):
     largest_upload: int = Field(default=2_000_000_000, gt=0)
 
 
+class HowToSettings(_Section):
+    library: Path | None = None
+    conceptnet: Path | None = None
+
+
 class Settings(_Section):
     mode: Mode = "grounded"
     llm: str | None = None
@@ -92,6 +97,7 @@ class Settings(_Section):
     console: ConsoleSettings = ConsoleSettings()
     robot: RobotSettings = RobotSettings()
     hearing: HearingSettings = HearingSettings()
+    howto: HowToSettings = HowToSettings()
 
     @property
     def asks_for_llm(self) -> bool:

@@ -18,7 +18,7 @@ test: .venv/installed-dev
 	$(BIN)/pytest
 
 quick: .venv/installed-dev
-	$(BIN)/pytest -n auto -m "not models and not robot"
+	$(BIN)/pytest -n auto -m "not models and not robot and not slow"
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

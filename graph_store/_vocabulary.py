@@ -26,6 +26,7 @@ class NodeType(StrEnum):
     DRAFT = "draft"
     PROPOSAL = "proposal"
     PLAN = "plan"
+    STEP = "step"
     ACTION = "action"
     OUTCOME = "outcome"
     MAP = "map"
@@ -46,4 +47,5 @@ class Relation(StrEnum):
     SUPPORTED_BY = "supported_by"
     SAME_AS = "same_as"
     PART_OF = "part_of"
+    STEP_OF = "step_of"
     OUTCOME_OF = "outcome_of"

@@ -8,6 +8,7 @@ from graph_store import CERTAIN, GraphView, Memory, Node, NodeType
 from modules.protocols.dialogue import earlier_turns
 from modules.protocols.intent import Intent
 from modules.protocols.plans import new_plan
+from modules.services.finding import look_for
 from modules.services.names import linker_of
 from modules.services.names.words import plain_words
 from modules.services.things import UNNAMED, has_moved, is_lost, is_room, the, whereabouts
@@ -22,7 +23,6 @@ from modules.tasks.acting._command import (
     spelt_out,
     things_called,
 )
-from modules.tasks.acting._finding import look_for
 from modules.tasks.acting._job import Job
 from modules.tasks.acting._steps import go_on
 from modules.tasks.acting._turn import TASKS, Means, Turn

@@ -7,6 +7,7 @@ from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import FileResponse
 from fastapi.staticfiles import StaticFiles
+from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4
 from starlette.exceptions import HTTPException
 
 from agent.console._http import as_json
@@ -14,7 +15,9 @@ from agent.console.access import Guard
 from agent.console.routes import curation, driving, graph, plans, recording, research, talk, tours
 from agent.console.tablet import tablet_routes
 from agent.daemon import Daemon
+from agent.monitoring.daemon import DaemonMetrics
 from graph_store import StoreError, TourgraphError
+from modules.services.threads import in_thread
 
 _STATIC = Path(__file__).with_name("static")
 _DESCRIPTION = """A program on the daemon's machine needs no token. Any other sends
@@ -34,6 +37,7 @@ def make_app(daemon: Daemon, token: str | None = None) -> FastAPI:
     )
     names = (daemon.settings.console.host, *daemon.settings.console.names)
     app.add_middleware(Guard, token=token, tablet_token=daemon.tablet_token, names=names)
+    measured = DaemonMetrics(daemon.runtime.store)
 
     @app.exception_handler(TourgraphError)
     async def mendable(_: Request, error: TourgraphError) -> Response:
@@ -53,6 +57,13 @@ def make_app(daemon: Daemon, token: str | None = None) -> FastAPI:
         """`status`, `problems`, `robot`, `tour` and `modules`. 503 while starting or failing."""
         report = daemon.health()
         return as_json(report, 200 if report["status"] in ("ok", "degraded") else 503)
+
+    @app.get("/metrics", tags=["daemon"])
+    async def metrics() -> Response:
+        """Modules, replies, the store and the robot's link, in Prometheus's text format."""
+        report = daemon.health()
+        text = await in_thread(lambda: measured.text(report))
+        return Response(text, media_type=CONTENT_TYPE_PLAIN_0_0_4)
 
     @app.get("/", include_in_schema=False)
     async def page() -> Response:

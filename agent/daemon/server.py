@@ -20,6 +20,7 @@ from agent.console.access import is_loopback
 from agent.console.app import make_app
 from agent.console.certificate import fingerprint, own_certificate
 from agent.daemon._daemon import Daemon
+from agent.monitoring import logs, systemd
 from agent.settings import TOKEN_VARIABLE, ConsoleSettings
 from graph_store import TourgraphError
 from modules.services.threads import closing_task
@@ -44,6 +45,7 @@ async def serve(daemon: Daemon, stop: asyncio.Event | None = None) -> None:
             asyncio.get_running_loop().add_signal_handler(getattr(signal, name), stop.set)
     async with serving(daemon) as links, closing_task(_announce(daemon, links)):
         await stop.wait()
+        systemd.notify("STOPPING=1")
 
 
 @asynccontextmanager
@@ -115,9 +117,13 @@ async def _announce(daemon: Daemon, links: list[str]) -> None:
     log.info("Ready at %s", links[0])
     for link in links[1:]:
         log.info("From other devices: %s", link)
+    systemd.notify("READY=1")
+    await systemd.feed_watchdog()
 
 
 def _token() -> str:
+    if logs.wants_json() and not os.environ.get(TOKEN_VARIABLE):
+        raise TourgraphError(f"set {TOKEN_VARIABLE}: JSON logs would give a new token away")
     token = os.environ.get(TOKEN_VARIABLE) or secrets.token_urlsafe(18)
     if len(token) < _SHORTEST_TOKEN:
         raise TourgraphError(f"{TOKEN_VARIABLE} needs at least {_SHORTEST_TOKEN} characters")

@@ -1,0 +1,1 @@
+"""What a running program tells its operator: logs, metrics, and its state for systemd."""

@@ -35,6 +35,7 @@ lint: .venv/installed-dev
 	@echo "Compiling llama.cpp."
 	SKBUILD_CMAKE_ARGS="$(LLAMA_OPTIONS)" $(INSTALL) --editable '.[llama]' \
 		|| echo "Going on without llama.cpp: language models will run through transformers."
+	$(BIN)/python -m compileall -q agent graph_store modules prompts verbalizer
 	touch $@
 
 .venv/installed-dev: .venv/installed

@@ -50,7 +50,7 @@ def office(office_original, tmp_path):
 
 @pytest.fixture(autouse=True)
 def _no_settings_from_outside(monkeypatch):
-    kept = ("TOURGRAPH_DATA", "TOURGRAPH_CACHE")
+    kept = ("TOURGRAPH_DATA", "TOURGRAPH_CACHE", "TOURGRAPH_ROUNDS")
     for name in [n for n in os.environ if n.startswith("TOURGRAPH_") and n not in kept]:
         monkeypatch.delenv(name)
 

@@ -10,7 +10,7 @@ from pydantic import BaseModel, StrictStr
 from typer import Argument, Option
 
 from agent.cli._terminal import complain, show
-from agent.requests import read_request
+from agent.requests import batch_lines, read_request
 from graph_store import TourgraphError
 from modules.routes.planners import NAMES, open_planner
 from modules.routes.planning import Planner, Reading
@@ -42,7 +42,7 @@ def route(
         if any(given is not None for given in (text, map_file, start, goal)):
             raise TourgraphError("with --batch, each line gives the map, start, goal and text")
         chosen.load()
-        for line in sys.stdin.buffer:
+        for line in batch_lines(sys.stdin.buffer):
             print(json.dumps(_answer_line(chosen, line)), flush=True)
         return
     if map_file is None or start is None or not (text or goal):

@@ -9,7 +9,7 @@ from pydantic import BaseModel, StrictStr
 from typer import Argument, Option
 
 from agent.cli._terminal import show
-from agent.requests import read_request
+from agent.requests import batch_lines, read_request
 from graph_store import TourgraphError
 from modules.tasks.planners import PLANNERS, open_planner
 from modules.tasks.planning import Planner, with_answer
@@ -39,7 +39,7 @@ def task(
     chosen = open_planner(planner)
     if batch and text is None and scene is None:
         chosen.load()
-        for line in sys.stdin.buffer:
+        for line in batch_lines(sys.stdin.buffer):
             print(json.dumps(_reply(chosen, line)), flush=True)
     elif not batch and text is not None and scene is not None:
         read = read_scene(scene, needs_character=False)

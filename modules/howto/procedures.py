@@ -1,7 +1,7 @@
 """What a library holds, and what a how-to request is answered with."""
 
 from dataclasses import dataclass
-from typing import Literal, Protocol
+from typing import Literal
 
 
 @dataclass(frozen=True)
@@ -18,6 +18,8 @@ class Procedure:
     """Tools and materials, if the author listed them."""
     reasons: tuple[str, ...] = ()
     """None at all, or one for each step, which is empty where the author gave none."""
+    cautions: tuple[str, ...] = ()
+    """Said before the first step."""
 
 
 @dataclass(frozen=True)
@@ -46,6 +48,7 @@ class HowTo:
     source: Source
     steps: tuple[Step, ...] = ()
     needs: tuple[str, ...] = ()
+    cautions: tuple[str, ...] = ()
     based_on: tuple[str, ...] = ()
     """Titles in the library, the nearest first."""
     is_checked: bool = False
@@ -58,8 +61,3 @@ class HowTo:
     model_calls: int = 0
     caveat: str = ""
     """What must be said before the steps, such as that they are for a similar task."""
-
-
-class HowToPlanner(Protocol):
-    async def plan(self, request: str) -> HowTo:
-        """`request` is a title or a spoken question. This may take a minute, off the event loop."""

@@ -12,6 +12,10 @@ def read_text(file: Path) -> str:
         data = file.read_bytes()
     except OSError as error:
         raise TourgraphError(f"cannot read {file}: {error.strerror}") from error
+    return decode_text(data, file)
+
+
+def decode_text(data: bytes, file: Path) -> str:
     is_utf16 = data[:2] in (b"\xff\xfe", b"\xfe\xff")
     for encoding in ("utf-16",) if is_utf16 else ("utf-8-sig", "cp1252"):
         try:

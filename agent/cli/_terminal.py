@@ -1,16 +1,15 @@
 """Writing to a terminal. Stored text is shown as text, never as markup or escape codes."""
 
-import logging
 import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from typing import TYPE_CHECKING
 
 from rich.console import Console
-from rich.progress import BarColumn, MofNCompleteColumn, TaskID, TimeRemainingColumn
-from rich.progress import Progress as Bars
 
-from agent.importer import Progress
-from agent.recordings import Problem
+if TYPE_CHECKING:
+    from agent.importer import Progress
+    from agent.recordings import Problem
 
 errors = Console(stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True)
 
@@ -27,19 +26,18 @@ def complain(text: str) -> None:
     errors.print(printable(text))
 
 
-class LogHandler(logging.Handler):
-    def emit(self, record: logging.LogRecord) -> None:
-        level = f"{record.levelname.lower()}: " if record.levelno > logging.INFO else ""
-        complain(level + self.format(record))
-
-
 @contextmanager
-def import_progress() -> Iterator[Callable[[Progress | Problem], None]]:
+def import_progress() -> "Iterator[Callable[[Progress | Problem], None]]":
+    from rich.progress import BarColumn, MofNCompleteColumn, TaskID, TimeRemainingColumn
+    from rich.progress import Progress as Bars
+
+    from agent.recordings import Problem
+
     columns = ("{task.description}", BarColumn(), MofNCompleteColumn(), TimeRemainingColumn())
     stages: dict[str, TaskID] = {}
     with Bars(*columns, console=errors, redirect_stdout=False, refresh_per_second=2) as bars:
 
-        def report(event: Progress | Problem) -> None:
+        def report(event: "Progress | Problem") -> None:
             if isinstance(event, Problem):
                 complain(f"warning: {event}")
                 return

@@ -1,5 +1,6 @@
 """Giving each intent its reply."""
 
+import logging
 import time
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import asdict, replace
@@ -32,6 +33,8 @@ from modules.services.names import ThingMatcher
 from modules.services.sight.search import Search
 from modules.services.site import robot_name
 from verbalizer.voice import Voice
+
+_log = logging.getLogger(__name__)
 
 
 class Answers(Module):
@@ -81,9 +84,9 @@ class Answers(Module):
         )
         try:
             question = Question(completed(Intent.from_dict(node.attributes), situation), situation)
-            if self._search:
-                question = after_looking(question, self._search)
+            question, notes = self._after_looking(question)
             change, question = findings_change(question), as_now(question)
+            question.notes += notes
             change.extend(self._change(question, respond(question)))
             return change
         except ServiceUnavailableError as error:
@@ -91,6 +94,16 @@ class Answers(Module):
 
     def on_fault(self, node: Node, error: Exception) -> Change:
         return apology(utterance_behind(node), error)
+
+    def _after_looking(self, question: Question) -> tuple[Question, list[str]]:
+        """With what the reply must add if the pictures could not be searched."""
+        try:
+            return after_looking(question, self._search) if self._search else question, []
+        except ServiceUnavailableError as error:
+            _log.warning("answering without a search of the pictures: %s", error)
+            return question, [
+                "I cannot search my pictures just now, so I may have missed something"
+            ]
 
     def _change(self, question: Question, reply: Answer) -> Change:
         utterance, change = question.situation.utterance, reply.change or Change()

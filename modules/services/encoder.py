@@ -1,13 +1,18 @@
 """A small sentence encoder on ONNX Runtime. It needs no torch."""
 
+import hashlib
+import os
 import re
+import shutil
 import threading
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any
 
 from modules.protocols.errors import ServiceUnavailableError
-from modules.services.hub import fetch_model, is_cached
+from modules.services.hub import cache_dir, fetch_model, is_cached
 from modules.services.onnx_sessions import open_session
 
 if TYPE_CHECKING:
@@ -17,6 +22,7 @@ if TYPE_CHECKING:
 
 MODEL = "Xenova/all-MiniLM-L6-v2"
 _FILES = ("tokenizer.json", "onnx/model.onnx")
+_WEIGHTS = "model.onnx.data"
 LONGEST = 128
 """Tokens."""
 
@@ -74,9 +80,7 @@ class Encoder:
         folder = fetch_model(MODEL, _FILES)
         try:
             tokenizer = Tokenizer.from_file(str(folder / _FILES[0]))
-            model = folder / _FILES[1]
-            # A sentence is too small to share out, and the other core may be busy with pictures.
-            session = open_session(self._adapted(model) if self._adapters else model, threads=1)
+            session = self._session(folder / _FILES[1])
         except Exception as error:  # The three libraries' errors have no common base.
             raise ServiceUnavailableError(
                 f"cannot load {MODEL} from {folder}; delete it to download it again: {error}"
@@ -85,7 +89,26 @@ class Encoder:
         tokenizer.enable_truncation(LONGEST)
         return tokenizer, session
 
-    def _adapted(self, path: Path) -> bytes:
+    def _session(self, source: Path) -> Any:
+        """From a copy in the cache, which is adapted already and whose weights can be mapped."""
+        copy = cache_dir() / "encoder-1" / self._fingerprint(source)
+        # A sentence is too small to share out, and the other core may be busy with pictures.
+        with suppress(Exception):  # It is not there yet, or it is damaged.
+            return open_session(copy / "model.onnx", threads=1)
+        model = self._adapted(source)
+        session = open_session(model.SerializeToString(), threads=1)
+        with suppress(OSError):  # Without a cache it is only slower to start.
+            _save(model, copy)
+        return session
+
+    def _fingerprint(self, source: Path) -> str:
+        file = source.stat()
+        digest = hashlib.sha256(f"{source.resolve()} {file.st_size} {file.st_mtime_ns}".encode())
+        for layer, (down, up) in sorted(self._adapters.items()):
+            digest.update(layer.encode() + down.tobytes() + up.tobytes())
+        return digest.hexdigest()[:16]
+
+    def _adapted(self, path: Path) -> Any:
         import onnx
         from onnx import numpy_helper
 
@@ -104,4 +127,20 @@ class Encoder:
                 tensor.CopyFrom(numpy_helper.from_array(changed, tensor.name))
         if pending:
             raise ValueError(f"it has no layer {min(pending)}")
-        return bytes(model.SerializeToString())
+        return model
+
+
+def _save(model: Any, folder: Path) -> None:
+    """The folder appears whole or not at all."""
+    import onnx
+
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    with TemporaryDirectory(dir=folder.parent) as scratch:
+        (draft := Path(scratch) / "model").mkdir()
+        onnx.save_model(model, draft / "model.onnx", save_as_external_data=True, location=_WEIGHTS)
+        shutil.copymode(draft / "model.onnx", draft / _WEIGHTS)
+        for file in draft.iterdir():
+            with file.open("rb") as written:
+                os.fsync(written.fileno())
+        shutil.rmtree(folder, ignore_errors=True)
+        draft.rename(folder)

@@ -55,17 +55,17 @@ class Search:
 
     def prepare(self, graph: GraphView) -> None:
         """Load the models now, if there are pictures to ask about."""
-        for regions in graph.nodes(NodeType.REGIONS, limit=1):
+        for regions in graph.written([NodeType.REGIONS], after=0, limit=1):
             for model in filter(None, (self._detector, self._checker)):
                 model.words(common_things())
                 model.words(_COLOUR_WORDS if model is self._checker else ["thing"])
-            if self._checker and (image := graph.node(regions.derived_from[0])):
-                self._checker.look(graph.blob(image.blobs["picture"]), (0, 0, 1, 1))
+            self._look(graph, regions.derived_from[0], (0, 0, 1, 1))
 
     def find(self, scene: Scene, word: str, visits: Collection[str] | None = None) -> list[Found]:
         """The likeliest first, of those that stand in these visits' places."""
         colour, noun = split_colour(word)
         names = names_for(noun)
+        self._detector.words(common_things())  # From disk, so a usual word needs no text tower.
         scores = self._index.best_scores(
             scene.graph, scene.tour.id, self._detector.words(names).mean(0)
         )
@@ -130,7 +130,7 @@ class Search:
         """The boxes of one picture that may show the thing, with their features."""
         try:
             node: Node | None = scene.graph.node(id)
-            if node is None:
+            if node is None or "regions" not in node.blobs:
                 return {}
             boxes = scene.regions(node.blobs["regions"])
         except StoreError as error:
@@ -162,7 +162,7 @@ class Search:
 
     def _look(self, graph: GraphView, image_id: str, box: Box) -> Array | None:
         image, look = graph.node(image_id), self._looks.get((image_id, box))
-        if look is None and image and self._checker:
+        if look is None and image and "picture" in image.blobs and self._checker:
             try:
                 look = self._checker.look(graph.blob(image.blobs["picture"]), box)
             except (ServiceUnavailableError, StoreError) as error:

@@ -15,6 +15,10 @@ from benchmarks.common import SHARED, print_table, tourgraph
 
 OWN = Path(__file__).with_name("questions")
 TOURS = SHARED / "data/questions/tours.jsonl"
+OTHERS_SETS = {
+    "huric": "HuRIC, commands to a house robot (Tor Vergata and Sapienza, Rome)",
+    "clinc_negatives": "CLINC150, requests to other assistants (Larson et al.)",
+}
 
 
 def score(cases: Path, *options: str) -> list[str]:
@@ -28,6 +32,7 @@ def score(cases: Path, *options: str) -> list[str]:
     ).stdout
     found = re.search(r"([\d.]+%) of (\d+) replies right; (\d+ of \d+) .* median (\d+ ms)", output)
     assert found, output
+    print(output, file=sys.stderr)
     return [found[2], found[1], found[3], found[4]]
 
 
@@ -45,7 +50,7 @@ def share_taken_as_commands(name: str, store: Path) -> list[str]:
         requests = "".join(json.dumps({"text": json.loads(line)["text"]}) + "\n" for line in file)
     replies = tourgraph("ask", "--store", store, "--llm", "none", "--batch", stdin=requests)
     kinds = [json.loads(line)["kind"] for line in replies.splitlines()]
-    return [name, str(len(kinds)), f"{kinds.count('command') / len(kinds):.1%}"]
+    return [OTHERS_SETS[name], str(len(kinds)), f"{kinds.count('command') / len(kinds):.1%}"]
 
 
 def main() -> None:
@@ -57,13 +62,13 @@ def main() -> None:
     columns = ["Replies", "Right", "Denials answered yes", "Median"]
     with tempfile.TemporaryDirectory() as scratch:
         if options.part == "grounded":
-            sets = (TOURS, *sorted(OWN.glob("*.jsonl")))
-            rows = [[cases.name, *score(cases, "--llm", "none")] for cases in sets]
+            sets = (OWN / "held_out.jsonl", TOURS, *sorted(OWN.glob("development*.jsonl")))
+            rows = [[f"`{cases.name}`", *score(cases, "--llm", "none")] for cases in sets]
             print_table(["Questions", *columns], rows)
         elif options.part == "commands":
             store = Path(scratch, "store")
             tourgraph("import", SHARED / "data/tours/freiburg", "--store", store)
-            rows = [share_taken_as_commands(name, store) for name in ("huric", "clinc_negatives")]
+            rows = [share_taken_as_commands(name, store) for name in OTHERS_SETS]
             print_table(["Set", "Sentences", "Taken as commands"], rows)
         else:
             cases = sample(options.every, Path(scratch))

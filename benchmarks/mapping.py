@@ -10,12 +10,12 @@ import re
 import tempfile
 import time
 from collections import Counter
-from collections.abc import Iterator
 from itertools import permutations
 from pathlib import Path
 
 from agent import Manager, import_recording
 from agent.recordings import Recording, open_recording, write_simulated_tour
+from benchmarks.common import print_table
 from benchmarks.floors import Floor
 from graph_store import Store, read_memory
 from modules.drift import Drift
@@ -32,12 +32,8 @@ from verbalizer.voice import say
 
 _NUMBERS = {ordinal(number): number for number in range(1, 30)}
 _PAIRS = 30
-CONDITIONS = {
-    "timely names, no drift": {"late": 0.0, "drift": 0.0},
-    "names up to 1.5 m late, drift of 0.02° a metre": {"late": 1.5, "drift": 0.02},
-    "names up to 3 m late, drift of 0.02° a metre": {"late": 3.0, "drift": 0.02},
-    "names up to 1.5 m late, drift of 0.1° a metre": {"late": 1.5, "drift": 0.1},
-}
+CONDITIONS = ((0.0, 0.0), (1.5, 0.02), (3.0, 0.02), (1.5, 0.1))
+"""Metres by which names may be late, and degrees of drift a metre."""
 
 
 def mapped(recording: Recording) -> Layout:
@@ -115,16 +111,9 @@ def time_a_day() -> None:
     print(f"{count} positions: {seconds:.1f} s, {seconds / (read - start):.0f} times reading them")
 
 
-def _shares(counts: Counter[str]) -> Iterator[str]:
-    wholes = {"corridors_right": "floors", "doors_right": "doors", "routes_right": "routes"}
-    for part, whole in (wholes | {"named": "texts", "unnamed": "texts"}).items():
-        if counts[whole]:
-            share = f"{counts[part]}/{counts[whole]} ({counts[part] / counts[whole]:.1%})"
-            yield f"{part.replace('_', ' ')} {share}"
-
-
-def _report(name: str, counts: list[Counter[str]]) -> None:
-    print(f"{name}: {', '.join(_shares(sum(counts, Counter())))}", flush=True)
+def _shares(counts: list[Counter[str]], **wholes: str) -> list[str]:
+    total = sum(counts, Counter())
+    return [f"{total[part]} of {total[whole]}" for part, whole in wholes.items()]
 
 
 def main() -> None:
@@ -140,13 +129,25 @@ def main() -> None:
     seeds = range(options.seed, options.seed + options.floors)
     if options.follow is not None:
         planner = open_planner()
-        counts = [follow(mapped(Floor(seed).tour(drift=0.02)), planner) for seed in seeds]
-        _report("generated floors", counts)
-        for folder in options.follow:
-            _report(folder.name, [follow(mapped(open_recording(folder)), planner)])
+        floors = [mapped(Floor(seed).tour(drift=0.02)) for seed in seeds]
+        sets = {"Generated floors": floors}
+        sets |= {folder.name: [mapped(open_recording(folder))] for folder in options.follow}
+        rows = [
+            [
+                name,
+                *_shares([follow(each, planner) for each in maps], named="texts", unnamed="texts"),
+            ]
+            for name, maps in sets.items()
+        ]
+        print_table(["Maps", "Goal found, named", "Goal found, unnamed"], rows)
         return
-    for name, noise in CONDITIONS.items():
-        _report(name, [score(floor, mapped(floor.tour(**noise))) for floor in map(Floor, seeds)])
+    rows, wholes = [], {"doors_right": "doors", "routes_right": "routes"}
+    for late, drift in CONDITIONS:
+        counts = [score(f, mapped(f.tour(late=late, drift=drift))) for f in map(Floor, seeds)]
+        condition = [f"{late:g} m late" if late else "On time", f"{drift:g}°" if drift else "None"]
+        rows.append([*condition, *_shares(counts, **wholes, corridors_right="floors")])
+    columns = ["Names said up to", "Drift a metre", "Doors with the right side and order"]
+    print_table([*columns, "Routes right", "Corridors found"], rows)
 
 
 if __name__ == "__main__":

@@ -12,7 +12,6 @@ import json
 import os
 import shutil
 import statistics
-import subprocess
 import sys
 import time
 from collections.abc import Callable
@@ -27,6 +26,7 @@ from threadpoolctl import threadpool_limits
 from agent import Runtime, Settings, import_recording
 from agent.recordings import open_recording
 from agent.wiring import Parts
+from benchmarks.answers import score as score_answers
 from benchmarks.common import SHARED, print_table
 from graph_store import CACHE_FOLDER, Change, Edge, NodeType, Relation, Store, node_id
 from modules.detector import read_labels
@@ -117,16 +117,17 @@ def speed(stores: Path) -> None:
     whole = theirs * len(pictures)
     rows = [
         ["One picture", f"{theirs:.2f} s", f"{one:.2f} s", f"{theirs / one:.1f}"],
-        ["Lounge", f"{whole:.0f} s", f"{seconds:.0f} s", f"{whole / seconds:.1f}"],
+        ["The whole import", f"{whole:.0f} s", f"{seconds:.0f} s", f"{whole / seconds:.1f}"],
     ]
     print_table(["", "Plain call", "tourgraph", "Times faster"], rows)
     print(f"It looked at {len(looked_at)} pictures, and kept {size / len(looked_at):.0f} B each.")
 
 
 def answers(stores: Path) -> None:
-    for cases in ("sight", "photos"):
-        command = [SHARED / "tools/score-answers", SHARED / f"data/questions/{cases}.jsonl"]
-        subprocess.run(command, env={**os.environ, "STORES": str(stores)}, check=True)
+    os.environ["STORES"] = str(stores)
+    files = ("sight.jsonl", "photos.jsonl")
+    rows = [[f"`{file}`", *score_answers(SHARED / "data/questions" / file)[:3]] for file in files]
+    print_table(["Questions", "Replies", "Right", "Absent things answered yes"], rows)
 
 
 def tuning(scratch: Path) -> None:

@@ -1,7 +1,7 @@
 """The task planners: success on commands, time to plan, and the rules against another executor.
 
 python -m benchmarks.tasks score [--planner NAME] [--misses]
-python -m benchmarks.tasks speed [--planner NAME]
+python -m benchmarks.tasks planners|speed [--planner NAME]
 python -m benchmarks.tasks oracle --python PYTHON_WITH_EAI_EVAL
 """
 
@@ -65,15 +65,33 @@ def apartments():
     return sorted(f"scenes/{path.name}" for path in (TASKS / "scenes").glob("*.gz"))
 
 
+def judged(planner, case):
+    """The proposal, and the scorer's fault with it, if any."""
+    graph = scorer().materialise(case, TASKS)
+    proposal = planner.plan(scene_from(graph), case["text"])
+    reply = {"steps": [step._asdict() for step in proposal.steps], "refusal": proposal.refusal}
+    return proposal, scorer().judge(case, graph, reply).fault
+
+
+def planners(arguments):
+    """Success in percent, by the sets of the shared cases."""
+    table = []
+    for name in [arguments.planner] if arguments.planner else PLANNERS:
+        planner, results = open_planner(name), defaultdict(list)
+        for case in sorted(rows(TASKS / "cases.jsonl"), key=lambda case: case["expect"] != "plan"):
+            group = case["set"] if case["expect"] == "plan" else "To refuse"
+            results[group].append(not judged(planner, case)[1])
+        results["All"] = [result for group in results.values() for result in group]
+        table.append([f"`{name}`", *(f"{100 * statistics.fmean(r):.1f}" for r in results.values())])
+    print_table(["Planner", *(f"{group} ({len(each)})" for group, each in results.items())], table)
+
+
 def score(arguments):
-    planner, results = open_planner(arguments.planner), defaultdict(list)
+    planner, results = open_planner(arguments.planner or PLANNERS[0]), defaultdict(list)
     cases = [(f"{c['set']}, {half(c)} half", c) for c in rows(TASKS / "cases.jsonl")]
     cases += [(f"own, {p.stem}", c) for p in sorted(COMMANDS.glob("*.jsonl")) for c in rows(p)]
     for name, case in (each for each in cases if arguments.only in each[0]):
-        graph = scorer().materialise(case, TASKS)
-        proposal = planner.plan(scene_from(graph), case["text"])
-        reply = {"steps": [step._asdict() for step in proposal.steps], "refusal": proposal.refusal}
-        fault = scorer().judge(case, graph, reply).fault
+        proposal, fault = judged(planner, case)
         results[name].append(not fault)
         if fault and arguments.misses and "development" in name:
             print(f"MISS {case['id']} {case['text']!r}: {proposal.question or fault}")
@@ -91,7 +109,13 @@ def score(arguments):
 def speed(arguments):
     """The baseline is reading the scene, which any planner must do."""
     name = max(apartments(), key=lambda name: len(scorer().apartment(TASKS / name)["nodes"]))
-    graph, planner = apartment(name), open_planner(arguments.planner)
+    graph, chosen = apartment(name), [arguments.planner] if arguments.planner else PLANNERS
+    table = [[f"`{each}`", *times(open_planner(each), graph)] for each in chosen]
+    print_table(["Planner", "Plans", "Median", "95%", "Slowest", "Median, against reading"], table)
+    print(f"In {name}, of {len(graph['nodes'])} nodes.")
+
+
+def times(planner, graph):
     planner.load()
     reading, planning = [], []
     for case in rows(COMMANDS / "development.jsonl"):
@@ -103,10 +127,8 @@ def speed(arguments):
             planning.append(time.perf_counter() - read)
     median, baseline = statistics.median(planning), statistics.median(reading)
     figures = (median, statistics.quantiles(planning, n=20)[-1], max(planning))
-    row = [name, str(len(graph["nodes"])), str(len(planning))]
-    row += [*(f"{1000 * each:.0f} ms" for each in figures), f"{median / baseline:.1f}"]
-    columns = ["Apartment", "Nodes", "Plans", "Median", "95%", "Slowest", "Median / reading"]
-    print_table(columns, [row])
+    shown = (f"{1000 * each:.0f} ms" for each in figures)
+    return [str(len(planning)), *shown, f"{median / baseline:.1f}"]
 
 
 def random_script(scene, chance):
@@ -127,7 +149,7 @@ def random_script(scene, chance):
 
 
 def oracle(arguments):
-    chance, planner, jobs = random.Random(0), open_planner(arguments.planner), []
+    chance, planner, jobs = random.Random(0), open_planner(arguments.planner or PLANNERS[0]), []
     for name in apartments():
         graph = apartment(name)
         scripts = [random_script(scene_from(graph), chance) for _ in range(arguments.scripts)]
@@ -164,14 +186,15 @@ def compared(scene, steps, done, error):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("what", choices=["score", "speed", "oracle"])
-    parser.add_argument("--planner", choices=PLANNERS, default=PLANNERS[0])
+    parts = {"score": score, "planners": planners, "speed": speed, "oracle": oracle}
+    parser.add_argument("what", choices=parts)
+    parser.add_argument("--planner", choices=PLANNERS, help="`planners` and `speed` take all")
     parser.add_argument("--misses", action="store_true", help="of the development sets")
     parser.add_argument("--only", default="", help="score only the rows with this in their name")
     parser.add_argument("--python", default=sys.executable, help="one that has eai-eval")
     parser.add_argument("--scripts", type=int, default=40, help="random ones for each apartment")
     arguments = parser.parse_args()
-    {"score": score, "speed": speed, "oracle": oracle}[arguments.what](arguments)
+    parts[arguments.what](arguments)
 
 
 if __name__ == "__main__":

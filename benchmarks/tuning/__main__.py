@@ -117,12 +117,17 @@ class Bench:
                 seconds[reuse] += time.perf_counter() - started
         gaps = [abs(a - b) for a, b in zip(losses[True], losses[False], strict=True)]
         ways = {"From scratch": False, "Shared start reused": True}
-        print_table(
-            ["Scoring", "Seconds", "Mean loss"],
-            [[n, f"{seconds[w]:.1f}", f"{fmean(losses[w]):.4f}"] for n, w in ways.items()],
-        )
-        ratio = seconds[False] / seconds[True]
-        print(f"{ratio:.1f} times faster; {len(gaps)} losses differ by at most {max(gaps):.5f}")
+        rows = [
+            [
+                n,
+                f"{seconds[w]:.1f}",
+                f"{seconds[False] / seconds[w]:.1f}",
+                f"{fmean(losses[w]):.4f}",
+            ]
+            for n, w in ways.items()
+        ]
+        print_table(["Scoring", "Seconds", "Times faster", "Mean loss"], rows)
+        print(f"{len(gaps)} losses differ by at most {max(gaps):.5f}")
 
 
 @contextmanager

@@ -2,9 +2,11 @@ import asyncio
 import socket
 import threading
 import time
+from dataclasses import asdict
 
 import pytest
 
+from agent.manager import ModuleStatus
 from agent.monitoring import _folder_size
 from agent.monitoring._folder_size import FolderSize
 from agent.monitoring.daemon import DaemonMetrics
@@ -48,7 +50,7 @@ def test_modules_and_the_link_are_told_even_if_the_store_cannot_be_read(store, m
 
     metrics, name = DaemonMetrics(store), 'a "lamp"\nreminder'
     monkeypatch.setattr(store, "view", broken)
-    module = dict(name=name, backlog=7, processed=5, seconds=1.5, faults=2, stalled="no model")
+    module = asdict(ModuleStatus(name, 7, 5, 1.5, 2, "no model"))
     health = {"status": "failing", "robot": {"connected": False}, "tour": "t", "modules": [module]}
     found = samples(metrics.text(health))
     figures = ("backlog", "nodes_total", "busy_seconds_total", "faults_total", "stalled")

@@ -1,0 +1,102 @@
+"""Legal PDDL names from words, and atoms made of them."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from verbalizer.english import singular
+
+MOST_ENTITIES = 3
+_LONGEST_NAME = 48
+_RESERVED = frozenset(
+    """and or not imply exists forall when either object number define domain problem increase
+    decrease assign""".split()
+)
+_IRREGULAR = dict(
+    pair.split(":")
+    for pair in """be:been beat:beaten become:become begin:begun bend:bent bind:bound bleed:bled
+    blow:blown break:broken breed:bred bring:brought build:built buy:bought cast:cast catch:caught
+    choose:chosen come:come cut:cut deal:dealt dig:dug do:done draw:drawn drink:drunk drive:driven
+    eat:eaten fall:fallen feed:fed feel:felt fight:fought find:found flee:fled fly:flown
+    forget:forgotten freeze:frozen get:got give:given go:gone grind:ground grow:grown hang:hung
+    have:had hear:heard hide:hidden hit:hit hold:held keep:kept know:known lay:laid lead:led
+    leave:left let:let light:lit lose:lost make:made meet:met pay:paid put:put quit:quit read:read
+    reset:reset ride:ridden ring:rung run:run say:said see:seen sell:sold send:sent set:set sew:sewn
+    shake:shaken shoot:shot show:shown shut:shut sing:sung sit:sat sleep:slept slide:slid sow:sown
+    speak:spoken spend:spent spin:spun split:split spread:spread stand:stood steal:stolen
+    stick:stuck string:strung sweep:swept swim:swum take:taken teach:taught tear:torn tell:told
+    think:thought throw:thrown understand:understood wake:woken wear:worn weave:woven win:won
+    wind:wound write:written repot:repotted unclog:unclogged unplug:unplugged unwrap:unwrapped
+    transfer:transferred submit:submitted control:controlled""".split()
+)
+
+
+class Atom(NamedTuple):
+    """A ground action or a goal."""
+
+    head: str
+    entities: tuple[str, ...] = ()
+
+    def __str__(self) -> str:
+        return f"({' '.join((self.head, *self.entities))})"
+
+    @property
+    def verb(self) -> str:
+        """The head without the number that `with_one_arity` may have added."""
+        return re.sub(r"-\d+$", "", self.head)
+
+
+def words(text: str) -> list[str]:
+    """Also parts `pick_lock`, `PickUp` and `Box1`."""
+    plain = re.sub(r"[\u0300-\u036f'’]", "", unicodedata.normalize("NFKD", text))
+    return re.findall(r"[a-z]+|[0-9]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", plain).lower())
+
+
+def legal(text: str, fallback: str = "item") -> str:
+    name = "-".join(words(text))[:_LONGEST_NAME].strip("-") or fallback
+    if name in _RESERVED:
+        return f"the-{name}"
+    return name if name[0].isalpha() else f"n-{name}"
+
+
+def entity_name(text: str) -> str:
+    return legal(singular(" ".join(words(text))))
+
+
+def spoken(name: str) -> str:
+    return " ".join(words(name)).removeprefix("the ")
+
+
+def read_atom(text: str) -> Atom:
+    """Legal names are kept as they are, so that a plan still fits the domain made for it."""
+    head, *entities = [
+        part if re.fullmatch(r"[a-z][a-z0-9_-]*", part) and part not in _RESERVED else legal(part)
+        for part in re.findall(r"[^\s(),]+", text.lower())
+    ] or ["do"]
+    return Atom(head, tuple(entities))
+
+
+def with_one_arity(actions: Iterable[Atom]) -> list[Atom]:
+    """PDDL has no overloading: after `(cut stem)`, the next is `(cut-2 stem knife)`."""
+    arities: dict[str, int] = {}
+    renamed = []
+    for head, entities in actions:
+        while arities.setdefault(head, len(entities)) != len(entities):
+            head = f"{head}-{len(entities)}"
+        renamed.append(Atom(head, entities))
+    return renamed
+
+
+def participle(verb: str) -> str:
+    """`turn-on` gives `turned-on`."""
+    first, *rest = words(verb) or ["do"]
+    if first in _IRREGULAR:
+        first = _IRREGULAR[first]
+    elif re.search(r"[^aeiou]y$", first):
+        first = first[:-1] + "ied"
+    elif re.fullmatch(r"[^aeiou]*[aeiou][^aeiouwxy]", first):
+        first += first[-1] + "ed"
+    else:
+        first = first.removesuffix("e") + "ed"
+    return "-".join((first, *rest))

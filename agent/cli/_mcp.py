@@ -8,6 +8,7 @@ from typer import Option
 
 from agent.cli import _options as options
 from graph_store import Store, TourgraphError
+from modules.services.extras import install_command
 
 
 def mcp_command(
@@ -19,7 +20,7 @@ def mcp_command(
 ) -> None:
     """Offer the memory to other agents, as an MCP server on standard input and output."""
     if not (find_spec("mcp") and find_spec("mcp.server.mcpserver")):
-        raise TourgraphError("version 2 of the MCP SDK is missing; run pip install '.[mcp]'")
+        raise TourgraphError(f"version 2 of the MCP SDK is missing; run {install_command('mcp')}")
     from agent.mcp_server import make_server
 
     chosen = options.settings_from(settings, console__blur_people=blur_people or None)

@@ -156,14 +156,15 @@ class VoiceLoop:
 
     async def _respond(self, heard: Heard) -> None:
         change = self._spoken(heard)
-        log.info("heard: %s", heard.hypotheses[0].text)
+        # Not by default, since `forget` cannot reach a log.
+        log.debug("heard: %s", heard.hypotheses[0].text)
         async with closing_task(self._stop_when_told()):
             try:
                 reply = await self.answer_aloud(change)
             except StoreError as error:
                 log.error("%s", error)
                 return
-        log.info("reply: %s", reply.text)
+        log.debug("reply: %s", reply.text)
         node = self._runtime.manager.view().node(reply.id)
         act = node.attributes.get("act") if node else None
         if act == "goodbye" or (act is None and _GOODBYE.search(change.nodes[0].content)):

@@ -3,6 +3,7 @@
 from typing import Any
 
 from modules.protocols.robot import RobotError
+from modules.services.extras import install_command
 
 
 def load_qi() -> Any:
@@ -10,7 +11,7 @@ def load_qi() -> Any:
         import qi
     except ImportError as error:
         raise RobotError(
-            "Pepper needs the qi package: pip install '.[pepper]' "
+            f"Pepper needs the qi package: {install_command('pepper')} "
             "(it is built for Linux x86_64 up to Python 3.12, and macOS arm64 with Python 3.12)"
         ) from error
     # It logs to stdout, and every failure that matters also comes back from a call.

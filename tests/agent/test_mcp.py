@@ -69,7 +69,7 @@ def test_the_command_names_a_missing_sdk_or_store(tmp_path, monkeypatch):
     with pytest.raises(TourgraphError, match="nowhere"):
         _mcp.mcp_command(tmp_path / "nowhere")
     monkeypatch.setattr(_mcp, "find_spec", lambda name: None)
-    with pytest.raises(TourgraphError, match=r"pip install '\.\[mcp\]'"):
+    with pytest.raises(TourgraphError, match="pip install 'mcp"):
         _mcp.mcp_command(tmp_path)
 
 

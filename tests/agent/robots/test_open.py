@@ -60,7 +60,7 @@ def test_advice_names_the_other_versions_url():
 
 def test_without_qi_it_names_the_command_that_installs_it(monkeypatch):
     monkeypatch.setitem(sys.modules, "qi", None)
-    with pytest.raises(RobotError, match=r"pip install '\.\[pepper\]'"):
+    with pytest.raises(RobotError, match="pip install qi"):
         open_robot("tcp://127.0.0.1")
 
 

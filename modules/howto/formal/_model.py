@@ -49,6 +49,7 @@ class Action:
 @dataclass(frozen=True, eq=False)
 class Domain:
     name: str
+    text: str
     parents: Mapping[str, str]
     predicates: Mapping[str, tuple[str, ...]]
     actions: Mapping[str, Action]

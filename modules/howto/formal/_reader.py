@@ -111,6 +111,7 @@ def read_domain(text: str) -> Domain:
     camels = (word for word in re.findall(r"[\w-]+", text) if word[1:] != word[1:].lower())
     return Domain(
         name,
+        text,
         types.parents,
         predicates,
         actions,

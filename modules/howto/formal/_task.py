@@ -8,7 +8,7 @@ from modules.howto.formal._grounding import Space, ground
 from modules.howto.formal._model import Problem, written
 from modules.howto.formal._relaxed import Relaxation
 from modules.howto.formal._writer import export
-from modules.howto.procedures import Pddl
+from modules.howto.procedures import Pddl, Procedure
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,6 +34,15 @@ class Task(Problem):
     @cached_property
     def _space(self) -> Space | None:
         return ground(self)
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Posed(Task):
+    """A task that was made from a library's problem."""
+
+    basis: Procedure
+    is_own: bool = True
+    """The problem is that of `basis`, unchanged."""
 
 
 def space_of(task: Task) -> Space | None:

@@ -39,7 +39,7 @@ def validate(task: Task, plan: Sequence[str]) -> Verdict:
     if len(plan) > LONGEST_PLAN:
         return Verdict(False, f"the plan has more than {LONGEST_PLAN} actions")
     calls = [call_in(step) for step in plan]
-    faults = [_fault(task, call) for call in calls]
+    faults = [fault_of(task, call) for call in calls]
     readable = next((index for index, fault in enumerate(faults) if fault), len(calls))
     # The library expands quantifiers without any limit.
     if _has_quantifiers(task) and space_of(task) is None:
@@ -51,7 +51,7 @@ def validate(task: Task, plan: Sequence[str]) -> Verdict:
     return verdict
 
 
-def _fault(task: Task, call: Atom) -> str:
+def fault_of(task: Task, call: Atom) -> str:
     action = task.domain.actions.get(call[0]) if call else None
     if action is None:
         return f"the domain has no action like {written(call)[:80]}"

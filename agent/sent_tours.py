@@ -5,7 +5,7 @@ import binascii
 import time
 import uuid
 from collections.abc import Callable
-from dataclasses import asdict, replace
+from dataclasses import asdict, astuple, replace
 from typing import Annotated
 
 from pydantic import BaseModel, ConfigDict, Field
@@ -17,6 +17,7 @@ from graph_store import Change, GraphView, Node, NodeType, TourgraphError, node_
 from modules.protocols.places import place_key, place_name
 
 AUTHOR = "api"
+_FARTHEST = 1e9
 _Time = Annotated[
     float, Field(ge=0, lt=10**11, description="Seconds since the epoch. Now, if none.")
 ]
@@ -50,7 +51,7 @@ class Observation(_Request):
     image: str | None = Field(default=None, description="A picture, in base64.")
     depth: str | None = Field(default=None, description="A 16-bit PNG in millimetres, in base64.")
     seen: dict[_Name, Annotated[float, Field(gt=0, le=1)]] = Field(
-        default={}, description="Labels and probabilities from another detector."
+        default={}, max_length=1000, description="Labels and probabilities from another detector."
     )
 
 
@@ -63,6 +64,8 @@ def observed(tour: Node, sent: Observation) -> Change:
         raise TourgraphError("time: it is before the tour's start")
     if sent.place and not place_key(sent.place):
         raise TourgraphError("place: the name is empty")
+    if sent.pose and any(abs(value or 0) > _FARTHEST for value in astuple(sent.pose)):
+        raise TourgraphError(f"pose: its values must lie within {_FARTHEST:g} of zero")
     if sent.depth and not sent.image:
         raise TourgraphError("depth: it needs an image to go with")
     image = _decoded("image", sent.image, checked_picture)

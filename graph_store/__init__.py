@@ -1,5 +1,7 @@
 """The knowledge graph: nodes and edges, their durable store, and views of them."""
 
+from graph_store._backup import back_up
+from graph_store._blobs import keep_blobs
 from graph_store._check import check_store
 from graph_store._copy import copy_store
 from graph_store._erase import CACHE_FOLDER, Erased, Erasure
@@ -22,6 +24,7 @@ from graph_store._memory import (
 from graph_store._model import Change, Edge, Node, node_id
 from graph_store._query import Measure, Visits
 from graph_store._rdf import sparql, to_rdf
+from graph_store._recover import Recovered, recover_store
 from graph_store._store import Store
 from graph_store._view import GraphView
 from graph_store._vocabulary import NodeType, Relation
@@ -47,6 +50,7 @@ __all__ = [
     "NodeType",
     "Place",
     "Receipt",
+    "Recovered",
     "Relation",
     "Sighting",
     "Store",
@@ -58,14 +62,17 @@ __all__ = [
     "Turn",
     "Visit",
     "Visits",
+    "back_up",
     "check_store",
     "copy_store",
     "export",
+    "keep_blobs",
     "node_fields",
     "node_id",
     "read_holes",
     "read_memory",
     "read_places",
+    "recover_store",
     "sparql",
     "to_networkx",
     "to_rdf",

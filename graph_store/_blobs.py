@@ -2,13 +2,21 @@
 
 import os
 import re
+import threading
+from collections.abc import Iterable
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from graph_store._database import sync_folder
+from graph_store._database import as_store_error, sync_folder
 from graph_store._errors import StoreError
 from graph_store._model import blob_name
 
+if TYPE_CHECKING:
+    from graph_store._store import Store
+
 _NAME = re.compile(r"[0-9a-f]{64}")
+_DRAFT_LOCK = threading.Lock()
+"""Blobs may be written ahead of their change, beside the thread that commits."""
 
 
 class Blobs:
@@ -27,6 +35,8 @@ class Blobs:
         path = self.path(name)
         try:
             data = path.read_bytes()
+        except FileNotFoundError as error:
+            raise StoreError(f"{path} is missing") from error
         except OSError as error:
             raise StoreError(f"cannot read {path}: {error.strerror}") from error
         if blob_name(data) != name:
@@ -35,10 +45,11 @@ class Blobs:
 
     def keep_only(self, names: set[str]) -> None:
         """Delete every other file, also one that a crash left half written."""
-        files = [path for path in self._folder.rglob("*") if path.is_file()]
-        unnamed = [path for path in files if path.name not in names]
-        for path in unnamed:
-            path.unlink()
+        with _DRAFT_LOCK:
+            files = [path for path in self._folder.rglob("*") if path.is_file()]
+            unnamed = [path for path in files if path.name not in names]
+            for path in unnamed:
+                path.unlink()
         for folder in {path.parent for path in unnamed}:
             sync_folder(folder)
 
@@ -47,14 +58,30 @@ class Blobs:
         path = self.path(blob_name(data))
         if path.is_file() and path.read_bytes() == data:
             return
+        with _DRAFT_LOCK:
+            self._put(path, data)
+
+    def _put(self, path: Path, data: bytes) -> None:
         for folder in (self._folder, path.parent):
             if not folder.is_dir():
                 folder.mkdir()
                 sync_folder(folder.parent)
         draft = self._folder / "incoming"
-        with draft.open("wb") as file:
-            file.write(data)
-            file.flush()
-            os.fsync(file.fileno())
+        try:
+            with draft.open("wb") as file:
+                file.write(data)
+                file.flush()
+                os.fsync(file.fileno())
+        except OSError:
+            draft.unlink(missing_ok=True)  # A full disk gets its room back.
+            raise
         draft.replace(path)
         sync_folder(path.parent)
+
+
+def keep_blobs(store: "Store", blobs: Iterable[bytes]) -> None:
+    """Write these ahead of a change that names them and is too large to carry them."""
+    store.commit([])  # Refuses a store that is open only for reading.
+    with as_store_error(store.folder, "write to"):
+        for data in blobs:
+            Blobs(store.folder).write(data)

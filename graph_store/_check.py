@@ -1,15 +1,20 @@
 """Verifying a store."""
 
 import json
+import os
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing
+from functools import partial
 from pathlib import Path
 
 from graph_store._blobs import Blobs
-from graph_store._database import connect
+from graph_store._database import DATABASE, as_store_error, connect
 from graph_store._errors import StoreError
+from graph_store._pages import is_ours
+from graph_store._wal import PAGE_SIZE, log_damage
 
+_DAMAGE = ("SQLITE_CORRUPT", "SQLITE_NOTADB", "SQLITE_ERROR", "SQLITE_IOERR")
 _LIVE = "SELECT id FROM nodes WHERE until IS NULL AND NOT retracted"
 
 # Each query lists what breaks one rule.
@@ -43,19 +48,65 @@ _RULES = {
 
 def check_store(folder: Path | str) -> list[str]:
     """What is wrong with the store: nothing, if it is whole."""
-    problems: list[str] = []
-    with closing(connect(Path(folder), writing=False)) as connection:
+    folder = Path(folder)
+    with as_store_error(folder, "check"):
+        problems = list(filter(None, [log_damage(folder)]))
+    damaged = f"{folder / DATABASE} is damaged"
+    try:
+        connection = connect(folder, writing=False)
+    except StoreError as error:
+        if cause := _why_unopened(folder / DATABASE, error):
+            return [*problems, f"{damaged}: {cause}"]
+        raise
+    with closing(connection):
+        connection.text_factory = partial(str, encoding="utf-8", errors="replace")
+        connection.execute("BEGIN")  # One snapshot, even while a daemon writes.
+        for found in (
+            (f"{damaged}: {line}" for line in _damaged_pages(connection)),
+            _broken_rules(connection),
+            _damaged_blobs(connection, Blobs(folder)),
+        ):
+            try:
+                problems.extend(found)
+            except (sqlite3.Error, ValueError, AttributeError, TypeError) as error:
+                problems.append(f"{damaged}: {error}")
+    return list(dict.fromkeys(problems))
+
+
+def _why_unopened(path: Path, error: StoreError) -> str | None:
+    """None unless it is damage, rather than no store, a newer one or a lack of permission."""
+    if not os.access(path, os.R_OK) or not path.is_file():
+        return None
+    with path.open("rb") as file:
+        header = file.read(100)
+    size = path.stat().st_size
+    if not size:
+        return "it is empty"
+    if not is_ours(header):
+        return "its header is not that of a tourgraph store"
+    if size < (expected := int.from_bytes(header[28:32]) * PAGE_SIZE):
+        return f"it is cut short, at {size} of {expected} bytes"
+    code = getattr(error.__cause__, "sqlite_errorname", "")
+    return str(error.__cause__) if code.startswith(_DAMAGE) else None
+
+
+def _damaged_pages(connection: sqlite3.Connection) -> Iterator[str]:
+    for (report,) in connection.execute("PRAGMA integrity_check(10)"):
+        for line in report.splitlines():
+            if line != "ok" and not line.startswith("***"):
+                yield line
+
+
+def _broken_rules(connection: sqlite3.Connection) -> Iterator[str]:
+    for message, query in _RULES.items():
+        yield from (message.format(*row) for row in connection.execute(query))
+    # SQLite takes any bytes for text, but a reader fails on them.
+    texts = "id || type || content || coalesce(conversation, '') || attributes || author"
+    for id, data in connection.execute(f"SELECT id, CAST({texts} AS BLOB) FROM nodes"):
         try:
-            connection.execute("BEGIN")  # One snapshot, even while a daemon writes.
-            for (line,) in connection.execute("PRAGMA integrity_check"):
-                if line != "ok":
-                    problems.append(f"the database is damaged: {line}")
-            for message, query in _RULES.items():
-                problems += [message.format(*row) for row in connection.execute(query)]
-            problems += _damaged_blobs(connection, Blobs(Path(folder)))
-        except sqlite3.Error as error:
-            problems.append(f"the database is damaged: {error}")
-    return problems
+            data.decode()
+        except UnicodeError:
+            yield f"node {id} has unreadable text"
 
 
 def _damaged_blobs(connection: sqlite3.Connection, blobs: Blobs) -> Iterator[str]:

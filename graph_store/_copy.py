@@ -11,8 +11,7 @@ from graph_store._blobs import Blobs
 from graph_store._database import DATABASE, as_store_error, connect
 
 _GONE = "(seq > :until OR seq IN (SELECT value FROM json_each(:without)))"
-_UNDO = (
-    *(f"DELETE FROM {table} WHERE {_GONE}" for table in ("nodes", "edges", "changes")),
+RELINK = (
     "UPDATE nodes SET until = (SELECT min(seq) FROM nodes AS later"
     " WHERE later.id = nodes.id AND later.revision > nodes.revision) WHERE until IS NOT NULL",
     "UPDATE edges SET until = (SELECT min(seq) FROM edges AS later WHERE later.seq > edges.seq AND"
@@ -23,6 +22,11 @@ _UNDO = (
     "DELETE FROM derivations",
     "INSERT OR IGNORE INTO derivations SELECT value, nodes.id FROM nodes, json_each(derived_from)"
     " WHERE value IN (SELECT id FROM nodes)",
+)
+"""Makes the tables agree again after rows have gone."""
+_UNDO = (
+    *(f"DELETE FROM {table} WHERE {_GONE}" for table in ("nodes", "edges", "changes")),
+    *RELINK,
 )
 
 

@@ -2,17 +2,20 @@
 
 import json
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, Any, BinaryIO
 
 from graph_store._errors import TourgraphError
 from graph_store._model import Edge, Node
+from graph_store._rows import NODE_COLUMNS, node_from
 from graph_store._view import GraphView
 
 if TYPE_CHECKING:
     import networkx
 
 EXPORT_FORMATS = ("turtle", "jsonl", "graphml")
+_ROWS_AT_ONCE = 2000
+_STANDING = "seq <= ?1 AND (until IS NULL OR until > ?1) AND NOT retracted"
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
@@ -77,10 +80,35 @@ def _write_jsonl(graph: GraphView, output: BinaryIO) -> None:
     def write(line: dict[str, Any]) -> None:
         output.write(json.dumps(line).encode() + b"\n")
 
-    for node in graph.nodes():
+    for node in _each_node(graph):
         write({"kind": "node", "id": node.id, **node_fields(node)})
-    for edge in graph.edges():
+    for edge in _each_edge(graph):
         write({"kind": "edge", "source": edge.source, "target": edge.target, **_edge_fields(edge)})
+
+
+def _each_node(graph: GraphView) -> Iterator[Node]:
+    """As `graph.nodes()`, but only their order is held in memory."""
+    order = graph._fetch(
+        f"SELECT serial FROM nodes WHERE {_STANDING} ORDER BY observed_at, id", (graph.seq,)
+    )
+    query = (
+        f"SELECT {NODE_COLUMNS} FROM nodes WHERE serial IN (SELECT value FROM json_each(?))"
+        " ORDER BY observed_at, id"
+    )
+    for start in range(0, len(order), _ROWS_AT_ONCE):
+        serials = [serial for (serial,) in order[start : start + _ROWS_AT_ONCE]]
+        yield from map(node_from, graph._fetch(query, (json.dumps(serials),)))
+
+
+def _each_edge(graph: GraphView) -> Iterator[Edge]:
+    query = (
+        f"SELECT source, relation, target, probability, by_person FROM edges WHERE {_STANDING}"
+        " AND (source, relation, target) > (?2, ?3, ?4) ORDER BY source, relation, target LIMIT ?5"
+    )
+    after = ("", "", "")
+    while rows := graph._fetch(query, (graph.seq, *after, _ROWS_AT_ONCE)):
+        yield from (Edge(s, r, t, probability, bool(by)) for s, r, t, probability, by in rows)
+        after = rows[-1][:3]
 
 
 def _write_graphml(graph: GraphView, output: BinaryIO) -> None:

@@ -76,4 +76,6 @@ def check(store: options.StoreFolder) -> None:
     """Verify a store."""
     problems = check_store(store)
     show("\n".join(problems) or f"The store in {store} is whole.")
+    if problems:
+        show(f"`tourgraph recover --store {store} NEW_FOLDER` saves all that can still be read.")
     raise Exit(1 if problems else 0)

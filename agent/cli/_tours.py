@@ -12,6 +12,7 @@ from agent.cli._terminal import complain, import_progress, show
 from agent.client import DaemonClient
 from agent.importer import Imported, import_recording
 from agent.naming import name_change
+from agent.packs import Pack, find_pack, import_pack, open_pack
 from agent.recordings import Recording
 from agent.requests import ImportRequest, Naming
 from agent.runtime import Runtime
@@ -22,7 +23,7 @@ from verbalizer.english import counted
 
 
 def import_tour(
-    path: Annotated[Path, Argument(help="A tour folder, a folder of photos, a video or a bag.")],
+    path: Annotated[Path, Argument(help="A tour folder, photos, a video, a bag or a pack.")],
     store: options.StoreFolder,
     places: Annotated[Path | None, Option(metavar="FILE", help="Place names and times.")] = None,
     labels: Annotated[Path | None, Option(metavar="FILE", help="What to look for.")] = None,
@@ -50,18 +51,23 @@ def import_tour(
 
 
 def import_into(store: Path, request: ImportRequest, settings: Settings) -> None:
-    async def run_here(recording: Recording) -> Imported:
+    async def run_here(source: Recording | Pack) -> Imported:
         async with Runtime(store, settings, talks=False) as runtime:
             with import_progress() as report:
-                return await import_recording(runtime.manager, recording, report)
+                if isinstance(source, Pack):
+                    return await import_pack(runtime, source, report)
+                return await import_recording(runtime.manager, source, report)
 
+    pack = find_pack(request.path)
+    if pack and request.places:
+        raise TourgraphError("a pack has its own place names; leave out --places")
     if daemon := DaemonClient.of(store):
         # The daemon has a working folder of its own.
         paths = {name: v.absolute() for name, v in dict(request).items() if isinstance(v, Path)}
         with import_progress() as report:
             imported = daemon.import_recording(request.model_copy(update=paths), report)
     else:
-        imported = asyncio.run(run_here(request.open()))
+        imported = asyncio.run(run_here(open_pack(pack) if pack else request.open()))
     with Store(store) as opened:
         graph = opened.view()
         tour = next(
@@ -105,7 +111,7 @@ def name_place(
             await manager.settle()
 
     if daemon := DaemonClient.of(store):
-        daemon.post("/api/name", Naming(name=name, at=at, tour=tour))
+        daemon.post("/api/name", Naming.model_construct(name=name, at=at, tour=tour))
     else:
         asyncio.run(run())
     list_tours(store)

@@ -36,7 +36,7 @@ def _groups(vectors: Any) -> list[int]:
 
     centred = vectors.astype(float) - vectors.mean(0)
     points = centred @ np.linalg.svd(centred, full_matrices=False)[2][:_COMPONENTS].T
-    most = min(len(np.unique(points.round(5), axis=0)), len(points) // 2, _MOST_DOMAINS)
+    most = min(len(np.unique(points.round(5), axis=0)), max(len(points) // 4, 2), _MOST_DOMAINS)
     scored = slice(None, None, len(points) // _MOST_SCORED + 1)
     distances = cdist(points[scored], points[scored])
     best, best_score = np.zeros(len(points), int), 0.0

@@ -15,17 +15,26 @@ from modules.howto.learning._model import (
     LONGEST_OUTPUT,
     MODEL,
     SHIPPED,
+    STATE,
     Job,
     has_pretrained,
     pretrained,
     prompt,
 )
-from modules.howto.learning._names import MOST_ENTITIES, Atom, entity_name, legal, words
+from modules.howto.learning._names import (
+    LONGEST_HEAD,
+    MOST_ENTITIES,
+    Atom,
+    entity_name,
+    legal,
+    participle,
+    words,
+)
 from modules.protocols.errors import ServiceUnavailableError
 from modules.services.conversions import converted, fingerprint
+from modules.services.hub import cache_dir
 
-FORM = "howto/extractors"
-_LONGEST_HEAD = 4
+_FORM = "howto/extractors"
 _log = logging.getLogger(__name__)
 
 
@@ -41,7 +50,11 @@ def download() -> None:
 def prepare(adapter: Path) -> Path:
     pretrained()
     command = [sys.executable, "-m", f"{__package__}.training.convert", str(adapter / ADAPTER)]
-    return converted(MODEL, adapter, FORM, lambda output: [*command, str(output)])
+    return converted(MODEL, adapter, _FORM, lambda output: [*command, str(output)])
+
+
+def conversion_of(adapter: Path) -> Path:
+    return cache_dir() / _FORM / fingerprint(adapter)
 
 
 class Extractor:
@@ -62,7 +75,7 @@ class Extractor:
                 _log.warning("Actions and goals are found by simple rules: %s", error)
             self._has_failed, outputs = True, [""] * len(texts)
         return [
-            as_atom(output, text) or rules.extract(job, text)
+            as_atom(job, output, text) or rules.extract(job, text)
             for output, text in zip(outputs, texts, strict=True)
         ]
 
@@ -95,11 +108,13 @@ class Extractor:
         return translator, tokenizer
 
 
-def as_atom(output: str, text: str) -> Atom | None:
+def as_atom(job: Job, output: str, text: str) -> Atom | None:
     """Reads `fill, kettle, water`. An entity that the text does not name is dropped."""
     head, *parts = output.replace("<unk>", "").split(",")
-    if not 0 < len(words(head)) <= _LONGEST_HEAD:
+    if not 0 < len(words(head.removeprefix(STATE))) <= LONGEST_HEAD:
         return None
+    if job == "goal":
+        head = head.removeprefix(STATE) if head.startswith(STATE) else participle(head)
     letters = "".join(words(text))
     named = [part for part in parts if words(part) and all(w in letters for w in words(part))]
     entities = dict.fromkeys(entity_name(part) for part in named if not rules.is_filler(part))

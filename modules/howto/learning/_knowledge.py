@@ -88,11 +88,14 @@ class Knowledge:
     ) -> tuple[str, str]:
         """A PDDL domain and problem for a plan that came from `actions` or `normalized`."""
         traces = self._traces(self._related(title, domain, similar) if domain else similar)
+        wanted = read_atom(goal)
+        goals = self._extractor.extract("goal", [procedure.title for procedure in similar])
         return pose(
             (legal(domain or "", "unseen"), legal(title, "task")),
-            read_atom(goal),
+            wanted,
             [read_atom(action) for action in plan],
             traces[: len(similar)],
+            traces[goals.index(wanted)] if wanted in goals else [],
             traces,
             self._attributes,
             self._vectors,

@@ -11,6 +11,8 @@ SHIPPED = Path(__file__).parent / "weights"
 ADAPTER = "model.safetensors"
 LONGEST_INPUT, LONGEST_OUTPUT = 64, 20
 """Tokens."""
+STATE = "is "
+"""Begins a goal that is a library's own predicate. Any other begins with the task's verb."""
 _FILES = ("config.json", "tokenizer.json", "model.safetensors")
 
 Job = Literal["action", "goal"]

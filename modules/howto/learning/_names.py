@@ -8,6 +8,8 @@ from typing import NamedTuple
 from verbalizer.english import singular
 
 MOST_ENTITIES = 3
+LONGEST_HEAD = 4
+"""Words."""
 _LONGEST_NAME = 48
 _RESERVED = frozenset(
     """and or not imply exists forall when either object number define domain problem increase
@@ -93,6 +95,8 @@ def participle(verb: str) -> str:
     first, *rest = words(verb) or ["do"]
     if first in _IRREGULAR:
         first = _IRREGULAR[first]
+    elif first.endswith("ed") and not first.endswith("eed") and len(first) > 5:
+        pass
     elif re.search(r"[^aeiou]y$", first):
         first = first[:-1] + "ied"
     elif re.fullmatch(r"[^aeiou]*[aeiou][^aeiouwxy]", first):

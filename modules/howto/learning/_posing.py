@@ -24,12 +24,19 @@ def pose(
     goal: Atom,
     plan: Trace,
     similar: Sequence[Trace],
+    same_goal: Trace,
     evidence: Sequence[Trace],
     attributes: Attributes,
     vectors: Vectors,
 ) -> tuple[str, str]:
-    """`names` are the domain's and the problem's. Without a plan, the nearest trace is posed."""
+    """`names` are the domain's and the problem's. `same_goal` is the library's way to the goal.
+
+    Without a plan, the task is that of the most similar procedure.
+    """
     plan = plan or with_one_arity(next(iter(similar), []))
+    closing = _closing(goal, same_goal, vectors)
+    if closing and all(action.verb != closing.verb for action in plan):
+        plan = [*plan, with_one_arity([*plan, closing])[-1]]
     used = dict.fromkeys(entity for action in plan for entity in action.entities)
     suppliers = _suppliers(plan, similar)
     actions = [*plan, *with_one_arity([*plan, *suppliers])[len(plan) :]]

@@ -10,9 +10,9 @@ _OPENERS = frozenset(
     """how to do does can could should would will must may i you we please first then next now
     finally always just also step what is the best way show me tell want need""".split()
 )
-_PARTICLES = frozenset({"up", "down", "off", "out", "on", "away"})
+PARTICLES = frozenset({"up", "down", "off", "out", "on", "away"})
 _CLAUSES = frozenset("until so if when while before after because that which".split())
-FILLERS = _PARTICLES | frozenset(
+FILLERS = PARTICLES | frozenset(
     """a an the some any each every all your my our its their his her this these those it them
     you yourself and or of in into onto to from with without using for at by over under around
     through""".split()
@@ -27,7 +27,7 @@ def extract(job: Job, text: str) -> Atom:
     text = re.sub(r"^\W*(if|when|once|after|before|while)\b[^,.]*,", "", text, flags=re.IGNORECASE)
     clause = words(re.split(r"[.;!?] ", text)[0])
     verb, *rest = list(dropwhile(_opens, clause)) or ["do"]
-    if rest and rest[0] in _PARTICLES:
+    if rest and rest[0] in PARTICLES:
         verb = f"{verb} {rest.pop(0)}"
     end = next((index for index, word in enumerate(rest) if word in _CLAUSES), len(rest))
     kept = (word for word in rest[:end] if not _is_adverb(word))

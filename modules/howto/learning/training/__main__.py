@@ -10,6 +10,6 @@ from modules.howto.learning.training.trainer import train
 
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("--output", type=Path, default=SHIPPED / ADAPTER)
-parser.add_argument("--seconds", type=float, default=420, help="of processor time")
+parser.add_argument("--seconds", type=float, default=720, help="of processor time")
 arguments = parser.parse_args()
 train(variations(0), None, arguments.output, arguments.seconds, partial(print, flush=True))

@@ -8,7 +8,6 @@ from importlib.resources import files
 from typing import NamedTuple
 
 from modules.howto.learning._model import Job
-from modules.howto.learning._names import participle, spoken
 
 HELD_OUT = 6
 """Every sixth written example is never trained on."""
@@ -97,6 +96,5 @@ def _example(job: Job, line: str) -> Example:
     verb = " ".join(lemma or word for word, lemma in _VERB.findall(line)).lower()
     if re.match(r"(Don't|Do not|Never) ", line):
         verb = f"avoid {verb}"
-    head = spoken(participle(verb)) if job == "goal" else verb
-    label = ", ".join((head, *_ENTITY.findall(line))).lower()
+    label = ", ".join((verb, *_ENTITY.findall(line))).lower()
     return Example(job, _ENTITY.sub(r"\1", _VERB.sub(r"\1", line)), label)

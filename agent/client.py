@@ -57,7 +57,7 @@ class DaemonClient:
         is_visitor: bool = False,
     ) -> Reply:
         settings = self._settings
-        question = Question(
+        question = Question.model_construct(  # The daemon checks it, and says what is wrong.
             text=text,
             conversation=conversation,
             mode=mode or (settings.mode if "mode" in settings.model_fields_set else None),

@@ -1,126 +1,18 @@
 """The tours in a graph, read from the per-visit totals and never from single pictures or poses."""
 
-from bisect import bisect_right
-from dataclasses import dataclass, field, replace
+import threading
+from collections import defaultdict
+from dataclasses import replace
 
 from graph_store._model import Node
+from graph_store._stored_tour import StoredTour
+from graph_store._tour_nodes import TourNodes
+from graph_store._tours import CERTAIN, Memory, Move, Place, Sighting, Tour, Turn, Visit
 from graph_store._view import GraphView
 from graph_store._vocabulary import NodeType, Relation
 
-CERTAIN = 0.5
-"""From this probability up a thing was seen. Below it, it may have been."""
-_PEOPLE = ("man", "woman", "men", "women")
-"""A detector's guess at who someone is. Only the paper's modes repeat it."""
-
-
-@dataclass(frozen=True, eq=False)
-class Place:
-    id: str
-    name: str
-    former_names: tuple[str, ...] = ()
-    named_by: str | None = None
-    """Who gave it its present name, if it was renamed."""
-
-
-@dataclass(frozen=True, eq=False)
-class Sighting:
-    """One kind of thing during one visit, or one object in the place where it stands."""
-
-    node: Node
-    visit: "Visit | None"
-    """None when a person said that it was there, but not where."""
-
-    @property
-    def label(self) -> str:
-        return self.node.content
-
-    @property
-    def time(self) -> float:
-        return self.node.observed_at
-
-    @property
-    def is_certain(self) -> bool:
-        return self.node.probability >= CERTAIN
-
-    @property
-    def told_by(self) -> str | None:
-        """Whose word it rests on, if not on the camera's."""
-        return self.node.attributes.get("told_by")
-
-
-@dataclass(frozen=True)
-class Turn:
-    id: str
-    time: float
-    degrees: float
-    """Positive to the left."""
-
-
-@dataclass(frozen=True)
-class Move:
-    id: str
-    time: float
-    metres: float
-
-
-@dataclass(eq=False)
-class Visit:
-    id: str
-    place: Place | None
-    """None before the first name of a tour."""
-    start: float
-    end: float
-    metres: float | None
-    """None where there is no odometry to trust."""
-    sightings: list[Sighting] = field(default_factory=list)
-    denied: list[Sighting] = field(default_factory=list)
-    """What a person said was not there."""
-    turns: list[Turn] = field(default_factory=list)
-    moves: list[Move] = field(default_factory=list)
-    forgotten: float = 0.0
-    """Seconds that were erased from the middle of it."""
-
-    @property
-    def seconds(self) -> float:
-        return self.end - self.start - self.forgotten
-
-
-@dataclass(eq=False)
-class Tour:
-    node: Node
-    visits: list[Visit] = field(default_factory=list)
-    unplaced: list[Sighting] = field(default_factory=list)
-    gaps: list[Node] = field(default_factory=list)
-
-    @property
-    def id(self) -> str:
-        return self.node.id
-
-    @property
-    def start(self) -> float:
-        return self.node.observed_at
-
-    @property
-    def utc_offset(self) -> int | None:
-        """None if its times are not times of day."""
-        return self.node.attributes.get("utc_offset")
-
-    @property
-    def is_over(self) -> bool:
-        return self.node.attributes.get("ended_at") is not None
-
-    def visit_at(self, time: float) -> Visit | None:
-        index = bisect_right(self.visits, time, key=lambda visit: visit.start)
-        return self.visits[index - 1] if index else None
-
-
-@dataclass(frozen=True, eq=False)
-class Memory:
-    tours: list[Tour]
-    """Oldest first. A tour without a clock counts from when it was stored."""
-    places: dict[str, Place]
-    facts: list[Node]
-
+__all__ = ["CERTAIN", "Memory", "Move", "Place", "Sighting", "Tour", "Turn", "Visit"]
+__all__ += ["MemoryCache", "read_memory", "read_places"]
 
 MEMORY_TYPES = (
     NodeType.TOUR,
@@ -132,20 +24,58 @@ MEMORY_TYPES = (
     NodeType.GAP,
     NodeType.FACT,
 )
+_MOST_NEWS = 5000
+"""Beyond this many revisions, reading afresh is quicker than catching up."""
 
 
 class MemoryCache:
-    """Reads the memory again only when a node that it rests on has changed."""
+    """Reads a part of a tour when it is first used, and after that only what has changed.
+
+    So the store must stay open while a memory from here is in use.
+    """
 
     def __init__(self, *, objects: bool = False) -> None:
         self._objects = objects
-        self._cached: tuple[int, Memory] | None = None
+        self._lock = threading.Lock()
+        self._version = -1
+        self._tours: dict[str, StoredTour] = {}
+        self._memory = Memory([], {}, [])
 
     def read(self, graph: GraphView) -> Memory:
-        version, cached = graph.version(MEMORY_TYPES), self._cached
-        if cached is None or cached[0] != version:
-            cached = self._cached = version, read_memory(graph, objects=self._objects)
-        return cached[1]
+        version = graph.version(MEMORY_TYPES)
+        with self._lock:
+            if version < self._version:
+                return MemoryCache(objects=self._objects).read(graph)
+            if version > self._version:
+                self._catch_up(graph)
+                self._version = version
+            for tour in self._tours.values():
+                tour.nodes.graph = graph
+            return self._memory
+
+    def _catch_up(self, graph: GraphView) -> None:
+        known, by_tour = self._tours, defaultdict(list)
+        types = (*MEMORY_TYPES, NodeType.ERASURE)
+        news = graph.written(types, after=self._version, limit=_MOST_NEWS) if known else []
+        if len(news) == _MOST_NEWS or any(node.type == NodeType.ERASURE for node in news):
+            known = {}
+        for node in news:
+            by_tour[node.id if node.type == NodeType.TOUR else node.tour].append(node)
+        places = read_places(graph)
+        if _values(places) == _values(self._memory.places):
+            places = self._memory.places  # Places are told apart by identity.
+
+        def current(node: Node) -> StoredTour:
+            if (tour := known.get(node.id)) is None:
+                return StoredTour(node, TourNodes(graph, node.id, objects=self._objects), places)
+            if node.id not in by_tour and places is self._memory.places:
+                tour.nodes.graph = graph
+                return tour
+            return StoredTour(node, tour.nodes.after(graph, by_tour[node.id]), places)
+
+        tours = sorted(map(current, graph.nodes(NodeType.TOUR)), key=lambda tour: tour.began)
+        memory = Memory([t for t in tours if t.has_visits], places, graph.nodes(NodeType.FACT))
+        self._tours, self._memory = {tour.id: tour for tour in tours}, memory
 
 
 def read_memory(graph: GraphView, *, objects: bool = False) -> Memory:
@@ -153,17 +83,11 @@ def read_memory(graph: GraphView, *, objects: bool = False) -> Memory:
 
     Without, it is as in the paper: by label, and in the place that it was seen from.
     """
-    places = read_places(graph)
-    nodes = sorted(
-        graph.nodes(NodeType.TOUR),
-        key=lambda node: (
-            graph.history(node.id)[0].stamp.inserted_at
-            if node.attributes.get("utc_offset") is None
-            else node.observed_at
-        ),
-    )
-    tours = [_read_tour(graph, node, places, objects) for node in nodes]
-    return Memory([tour for tour in tours if tour.visits], places, graph.nodes(NodeType.FACT))
+    memory = MemoryCache(objects=objects).read(graph)
+    for tour in memory.tours:
+        assert isinstance(tour, StoredTour)
+        tour.read_all()
+    return memory
 
 
 def read_places(graph: GraphView) -> dict[str, Place]:
@@ -186,43 +110,5 @@ def read_places(graph: GraphView) -> dict[str, Place]:
     return places
 
 
-def _read_tour(graph: GraphView, node: Node, places: dict[str, Place], objects: bool) -> Tour:
-    tour = Tour(node, gaps=graph.nodes(NodeType.GAP, tour=node.id))
-    for stay in graph.nodes(NodeType.VISIT, tour=node.id):
-        totals = stay.attributes
-        place = places.get(totals["location"])
-        span, forgotten = (stay.observed_at, totals["ended_at"]), totals.get("forgotten", 0.0)
-        tour.visits.append(Visit(stay.id, place, *span, totals["metres"], forgotten=forgotten))
-    visits = {visit.id: visit for visit in tour.visits}
-    sightings = graph.nodes(NodeType.SIGHTING, tour=node.id)
-    if objects:
-        sightings = _with_objects(sightings, graph.nodes(NodeType.OBJECT, tour=node.id), visits)
-    for seen in sorted(sightings, key=lambda n: (n.observed_at, -n.probability, n.content)):
-        visit = visits.get(seen.attributes.get("visit", ""))
-        if visit:
-            (visit.sightings if seen.probability else visit.denied).append(Sighting(seen, visit))
-        elif seen.probability:
-            tour.unplaced.append(Sighting(seen, None))
-    for movement in graph.nodes(NodeType.MOVEMENT, tour=node.id):
-        id, time, size = movement.id, movement.observed_at, movement.attributes
-        if visit := tour.visit_at(time):
-            if "degrees" in size:
-                visit.turns.append(Turn(id, time, size["degrees"]))
-            else:
-                visit.moves.append(Move(id, time, size["metres"]))
-    return tour
-
-
-def _with_objects(
-    sightings: list[Node], objects: list[Node], visits: dict[str, Visit]
-) -> list[Node]:
-    def key(node: Node) -> tuple[Place | None, str]:
-        visit = visits.get(node.attributes.get("visit", ""))
-        return visit.place if visit else None, node.content.casefold()
-
-    denied = {key(node) for node in sightings if not node.probability}
-    kept = [node for node in sightings if not node.attributes.get("has_regions")]
-    guesses = {n.id for n in kept if not n.by_person and n.content.casefold() in _PEOPLE}
-    seen = [replace(node, content="person") for node in kept if node.id in guesses]
-    seen += [node for node in objects if node.attributes["visit"] in visits]
-    return [*(n for n in kept if n.id not in guesses), *(n for n in seen if key(n) not in denied)]
+def _values(places: dict[str, Place]) -> dict[str, object]:
+    return {id: vars(place) for id, place in places.items()}

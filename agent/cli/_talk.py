@@ -14,7 +14,7 @@ from typer import Argument, Option
 from agent.cli import _options as options
 from agent.cli._terminal import complain, errors, printable, show
 from agent.client import DaemonClient
-from agent.requests import Question, read_request, reply_fields
+from agent.requests import Question, batch_lines, read_request, reply_fields
 from agent.runtime import Runtime
 from agent.settings import Settings
 from graph_store import TourgraphError
@@ -56,7 +56,8 @@ def ask(
     async def run() -> None:
         async with _talker(store, chosen, prepare=batch) as talker:
             if question is None:
-                while line := await in_thread(sys.stdin.buffer.readline):
+                lines = batch_lines(sys.stdin.buffer)
+                while line := await in_thread(lambda: next(lines, b"")):
                     print(json.dumps(await _answer_line(talker, line, conversation)), flush=True)
                 return
             reply = await talker.ask(question, conversation)

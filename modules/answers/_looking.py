@@ -4,6 +4,7 @@ What is found joins the graph as evidence, but enters only this question's copy 
 one conversation's searches never change another's answers.
 """
 
+import copy
 import math
 from contextlib import suppress
 from dataclasses import replace
@@ -37,7 +38,7 @@ def after_looking(q: Question, search: Search) -> Question:
         return q  # Answering it will raise the same again.
     if not words or not search.can_search(graph, tour.id):
         return q
-    scene, visits, copy = Scene(graph, tour.node), _scope(q), copied(tour)
+    scene, visits, twin = Scene(graph, tour.node), _scope(q), copied(tour)
     utterance = q.situation.utterance
     for word in words:
         findings = []
@@ -51,8 +52,8 @@ def after_looking(q: Question, search: Search) -> Question:
             findings.append(
                 replace(node, conversation=utterance.conversation, derived_from=sources)
             )
-        _take_in(copy, word, findings, visits)
-    memory = replace(q.memory, tours=[copy if t is tour else t for t in q.memory.tours])
+        _take_in(twin, word, findings, visits)
+    memory = replace(q.memory, tours=[twin if t is tour else t for t in q.memory.tours])
     situation = replace(q.situation, memory=memory, recorded=q.memory, searched=frozenset(words))
     return Question(q.intent, situation)
 
@@ -92,11 +93,12 @@ def _scope(q: Question) -> set[str] | None:
 
 
 def copied(tour: Tour) -> Tour:
-    visits = [replace(visit) for visit in tour.visits]
-    for visit in visits:
+    twin = copy.copy(tour)
+    twin.visits = [copy.copy(visit) for visit in tour.visits]
+    for visit in twin.visits:
         visit.sightings = [Sighting(s.node, visit) for s in visit.sightings]
         visit.denied = [Sighting(s.node, visit) for s in visit.denied]
-    return replace(tour, visits=visits)
+    return twin
 
 
 def _take_in(tour: Tour, word: str, findings: list[Node], scope: set[str] | None) -> None:

@@ -6,7 +6,7 @@ from graph_store import NodeType, Place, Sighting, Visits
 from modules.answers._answer import Answer, answer, ask_back, false_premise, yes_or_no
 from modules.answers._objects import colour_of, count_objects, is_object
 from modules.answers._phrases import asks_yes_or_no, meets_threshold
-from modules.answers._question import Question, labels_of, ordinal_words, spoken
+from modules.answers._question import Question, ordinal_words, spoken
 from modules.answers._which_tour import tour_title
 from modules.services.names import ThingMatch
 from modules.services.names.things import COLOURS
@@ -114,8 +114,8 @@ def _unusable_pictures(q: Question, scope: Visits) -> str:
 
 def _on_other_tours(q: Question, thing: ThingMatch) -> list[str]:
     for tour in [tour for tour in reversed(q.memory.tours) if tour is not q.tour][:5]:
-        labels = q.situation.matcher.match(thing.name, labels_of(tour)).labels
-        if found := certain(Visits.of(tour).sightings(labels)):
+        labels = q.situation.matcher.match(thing.name, tour.labels).labels
+        if found := certain(tour.sightings_of(labels)):
             return [f"on {tour_title(tour)}, {q.voice.sightings(found)[0]}"]
     return []
 

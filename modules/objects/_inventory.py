@@ -22,6 +22,9 @@ class Inventory:
     def __init__(self, scene: Scene) -> None:
         self._scene = scene
         self._things: defaultdict[str, list[Thing]] = defaultdict(list)
+        self._support: dict[Thing, float] = {}
+        """For those that are likely enough to count, like the next two."""
+        self._cells: defaultdict[object, set[Thing]] = defaultdict(set)
         self._nodes: dict[Thing, Node | None] = {}
         self._read_until = self._path_until = -math.inf
         stored = scene.graph.nodes(NodeType.OBJECT, tour=scene.tour.id)
@@ -52,28 +55,42 @@ class Inventory:
 
     def update(self, scene: Scene) -> Change:
         self._scene = scene
-        for name, glimpses in self._new_glimpses().items():
-            self._things[name] = merge(glimpses, self._things[name])
+        made, gone = self._merge_new_glimpses()
+        support, cells = self._support, self._cells
+        gone &= support.keys()
+        for thing in gone:
+            del support[thing], self._nodes[thing]
+            for cell in cells_of(thing):
+                cells[cell].discard(thing)
+        stale = set()
+        for thing in made:
+            if (odds := self._log_odds(thing)) > _LEAST_LOG_ODDS:
+                support[thing], self._nodes[thing] = odds + _agreement(thing), None
+                stale.add(thing)
+                for cell in cells_of(thing):
+                    cells[cell].add(thing)
         # A thing seen lately may turn out to stand in the next room, or to be something else.
         until = scene.visits[-1].attributes["ended_at"]
         unsettled = math.inf if until == self._path_until else self._path_until - 2 * NEARBY_SECONDS
         self._path_until = until
-        odds = {t: self._log_odds(t) for things in self._things.values() for t in things}
-        support = {t: odds[t] + _agreement(t) for t in odds if odds[t] > _LEAST_LOG_ODDS}
-        cells = defaultdict(set)
-        for thing in support:
-            for cell in cells_of(thing):
-                cells[cell].add(thing)
-        stale = {t for t in support if t.glimpses[-1].time >= unsettled or t not in self._nodes}
-        changed = stale | (self._nodes.keys() - support.keys())
-        touched = stale.union(*(cells[cell] for thing in changed for cell in cells_of(thing)))
-        self._nodes = {thing: self._nodes.get(thing) for thing in support}
-        for thing in touched:
+        stale.update(thing for thing in support if thing.glimpses[-1].time >= unsettled)
+        near = {cell for thing in stale | gone for cell in cells_of(thing)}
+        for thing in stale.union(*(cells[cell] for cell in near)):
             rivals = {other: support[other] for cell in cells_of(thing) for other in cells[cell]}
             known = None if thing in stale else self._nodes[thing]
-            is_double = is_outvoted(thing, rivals)
-            self._nodes[thing] = None if is_double else known or self._node(thing, odds[thing])
+            self._nodes[thing] = None if is_outvoted(thing, rivals) else known or self._node(thing)
         return self._difference()
+
+    def _merge_new_glimpses(self) -> tuple[list[Thing], set[Thing]]:
+        """The things that are new, and those that have become a part of them."""
+        made: list[Thing] = []
+        gone: set[Thing] = set()
+        for name, glimpses in self._new_glimpses().items():
+            before = set(self._things[name])
+            things = self._things[name] = merge(glimpses, self._things[name])
+            made += [thing for thing in things if thing not in before]
+            gone |= before.difference(things)
+        return made, gone
 
     def pictures_of(self, visits: Collection[str]) -> set[str]:
         return {
@@ -101,15 +118,15 @@ class Inventory:
             self._read_until = entity.observed_at
             if seen["evidence"] >= _LEAST_EVIDENCE and seen["is_best"] and entity.probability:
                 regions = scene.graph.node(entity.derived_from[0])
-                if regions:
+                if regions and scene.has_boxes(regions):
                     glimpse = scene.glimpse(
                         regions, seen["region"], entity.content, seen["evidence"]
                     )
                     glimpses[main_name(entity.content)].append(replace(glimpse, source=entity.id))
         return glimpses
 
-    def _node(self, thing: Thing, log_odds: float) -> Node:
-        first, chance = thing.glimpses[0], evidence.probability(log_odds)
+    def _node(self, thing: Thing) -> Node:
+        first, chance = thing.glimpses[0], evidence.probability(self._log_odds(thing))
         label = PERSON if main_name(first.label) == PERSON else first.label
         id = node_id(NodeType.OBJECT, first.source)
         return self._scene.node(id, NodeType.OBJECT, label, chance, thing)
@@ -119,7 +136,7 @@ class Inventory:
         wanted = {node.id: node for node in self._nodes.values() if node}
         change.retracted_nodes += [node for id, node in self._stored.items() if id not in wanted]
         for id, node in wanted.items():
-            if self._stored.get(id) != node:
+            if (stored := self._stored.get(id)) is not node and stored != node:
                 edges = [Edge(id, Relation.IN, node.attributes["image"])]
                 visit = graph.node(node.attributes["visit"])
                 if visit and (location := visit.attributes["location"]):

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from functools import lru_cache
 
-from graph_store import Memory, Place, Visits
+from graph_store import Memory, Place
 from modules.services.names import linker_of
 from modules.services.names.lexicon import lexicon, thing_key
 from modules.services.names.words import NUMBERS, words
@@ -30,8 +30,7 @@ class Claim:
 
 @lru_cache(maxsize=2)
 def _labels(memory: Memory) -> frozenset[str]:
-    labels = (s.label for tour in memory.tours for s in Visits.of(tour).sightings())
-    return frozenset(map(thing_key, labels))
+    return frozenset(thing_key(label) for tour in memory.tours for label in tour.labels)
 
 
 def main_name(label: str) -> str:

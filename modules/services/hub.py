@@ -4,6 +4,7 @@ import hashlib
 import json
 import logging
 import os
+import re
 from collections.abc import Iterable, Sequence
 from fnmatch import fnmatchcase
 from pathlib import Path
@@ -66,7 +67,7 @@ def _local_folder(name: str, patterns: Sequence[str]) -> Path | None:
     # Unlike their counterparts in pathlib, these two never raise.
     if os.path.isdir(folder := os.path.expanduser(name)):  # noqa: PTH111, PTH112
         return Path(folder)
-    if not _is_hub_name(name):
+    if not re.fullmatch(r"[\w.-]+(/[\w.-]+)?", name):  # The hub's own test is slow to import.
         return None
     snapshot, present = _snapshot(name)
     try:

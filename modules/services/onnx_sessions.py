@@ -8,8 +8,12 @@ from typing import Any
 os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 
 
-def open_session(file: Path | bytes, *, threads: int = 0) -> Any:
-    """With `threads` 0, ONNX Runtime takes one for each core."""
+def open_session(file: Path | bytes, *, threads: int = 0, packs: bool = True) -> Any:
+    """With `threads` 0, ONNX Runtime takes one for each core.
+
+    Without `packs`, weights that have a file of their own are mapped rather than copied: the model
+    opens at once, and runs a few percent slower.
+    """
     import onnxruntime
 
     options = onnxruntime.SessionOptions()
@@ -17,4 +21,5 @@ def open_session(file: Path | bytes, *, threads: int = 0) -> Any:
     options.log_severity_level = 4  # Every failure also comes as an exception.
     # Threads that spin while they wait would take a core from the next model.
     options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+    options.add_session_config_entry("session.disable_prepacking", str(int(not packs)))
     return onnxruntime.InferenceSession(file, options, providers=["CPUExecutionProvider"])

@@ -18,6 +18,7 @@ from graph_store import GraphView, Node, NodeType, StoreError
 from modules.protocols.vision import Array, Regions, region_type
 
 BOXES_KEPT = 64
+_RECENT = 1000
 _PICTURES_AT_ONCE = 16
 """So few that their embeddings, as floats, stay in the processor's cache."""
 
@@ -55,23 +56,29 @@ class RegionIndex:
         path = self._file(tour)
         try:
             count, serial = _valid_part(path, graph, record)
-            while nodes := graph.written([NodeType.REGIONS], after=serial, limit=200):
-                serial = nodes[-1].stamp.serial
-                own = [n for n in nodes if n.tour == tour and is_readable_by(n, self._model)]
-                if own:
-                    self._folder.mkdir(exist_ok=True)
-                    with path.open("ab") as file:
-                        if file.tell() < count * record.itemsize:  # It was deleted meanwhile.
-                            count = serial = 0
-                            continue
-                        file.truncate(count * record.itemsize)
-                        file.writelines(_record(graph, node, record) for node in own)
-                        file.flush()
-                        os.fsync(file.fileno())
-                    count += len(own)
+            if nodes := self._missing(graph, tour, serial):
+                self._folder.mkdir(exist_ok=True)
+                with path.open("ab") as file:
+                    if file.tell() < count * record.itemsize:  # It was deleted meanwhile.
+                        count, nodes = 0, self._missing(graph, tour, 0)
+                    file.truncate(count * record.itemsize)
+                    file.writelines(_record(graph, node, record) for node in nodes)
+                    file.flush()
+                    os.fsync(file.fileno())
+                count += len(nodes)
         except OSError as error:
             raise StoreError(f"cannot write {path}: {error.strerror}") from error
         return count
+
+    def _missing(self, graph: GraphView, tour: str, after: int) -> list[Node]:
+        """In the order written. It never reads through the pictures of other days."""
+        if graph.count_written([NodeType.REGIONS], after=after) <= _RECENT:
+            nodes = graph.written([NodeType.REGIONS], after=after, limit=_RECENT)
+        else:
+            nodes = graph.nodes(NodeType.REGIONS, tour=tour)
+        own = (node for node in nodes if node.tour == tour and node.stamp.serial > after)
+        readable = (node for node in own if is_readable_by(node, self._model))
+        return sorted(readable, key=lambda node: node.stamp.serial)
 
 
 def is_readable_by(regions: Node, model: str) -> bool:

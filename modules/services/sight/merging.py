@@ -14,6 +14,7 @@ SAME_SPOT = 0.5
 """Metres within which the nearest object of a kind is the one that a person has rejected."""
 _SLACK, _SLACK_PER_METRE = 0.25, 0.08
 """Metres by which two views of one spot may disagree."""
+_DEPTH_SLACK, _SIZE_SLACK = 0.4, 0.6
 _NEAREST, _FURTHEST = 0.3, 10.0
 _LEAST_PARALLAX = math.radians(12)
 _ALIKE_ON_ONE_BEARING, _ALIKE_ANYWHERE = 0.75, 0.8
@@ -68,6 +69,13 @@ class Thing:
         return width, height
 
     @cached_property
+    def furthest_match(self) -> float:
+        """Two things further apart than the sum of theirs have a `misfit` above 1."""
+        seen_from = math.dist(self.lines[0].origin, self.spot or self.lines[0].origin)
+        reach = _SLACK + _SLACK_PER_METRE * seen_from + _SIZE_SLACK * max(self.size)
+        return reach / (1 - _DEPTH_SLACK - _SLACK_PER_METRE)
+
+    @cached_property
     def appearance(self) -> Array:
         return unit(np.sum([glimpse.appearance for glimpse in self.ranked], axis=0))
 
@@ -89,9 +97,10 @@ def merge(glimpses: Iterable[Glimpse], things: Iterable[Thing] = ()) -> list[Thi
 
 def misfit(one: Thing, other: Thing) -> float:
     """Below 1 if they can be the same object."""
-    is_far = one.spot and other.spot and math.dist(one.spot, other.spot) > _FURTHEST
-    if is_far and one.lines[0].frame == other.lines[0].frame:
-        return math.inf
+    if one.spot and other.spot and one.lines[0].frame == other.lines[0].frame:
+        gap = math.dist(one.spot, other.spot)
+        if gap > _FURTHEST or gap > one.furthest_match + other.furthest_match:
+            return math.inf
     were_seen_apart = not one.images.isdisjoint(other.images)
     if not one.lines or not other.lines or one.lines[0].frame != other.lines[0].frame:
         may_be_one = one.best.location == other.best.location and not were_seen_apart
@@ -102,9 +111,9 @@ def misfit(one: Thing, other: Thing) -> float:
             return float(np.linalg.norm(apart)) / (0.55 * max(one.size[0], other.size[0]) + 1e-6)
         line = min(one, other, key=lambda thing: len(thing.glimpses)).lines[0]
         # Depth errs more than bearings do, as a box also takes in what is behind the thing.
-        apart -= 0.4 * (apart @ line.direction) * line.direction
+        apart -= _DEPTH_SLACK * (apart @ line.direction) * line.direction
         reach = _SLACK + _SLACK_PER_METRE * math.dist(line.origin, one.position)
-        return float(np.linalg.norm(apart)) / (reach + 0.6 * max(*one.size, *other.size))
+        return float(np.linalg.norm(apart)) / (reach + _SIZE_SLACK * max(*one.size, *other.size))
     if were_seen_apart:
         return math.inf
     if other.position is not None:

@@ -4,12 +4,12 @@ import math
 from bisect import bisect_right
 from collections.abc import Callable
 from dataclasses import replace
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
 import numpy as np
 
-from graph_store import GraphView, Node, NodeType
+from graph_store import GraphView, Node, NodeType, StoreError
 from modules.protocols.alignment import Alignment
 from modules.protocols.vision import Array, Regions, unit
 from modules.services.sight.glimpses import Glimpse, Vantage
@@ -23,6 +23,7 @@ _SOON = 15.0
 _UNSEEN_SHARE = 0.3
 """A place from which the thing was never seen may lie behind a wall."""
 _MOST_SOURCES = 5
+_PICTURES_KEPT = 128
 
 
 class Scene:
@@ -35,12 +36,20 @@ class Scene:
             lambda image: Vantage(graph, image, tour, self.alignment)
         )
         self._path_in: Callable[[int], Array] = cache(self._read_path)
-        self.regions: Callable[[str], Regions] = cache(
+        self.regions: Callable[[str], Regions] = lru_cache(_PICTURES_KEPT)(
             lambda blob: Regions.from_bytes(graph.blob(blob))
         )
 
     def visit_at(self, time: float) -> Node:
         return self.visits[max(bisect_right(self._starts, time) - 1, 0)]
+
+    def has_boxes(self, regions: Node) -> bool:
+        """A damaged or lost blob costs only its own picture. `check` names it."""
+        try:
+            self.regions(regions.blobs["regions"])
+        except (StoreError, KeyError):
+            return False
+        return True
 
     def glimpse(self, regions: Node, index: int, label: str, evidence: float) -> Glimpse:
         boxes, image = self.regions(regions.blobs["regions"]), regions.derived_from[0]

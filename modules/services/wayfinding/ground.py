@@ -6,9 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-import networkx as nx
 import numpy as np
-from shapely import LineString, STRtree, points
 
 from graph_store import GraphView, NodeType, Tour, read_holes
 from modules.protocols.alignment import Alignment
@@ -53,6 +51,8 @@ class Ground:
     """Its spots are numbered. Each lies in one place, and tracks join only within a place."""
 
     def __init__(self, graph: GraphView, tour: Tour) -> None:
+        import networkx as nx  # It and Shapely are slow to import.
+
         self.tour = tour
         self._network: nx.Graph[int] = nx.Graph()
         self._spots: list[_Fix] = []
@@ -97,6 +97,8 @@ class Ground:
 
     def doors(self, place: str) -> list[Door]:
         """Each is the mean of all passages through it."""
+        import networkx as nx
+
         groups: list[list[tuple[int, int]]] = []
         for inner, outer in nx.edge_boundary(self._network, self.places[place]):
             spot = self._spots[outer]
@@ -116,6 +118,9 @@ class Ground:
 
         None if the tour's tracks do not join them.
         """
+        import networkx as nx
+        from shapely import LineString
+
         spots = [self._nearest(start, None)]
         goals = [[self._nearest(point, None)] for point in via[:-1]]
         goals.append([self._nearest(via[-1], place)] if via else self._inside(place))
@@ -138,12 +143,16 @@ class Ground:
 
     def _near_to(self, spots: Sequence[int]) -> np.ndarray:
         """The points within a doorway's length of these spots, in their place."""
+        import networkx as nx
+
         own = self._network.subgraph(self.places[self._spots[spots[0]].place])
         reached = nx.multi_source_dijkstra_path_length(own, set(spots), cutoff=_DOORWAY)
         return self._points[list(reached)]
 
     def _inside(self, place: str | None) -> list[int]:
         """Its spots furthest from other places, so that drift does not leave the robot outside."""
+        from shapely import STRtree, points
+
         own = self.places[place]
         others = np.delete(self._points, own, axis=0)
         if not len(others):
@@ -159,6 +168,8 @@ class Ground:
         return among[int(np.square(self._points[among] - point).sum(1).argmin())]
 
     def _join_tracks(self) -> None:
+        from shapely import STRtree, points
+
         shapes = points(self._points)
         pairs = STRtree(shapes).query(shapes, "dwithin", WIDTH)
         for one, other in pairs[:, pairs[0] < pairs[1]].T.tolist():

@@ -1,0 +1,1 @@
+"""One event through three pass-through stages: tourgraph beside pipecat, LangGraph and SQLite."""

@@ -37,6 +37,8 @@ class Pddl:
     """Ground actions, such as `(dig hole)`."""
 
 
+Method = Literal["direct", "digger"]
+"""Whether a language model writes the steps at once or, as in the paper, a PDDL plan first."""
 Source = Literal["library", "nearest", "planned", "written", "none"]
 """The library's procedure for this task, or for a similar one; a plan in a PDDL domain of the
 library; a language model's steps; or nothing."""

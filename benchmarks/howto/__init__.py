@@ -1,0 +1,1 @@
+"""How-to steps on GOLD's validation tasks, beside the nearest title and the paper."""

@@ -1,0 +1,122 @@
+"""One turn in a procedure: what is said, and how the plan moves."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from graph_store import Change, GraphView, Node
+from modules.howto.coaching._record import HOWTO, steps_of, with_steps
+from modules.howto.coaching._supplies import Supplies
+from modules.howto.procedures import HowTo
+from modules.protocols.plans import (
+    PlanState,
+    Result,
+    actions_of,
+    new_action,
+    new_outcome,
+    revised,
+    speak,
+)
+from verbalizer.english import counted
+from verbalizer.voice import say, some
+
+_MOST_NEEDS = 8
+_HOW_TO_GO_ON = "say “next” when you are ready, or “repeat”, “go back” or “why”"
+
+
+class Lesson:
+    """`cause` is a person's utterance, or the outcome of thinking."""
+
+    def __init__(
+        self, graph: GraphView, plan: Node, cause: Node, supplies: Callable[[], Supplies]
+    ) -> None:
+        self._graph, self._plan, self._cause, self._supplies = graph, plan, cause, supplies
+        self._steps = steps_of(graph, plan)
+        self._change = Change()
+
+    def begin(self, procedure: HowTo, lead: str = "") -> Change:
+        if not procedure.steps:
+            self._move("failed", reason=procedure.caveat)
+            return self._say([procedure.caveat], awaits=None)
+        self._plan, self._steps = with_steps(self._plan, procedure, self._change)
+        count = counted(len(self._steps), "step")
+        needs = [f"{need[:1].lower()}{need[1:]}".rstrip(".") for need in procedure.needs]
+        opening = {
+            "library": f"my instructions “{(*procedure.based_on, '')[0]}” have {count}",
+            "planned": f"I have a plan of {count}, which a planner has checked",
+            "nearest": f"it has {count}",
+        }
+        return self._go_to(
+            0,
+            lead,
+            procedure.caveat,
+            opening.get(procedure.source, f"there {'are' if self._steps[1:] else 'is'} {count}"),
+            f"you need {some(needs, _MOST_NEEDS, 'thing')}" if needs else "",
+            *procedure.cautions,
+            after=_HOW_TO_GO_ON,
+        )
+
+    def hear(self, act: str) -> Change:
+        position = self._plan.attributes["position"]
+        if not self._steps:
+            return self._say(["I am still thinking about the steps"], awaits=None)
+        if act in ("next_step", "affirm"):
+            self._end_action("done")
+            if position + 1 < len(self._steps):
+                return self._go_to(position + 1)
+            self._move("done", position=len(self._steps))
+            return self._say(["that was the last step", "well done"], awaits=None)
+        if act == "previous_step" and position:
+            self._end_action("stopped")
+            return self._go_to(position - 1)
+        if act == "why":
+            return self._say([self._reason(self._steps[position])], [self._steps[position].id])
+        if act == "deny":
+            return self._say(["take your time", "say “next” when you are ready, or “stop”"])
+        return self._tell(position, ["this is the first step" * (act == "previous_step")])
+
+    def call_off(self) -> Change:
+        if self._steps:  # Thinking has an outcome of its own.
+            self._end_action("stopped")
+        self._move("cancelled")
+        return self._change
+
+    def _go_to(self, position: int, *before: str, after: str = "") -> Change:
+        text = self._plan.attributes["steps"][position]["text"]
+        known = {"by": "person", "step": self._steps[position].id}
+        self._change.extend(new_action(self._plan, self._cause.id, "follow", text, **known))
+        self._move("running", position=position)
+        return self._tell(position, before, after)
+
+    def _tell(self, position: int, before: Sequence[str], after: str = "") -> Change:
+        supplies, step = self._supplies(), self._steps[position]
+        places = supplies.for_step(self._plan, self._steps, position, self._cause)
+        self._change.extend(supplies.change)
+        is_last = position + 1 == len(self._steps) > 1
+        told = f"step {position + 1}{', the last' * is_last}: {step.content}"
+        return self._say([*before, told, *places, after], [step.id, *supplies.evidence])
+
+    def _reason(self, step: Node) -> str:
+        """It never makes one up."""
+        known = self._plan.attributes
+        if reason := step.attributes["reason"]:
+            return str(reason)
+        if known["source"] == "written":
+            return "a language model proposed this step, and I know of no other reason for it"
+        if known["source"] == "planned":
+            return "the plan needs this step to reach its goal"
+        title = known["based_on"][0]
+        return f"it is step {step.attributes['number']} of “{title}”, which gives no reason for it"
+
+    def _end_action(self, result: Result) -> None:
+        for action, outcome in actions_of(self._graph, self._plan):
+            if outcome is None:
+                self._change.extend(new_outcome(action, result))
+
+    def _move(self, state: PlanState, **attributes: Any) -> None:
+        self._plan = revised(self._plan, state, **attributes)
+        self._change.revisions.append(self._plan)
+
+    def _say(self, clauses: Sequence[str], evidence: Sequence[str] = (), **options: Any) -> Change:
+        options = {"awaits": "consent", "evidence": [self._plan.id, *evidence], **options}
+        self._change.extend(speak(self._cause, HOWTO, say(*clauses), "howto", **options))
+        return self._change

@@ -1,0 +1,120 @@
+"""Giving each how-to request, and each word about its steps, a reply."""
+
+import time
+from collections.abc import Sequence
+from functools import partial
+from typing import Any
+
+from graph_store import Change, GraphView, MemoryCache, Node, NodeType, TourgraphError
+from modules.howto.coaching._lesson import Lesson
+from modules.howto.coaching._record import HOWTO, procedure_from
+from modules.howto.coaching._supplies import Supplies
+from modules.howto.coaching._thinking import THINK, Thinker
+from modules.howto.planner import Planner
+from modules.howto.titles import task_of, topic_of
+from modules.protocols.addressee import is_for
+from modules.protocols.dialogue import apology, interrupted, reply_to, utterance_behind
+from modules.protocols.module import Module
+from modules.protocols.plans import new_action, new_plan, revised, running_plans, speak
+from modules.services.names import ThingMatcher
+from modules.services.sight.search import Search
+from modules.services.threads import in_thread
+
+_THINKING = "I am thinking about that, which takes a little while. Ask me other things meanwhile."
+_NO_STEPS = "We are not going through any steps just now."
+
+
+class Coach(Module):
+    """Its plan outlasts other orders, since a person may be led to a tool in the middle of it."""
+
+    name = HOWTO
+    types = (NodeType.INTENT, NodeType.OUTCOME)
+    from_history = False
+    # The first request may wait for a model's download.
+    timeout = 600.0
+
+    def __init__(
+        self,
+        planner: Planner,
+        matcher: ThingMatcher,
+        memory: MemoryCache | None = None,
+        *,
+        search: Search | None = None,
+        may_download: bool = False,
+    ) -> None:
+        """Run its `thinker` beside it. `may_download` is about the language model."""
+        self.thinker = Thinker(planner)
+        self._planner, self._matcher, self._search = planner, matcher, search
+        self._memory = memory or MemoryCache(objects=True)
+        self._may_download = may_download
+        self._started = time.time()
+
+    async def process(self, nodes: Sequence[Node], graph: GraphView) -> Change | None:
+        (node,) = nodes
+        if node.type == NodeType.OUTCOME:
+            handle = self._on_thought if node.attributes.get("module") == HOWTO else None
+        else:
+            handle = self._on_intent if is_for(HOWTO, node) or node.content == "stop" else None
+        change = handle and await in_thread(partial(handle, node, graph))
+        for plan in change.revisions if change else ():
+            if plan.attributes.get("state") == "cancelled" and not plan.attributes["steps"]:
+                self.thinker.give_up(plan.id)
+        return change
+
+    def on_fault(self, node: Node, error: Exception) -> Change | None:
+        is_owed = node.type == NodeType.INTENT and is_for(HOWTO, node)
+        return apology(utterance_behind(node), error) if is_owed else None
+
+    def _on_intent(self, intent: Node, graph: GraphView) -> Change | None:
+        utterance, plans = graph.node(intent.derived_from[0]), running_plans(graph, HOWTO)
+        if utterance is None:
+            return None
+        lesson = self._lesson(graph, plans[0], utterance) if plans else None
+        if not is_for(HOWTO, intent):
+            newest = running_plans(graph.at(utterance.stamp.seq))[:1]
+            is_meant = all(plan.attributes["module"] == HOWTO for plan in newest)
+            return lesson.call_off() if lesson and is_meant else None
+        if intent.stamp.inserted_at < self._started:
+            return interrupted(utterance)
+        try:
+            if intent.content == HOWTO:
+                return self._on_request(utterance, graph, lesson)
+            return lesson.hear(intent.content) if lesson else reply_to(utterance, _NO_STEPS, "chat")
+        except TourgraphError as error:
+            return apology(utterance, error)
+
+    def _on_request(self, utterance: Node, graph: GraphView, earlier: Lesson | None) -> Change:
+        request, model = utterance.content, self._planner.model
+        procedure = self._planner.from_library(request)
+        if not procedure and (not model or (model.needs_download and not self._may_download)):
+            procedure = self._planner.nearest(request)
+        if procedure and not procedure.steps:
+            return reply_to(utterance, procedure.caveat, "howto")
+        change = earlier.call_off() if earlier else Change()
+        plan = new_plan(utterance, HOWTO, f"explain {topic_of(task_of(request))}")
+        if procedure:
+            change.extend(self._lesson(graph, plan, utterance).begin(procedure))
+        else:
+            change.nodes.append(plan)
+            change.extend(new_action(plan, THINK, THINK, "work out the steps"))
+            known: dict[str, Any] = {"evidence": [plan.id], "thinks_about": plan.id}
+            change.extend(speak(utterance, HOWTO, _THINKING, "howto", **known))
+        return change
+
+    def _on_thought(self, outcome: Node, graph: GraphView) -> Change | None:
+        plan = graph.node(outcome.attributes["plan"])
+        if not plan or plan.attributes["state"] != "running" or plan.attributes["steps"]:
+            return None
+        if "procedure" not in outcome.attributes:
+            change = speak(outcome, HOWTO, outcome.content, "howto")
+            change.revisions.append(revised(plan, "failed", reason=outcome.content))
+            return change
+        procedure = procedure_from(outcome.attributes["procedure"])
+        lead = f"I have thought about {topic_of(procedure.task)}"
+        return self._lesson(graph, plan, outcome).begin(procedure, lead)
+
+    def _lesson(self, graph: GraphView, plan: Node, cause: Node) -> Lesson:
+        def supplies() -> Supplies:
+            return Supplies(graph, self._memory.read(graph), self._matcher, self._search)
+
+        return Lesson(graph, plan, cause, supplies)

@@ -1,0 +1,64 @@
+"""The task in a title or a spoken request, and whether two tasks are the same."""
+
+import re
+
+from verbalizer.english import singular
+
+_ASKING = re.compile(
+    r"^.*?\b(?:how (?:(?:exactly |on earth )?(?:do|can|could|should|would|does|might|am|are) "
+    r"(?:i|we|you|one|someone|people)(?: best| supposed to| meant to| go about)?"
+    r"|(?:i|we|you|one) (?:can|could|should|might)|to|i|we|you)"
+    r"|(?:way|steps|procedure|process|instructions|recipe|guide|trick)s? (?:to|for|of|on|in)"
+    r"|(?:walk|talk|take|guide) (?:me|us) through|(?:teach|help) (?:me|us)(?: to| with)?"
+    r"|what (?:do|should) (?:i|we) (?:(?:need|have) to )?do(?: to)?) (?!how\b)",
+    re.IGNORECASE,
+)
+_COURTESY = re.compile(r"(?:[\s,]+(?:please|step by step|again|thanks|thank you))*[\s?.!]*$", re.I)
+_LONGEST = 300
+_SLIGHT = frozenset(
+    "a an the this that these those my your our some any of for with to and it its me i we you"
+    " properly correctly here there own".split()
+)
+_OPPOSITES = (
+    *(("on", "off"), ("up", "down"), ("in", "out"), ("open", "close"), ("open", "shut")),
+    *(("start", "stop"), ("start", "shut"), ("add", "remove"), ("install", "remove")),
+    *(("fill", "empty"), ("raise", "lower"), ("increase", "decrease"), ("heat", "cool")),
+    *(("buy", "sell"), ("send", "receive"), ("import", "export"), ("enable", "disable")),
+    *(("tighten", "loosen"), ("borrow", "return"), ("book", "cancel"), ("freeze", "thaw")),
+)
+_NO_VERB = re.compile(r"(\w{2,}[^r\W]ing|\w{3,}ring|an?|the|my|if|when|how|what\S*|is|can|do)\b")
+
+
+def task_of(text: str) -> str:
+    """ "repot this plant", from "How do I repot this plant?" or "repot_this_plant"."""
+    text = text[:_LONGEST].encode(errors="replace").decode()
+    if " " not in text.strip():
+        text = re.sub("[-_]+", " ", text)
+    return _COURTESY.sub("", _ASKING.sub("", " ".join(text.split()), count=1))
+
+
+def topic_of(task: str) -> str:
+    """Words that can follow "explain"."""
+    task = re.sub(r"\bmy\b", "your", re.sub(r"^[A-Z](?=[a-z])", lambda m: m[0].lower(), task))
+    return f"“{task}”" if _NO_VERB.match(task) else f"how to {task}"
+
+
+def key_words(text: str) -> list[str]:
+    words = re.findall(r"[^\W_]+", text.casefold())
+    return [_stem(word) for word in words if word not in _SLIGHT]
+
+
+def are_at_odds(one: str, other: str) -> bool:
+    """Tasks that differ in a number, a "not" or an opposite are only near in meaning."""
+    ours, theirs = set(key_words(one)), set(key_words(other))
+    ours, theirs = ours - theirs, theirs - ours
+    if any(word in ("not", "without", "t") or re.search(r"\d", word) for word in ours):
+        return True
+    pairs = [{_stem(a), _stem(b)} for a, b in _OPPOSITES]
+    pairs += [{word, prefix + word} for word in ours | theirs for prefix in ("un", "dis", "de")]
+    return any(pair & ours and pair & theirs for pair in pairs)
+
+
+def _stem(word: str) -> str:
+    stem = re.sub(r"(?<=\w{3})(ing|ed|e)$", "", singular(word))
+    return re.sub(r"(\w)\1$", r"\1", stem) if len(stem) > 3 else stem

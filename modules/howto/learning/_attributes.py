@@ -17,6 +17,8 @@ PHYSICAL = KINDS[:3]
 _ALIKE = 0.6
 """The cosine from which an entity takes on another's attributes."""
 _NEIGHBOURS, _CANDIDATES = 5, 24
+_DOUBT = 0.05
+"""Weakens the votes of neighbours that are all far away."""
 _log = logging.getLogger(__name__)
 
 
@@ -67,7 +69,7 @@ class Attributes:
         nearest = self._nearest(entity, list(_table()))[:_NEIGHBOURS]
         weights = [max(cosine, 0.01) ** 4 for cosine, _ in nearest]
         for weight, (_, name) in zip(weights, nearest, strict=True):
-            votes[str(listed_kind(name))] += weight / sum(weights)
+            votes[str(listed_kind(name))] += weight / (sum(weights) + _DOUBT)
         said: defaultdict[str, float] = defaultdict(float)
         for relation, tail in map(str.split, self.of(entity)):
             if relation == "isa" and (kind := next(filter(None, map(_kind, _endings(tail))), "")):

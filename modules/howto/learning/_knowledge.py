@@ -153,7 +153,7 @@ class Knowledge:
 
     def _nearest(self, title: str, procedures: Sequence[Procedure]) -> list[Procedure]:
         """By shared words, which needs no embedding of the whole library."""
-        asked = set(keywords(title))
+        asked = {*keywords(title), *filter(str.isdigit, words(title))}
         return sorted(procedures, key=lambda p: -len(asked.intersection(words(p.title))))
 
     def _traces(self, procedures: Sequence[Procedure]) -> list[Trace]:

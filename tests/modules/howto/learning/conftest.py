@@ -18,10 +18,10 @@ def embed():
     """A bag of words."""
 
     def embed(texts):
-        vectors = np.zeros((len(texts), 509))
+        vectors = np.zeros((len(texts), 2003))
         for row, text in enumerate(texts):
             for word in words(text) or [""]:
-                vectors[row, zlib.crc32(word.encode()) % 509] += 1
+                vectors[row, zlib.crc32(word.encode()) % 2003] += 1
         return vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
 
     return embed

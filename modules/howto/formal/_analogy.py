@@ -7,9 +7,9 @@ from dataclasses import replace
 from math import log
 from typing import NamedTuple
 
-from modules.howto.formal._model import Condition, Literal, bound, literals
+from modules.howto.formal._model import Atom, Condition, Literal, bound, literals
 from modules.howto.formal._task import Posed
-from modules.howto.formal._words import NEGATIONS, Finder, terms, unnumbered
+from modules.howto.formal._words import NEGATIONS, SERVING, Finder, terms, unnumbered
 from modules.howto.titles import task_of
 
 _SLOT = "_"
@@ -38,22 +38,22 @@ class Analogies:
         self._kinds = {name: kind for task in tasks for name, kind in task.objects.items()}
         self._kinds = {unnumbered(n): kind for n, kind in self._kinds.items()} | self._kinds
         self._finder = Finder({name for task in tasks for name in task.objects})
-        self._usual = Counter(atom for task in tasks for atom in task.init)
+        self._usual: Counter[Atom] = Counter()
         self._examples: dict[Frame, list[_Example]] = defaultdict(list)
         for task in tasks:
             frame, fillers = self._framed(task_of(task.basis.title))
             self._examples[frame].append(_Example(task, fillers))
+            self._usual.update(_telling(task, fillers))
+        self._by_use = [atom for atom, _ in self._usual.most_common()]
 
     def ranked(self, title: str, tasks: Sequence[Posed]) -> list[Posed]:
         """First the tasks that want least beyond the title, then those with a usual start."""
-        named = {mention.name for mention in self._finder.mentions(title)}
+        fillers = self._framed(title)[1]
 
         def rank(task: Posed) -> tuple[int, float]:
             wanted = {name for literal in literals(task.goal) for name in literal.atom[1:]}
-            counts = Counter(atom[0] for atom in task.init)
-            telling = [a for a in task.init if counts[a[0]] == 1 or named.intersection(a[1:2])]
-            usual = sum(log(self._usual[atom] + 1) for atom in sorted(telling))
-            return len(wanted - named), -usual / max(len(telling), 1)
+            usual = [log(self._usual[atom] + 1) for atom in _telling(task, fillers)]
+            return len(wanted.difference(fillers)), -sum(usual) / max(len(usual), 1)
 
         return sorted(tasks, key=rank)
 
@@ -67,7 +67,7 @@ class Analogies:
             if changes is None:
                 continue
             is_open = all(len(seen[example.fillers.index(old)]) >= _OPEN_SLOT for old in changes)
-            if is_open and (task := self._in_renamed_world(example.task, changes)):
+            if is_open and (task := self._in_renamed_world(example, changes)):
                 renamed.append(task)
             elif task := _in_same_world(example.task, changes):
                 kept.append(task)
@@ -76,6 +76,7 @@ class Analogies:
     def _framed(self, title: str) -> tuple[Frame, tuple[str, ...]]:
         frame: list[str] = []
         fillers, start = [], 0
+        title = SERVING.sub("", title)
         for mention in self._finder.mentions(title):
             # The first word is the verb, even if an object is called the same.
             if mention.start or " " in title[: mention.end]:
@@ -96,15 +97,27 @@ class Analogies:
         is_idle = len(longer) > 1 and len({example.shape for example in found}) == 1
         return found if is_idle and frame[-1:] == (_SLOT,) else []
 
-    def _in_renamed_world(self, task: Posed, changes: Mapping[str, str]) -> Posed | None:
+    def _in_renamed_world(self, example: _Example, changes: dict[str, str]) -> Posed | None:
         """Objects trade places, if nothing but their place tells them apart."""
-        domain, changing = task.domain, task.domain.changing
-        special = {name for atom in task.init if atom[0] not in changing for name in atom[1:]}
+        task, domain = example.task, example.task.domain
+        special = {n for atom in task.init if atom[0] not in domain.changing for n in atom[1:]}
         special |= {*domain.constants, *domain.borrowed}
-        for old, new in changes.items():
+
+        def may_trade(old: str, new: str) -> bool:
             kind = self._kinds.get(new) or self._kinds.get(unnumbered(new), task.objects[old])
-            if kind != task.objects[old] or special & {old, new}:
-                return None
+            return kind == task.objects[old] and not special & {old, new}
+
+        if not changes or not all(may_trade(*pair) for pair in changes.items()):
+            return None
+        # The title does not say where things are, so they start where they usually do.
+        changes = {name: name for name in example.fillers} | changes
+        for atom in _telling(task, example.fillers):
+            if len(atom) == 3 and atom[2] not in changes:
+                subject = bound(atom, changes)[:2]
+                places = (usual[2] for usual in self._by_use if usual[:2] == subject)
+                free = (p for p in places if p not in changes.values() and may_trade(atom[2], p))
+                if place := next(free, None):
+                    changes[atom[2]] = place
         displaced = [name for name in changes.values() if name not in changes]
         freed = [name for name in changes if name not in changes.values()]
         names = {**changes, **dict(zip(displaced, freed, strict=True))}
@@ -113,8 +126,15 @@ class Analogies:
             objects={names.get(name, name): kind for name, kind in task.objects.items()},
             init=frozenset(bound(atom, names) for atom in task.init),
             goal=_renamed(task.goal, names),
-            is_own=not changes,
+            is_own=False,
         )
+
+
+def _telling(task: Posed, fillers: Sequence[str]) -> list[Atom]:
+    """The facts about the title's first object, then those that are the only one of their kind."""
+    counts = Counter(atom[0] for atom in task.init)
+    about = sorted(atom for atom in task.init if fillers and atom[1:2] == (fillers[0],))
+    return about + sorted(a for a in task.init if counts[a[0]] == 1 and a not in about)
 
 
 def _changes(example: _Example, fillers: Sequence[str]) -> dict[str, str] | None:

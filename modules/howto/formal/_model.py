@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 ROOT = "object"
@@ -68,7 +69,7 @@ class Domain:
             found.append(self.parents.get(found[-1], ROOT))
         return found
 
-    @property
+    @cached_property
     def changing(self) -> set[str]:
         return {e.literal.atom[0] for action in self.actions.values() for e in action.effects}
 

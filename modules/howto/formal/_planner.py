@@ -11,9 +11,10 @@ from itertools import islice
 
 from graph_store import TourgraphError
 from modules.howto.formal._analogy import Analogies
-from modules.howto.formal._explaining import Embed, Explainer
+from modules.howto.formal._explaining import Explainer
 from modules.howto.formal._model import call_in
 from modules.howto.formal._naming import Reading, readings
+from modules.howto.formal._passages import Embed
 from modules.howto.formal._reader import read_task
 from modules.howto.formal._search import BUDGET, search
 from modules.howto.formal._syntax import PddlError
@@ -88,12 +89,12 @@ class FormalPlanner:
                     reading.task, name=reading.task.name if reading.task.is_own else name
                 )
                 plan = search(task, BUDGET if task.is_own else BUDGET // 3)
-                if plan and reading.action in ("", *(call_in(step)[0] for step in plan)):
+                if plan and reading.is_met_by(plan):
                     return task
         return None
 
     def explain(self, task: Task, plan: Sequence[str]) -> tuple[Step, ...]:
-        """One step for each action, in the plan's order."""
+        """A step for each action, in order. A library's own task keeps its other steps too."""
         calls = [call_in(step) for step in plan]
         for call in calls:
             if fault := fault_of(task, call):

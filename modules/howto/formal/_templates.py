@@ -17,18 +17,15 @@ Template = tuple[str | int, ...]
 
 class Templates:
     def __init__(self, tasks: Sequence[Posed]) -> None:
-        self._spellings = tasks[0].domain.spellings
+        self._spellings = tasks[0].domain.spellings if tasks else {}
         self._finder = Finder({name for task in tasks for name in task.objects})
         self._said = self._names_in(_spread(tasks, _MOST_READ))
-        self.plans = {
-            task.basis: [call_in(step) for step in search(replace(task), BUDGET // 3) or ()]
-            for task in _spread(tasks, _MOST_SOLVED)
-        }
         self._seen: dict[str, dict[Template, list[Atom]]] = defaultdict(lambda: defaultdict(list))
-        for procedure, plan in self.plans.items():
-            for step in procedure.steps:
-                if len(step.split()) <= _LONGEST_SENTENCE:
-                    self._learn(step, plan)
+        for task in _spread(tasks, _MOST_SOLVED):
+            steps = [s for s in task.basis.steps if len(s.split()) <= _LONGEST_SENTENCE]
+            plan = search(replace(task), BUDGET // 3) if steps else None
+            for step in steps:
+                self._learn(step, [call_in(action) for action in plan or ()])
 
     def sentence(self, call: Atom) -> str | None:
         fitting = {
@@ -59,30 +56,32 @@ class Templates:
                     counts[unnumbered(name), phrase] += 1
         return dict(pair for pair, _ in reversed(counts.most_common()))
 
-    def _learn(self, step: str, plan: Sequence[Atom]) -> None:
-        """The step goes with the action that has all of its objects and most of its words."""
-        mentions, words = self.mentions(step), set(terms(step))
-        named = {mention.name for mention in mentions}
+    def described(self, step: str, plan: Sequence[Atom]) -> list[Atom]:
+        """The actions that have all the step's objects, and its verb or no other objects."""
+        named, words = {mention.name for mention in self.mentions(step)}, set(terms(step))
 
-        def likeness(call: Atom) -> tuple[int, int]:
-            own = terms(self._spellings.get(call[0], call[0]))
-            return len(words.intersection(own[:1])), -len(set(call[1:]) - named)
+        def likeness(call: Atom) -> tuple[bool, int]:
+            verb = terms(self._spellings.get(call[0], call[0]))[:1]
+            return bool(words.intersection(verb)), -len(set(call[1:]) - named)
 
         calls = [call for call in plan if named and named <= set(call[1:])]
-        best = max(map(likeness, calls), default=(0, -1))
-        for call in calls:
-            # Either the verb or the whole set of objects must agree.
-            if likeness(call) == best and (best[0] or (not best[1] and len(named) > 1)):
-                parts: list[str | int] = []
-                start = 0
-                for mention in mentions:
-                    parts += [step[start : mention.start], call.index(mention.name, 1)]
-                    start = mention.end
-                self._seen[call[0]][*parts, step[start:]].append(call)
+        has_verb, unnamed = best = max(map(likeness, calls), default=(False, -1))
+        is_sure = has_verb or (not unnamed and len(named) > 1)
+        is_short = len(step.split()) <= _LONGEST_SENTENCE
+        return [call for call in calls if is_sure and is_short and likeness(call) == best]
+
+    def _learn(self, step: str, plan: Sequence[Atom]) -> None:
+        for call in self.described(step, plan):
+            parts: list[str | int] = []
+            start = 0
+            for mention in self.mentions(step):
+                parts += [step[start : mention.start], call.index(mention.name, 1)]
+                start = mention.end
+            self._seen[call[0]][*parts, step[start:]].append(call)
 
 
 def _spread(tasks: Sequence[Posed], most: int) -> Sequence[Posed]:
-    return tasks[:: -(-len(tasks) // most)]
+    return tasks[:: len(tasks) // most + 1]
 
 
 def _places(template: Template) -> set[int]:

@@ -9,6 +9,7 @@ from modules.howto.titles import key_words
 from verbalizer.english import singular
 
 _PIECE = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[^\W\d_A-Z]+|\d+")
+SERVING = re.compile(r"\ba (?:cup|mug|glass) of\b", re.IGNORECASE)
 _LONGEST_NAME = 5
 # Listed, because an embedding puts opposites as close together as synonyms.
 _SYNONYMS = (
@@ -42,7 +43,7 @@ def pieces(text: str) -> list[str]:
 @lru_cache(maxsize=20_000)
 def terms(text: str) -> tuple[str, ...]:
     """The stems of the words that carry meaning, with one stem for each set of synonyms."""
-    text = re.sub(r"n['’]t\b", " not", text)
+    text = SERVING.sub("", re.sub(r"n['’]t\b", " not", text))
     stems = key_words(re.sub(r"(?<=\w\w)ied\b", "y", " ".join(pieces(text))))
     return tuple(_CANONICAL.get(stem, stem) for stem in stems if stem not in _EMPTY)
 

@@ -13,6 +13,7 @@ from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Literal
+from urllib.parse import urlsplit
 
 from agent.client import DaemonClient
 from agent.console.access import is_loopback
@@ -20,8 +21,10 @@ from agent.daemon._daemon import configured_robot
 from agent.daemon._tablet import SAME_NETWORK, facing_address, origin
 from agent.models import needed_models
 from agent.settings import Settings
-from graph_store import Store, TourgraphError
+from graph_store import CACHE_FOLDER, Store, TourgraphError
 from modules.protocols.robot import Ability, Robot, RobotError
+from modules.services.extras import install_command
+from verbalizer.english import counted
 
 _GIGABYTE = 10**9
 _WITHOUT: dict[Ability, str] = {
@@ -51,6 +54,8 @@ class Finding:
 
 async def examine(settings: Settings, store: Path | None) -> AsyncIterator[Finding]:
     for finding in (*_models(settings), *_disk(store), *_keys(settings)):
+        yield finding
+    async for finding in _workers(settings, store):
         yield finding
     if settings.robot.url and store and DaemonClient.of(store):
         yield Finding("warning", "Robot", "not checked, since a daemon has it; see its /health")
@@ -85,6 +90,30 @@ def _models(settings: Settings) -> Iterator[Finding]:
             yield Finding("failed", model.job, cure)
 
 
+async def _workers(settings: Settings, store: Path | None) -> AsyncIterator[Finding]:
+    if (url := settings.workers.url) is None:
+        return
+    from agent.workers import RemoteServices, open_services
+
+    chosen, cache = settings.workers, store / CACHE_FOLDER if store else None
+    remote = RemoteServices(settings, open_services(settings, chosen.services), cache)
+    try:
+        lanes = [lane async for lane in remote.examine()]
+    except TourgraphError as error:
+        yield Finding("failed", "NATS", str(error))
+        return
+    yield Finding("ok", "NATS", f"connected to {url}")
+    asks_for_tls = url.startswith("tls:") or chosen.ca or chosen.certificate
+    if not (asks_for_tls or is_loopback(urlsplit(url).hostname or "")):
+        yield Finding("warning", "NATS", "pictures and speech may travel in the clear; use tls://")
+    for lane, model, found in lanes:
+        if isinstance(found, int):
+            yield Finding("ok", lane.capitalize(), f"{model} on {counted(found, 'worker')}")
+        else:
+            cure = "start `tourgraph worker` with the same models as here"
+            yield Finding("failed", lane.capitalize(), f"{found}; {cure}")
+
+
 def _disk(store: Path | None) -> Iterator[Finding]:
     folder = (store or Path.cwd()).absolute()
     existing = next(path for path in (folder, *folder.parents) if path.exists())
@@ -106,21 +135,25 @@ def _disk(store: Path | None) -> Iterator[Finding]:
 
 def _keys(settings: Settings) -> Iterator[Finding]:
     """Nothing is sent anywhere: a key is only looked for."""
-    if (settings.llm or "").startswith("openai:"):
+    if (settings.llm or "").startswith("openai:") and not settings.workers.run("language"):
         if not find_spec("openai"):
-            yield Finding("failed", "OpenAI", "its client is missing; run pip install '.[openai]'")
+            yield _missing_client("OpenAI")
         elif os.environ.get("OPENAI_API_KEY") or os.environ.get("OPENAI_BASE_URL"):
             yield Finding("ok", "OpenAI", "a key or server is set")
         else:
             yield Finding("failed", "OpenAI", "set OPENAI_API_KEY, or OPENAI_BASE_URL for your own")
-    if settings.hearing.recognizer.startswith("google"):
+    if settings.hearing.recognizer.startswith("google") and not settings.workers.run("speech"):
         yield _google_key()
+
+
+def _missing_client(maker: str) -> Finding:
+    return Finding("failed", maker, f"its client is missing; run {install_command(maker.lower())}")
 
 
 def _google_key() -> Finding:
     variable = "GOOGLE_APPLICATION_CREDENTIALS"
     if not (find_spec("google") and find_spec("google.cloud") and find_spec("google.cloud.speech")):
-        return Finding("failed", "Google", "its client is missing; run pip install '.[google]'")
+        return _missing_client("Google")
     try:
         json.loads(Path(os.environ[variable]).read_bytes())["type"]
     except (KeyError, OSError, ValueError, TypeError):

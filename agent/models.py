@@ -6,11 +6,12 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from agent.settings import Settings
+from agent.settings import Settings, WorkersSettings
 from agent.wiring import Parts
 from modules.protocols.language import LanguageModel
 from modules.services import encoder, speech
 from modules.services.sight.vocabulary import common_things
+from modules.services.vision import Owl, Siglip
 
 
 @dataclass(frozen=True)
@@ -22,24 +23,23 @@ class NeededModel:
     is_optional: bool = False
 
 
-def needed_models(settings: Settings) -> list[NeededModel]:
-    parts, hearing = Parts(settings, Path()), settings.hearing.recognizer
+def needed_models(settings: Settings, *, remote_too: bool = False) -> list[NeededModel]:
+    """Those that workers run are left out, unless `remote_too`."""
+    workers = WorkersSettings() if remote_too else settings.workers
+    parts = Parts(settings.model_copy(update={"workers": WorkersSettings()}), Path())
+    hearing, understand = settings.hearing.recognizer, partial(_load_understanding, parts)
+    models = [NeededModel("Understanding", encoder.MODEL, encoder.is_downloaded(), understand)]
     eyes = {"Detector": parts.detector, "Second look": parts.checker}
-    models = [
-        NeededModel("Understanding", encoder.MODEL, encoder.is_downloaded(), parts.answers.load),
-        *(
-            NeededModel(job, eye.model, eye.is_downloaded, partial(eye.words, common_things()))
-            for job, eye in eyes.items()
-            if eye
-        ),
-        NeededModel(
-            "Hearing",
-            hearing,
-            speech.is_downloaded(hearing),
-            lambda: speech.download_model(hearing),
-        ),
+    models += [
+        NeededModel(job, eye.model, eye.is_downloaded, partial(eye.words, common_things()))
+        for job, eye in eyes.items()
+        if isinstance(eye, Owl | Siglip) and not workers.run("detector")
     ]
-    if (model := parts.language_model) and not model.spec.startswith("openai:"):
+    if not workers.run("speech"):
+        download = partial(speech.download_model, hearing)
+        models.append(NeededModel("Hearing", hearing, speech.is_downloaded(hearing), download))
+    model = parts.language_model
+    if model and not model.spec.startswith("openai:") and not workers.run("language"):
         models.append(
             NeededModel(
                 "Language model",
@@ -50,6 +50,12 @@ def needed_models(settings: Settings) -> list[NeededModel]:
             )
         )
     return models
+
+
+def _load_understanding(parts: Parts) -> None:
+    """Each leaves a prepared copy of the encoder in the cache."""
+    parts.understanding.load()
+    parts.answers.load()
 
 
 async def _fetch(model: LanguageModel) -> None:

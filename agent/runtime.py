@@ -60,12 +60,13 @@ class Runtime:
         async with AsyncExitStack() as stack:
             self.store = stack.enter_context(Store(self._folder, write=True, create=self._create))
             stack.push_async_callback(self.parts.close)
+            self.parts.open()
             # NumPy's products here are small, and its waiting threads would starve the models.
             stack.enter_context(threadpool_limits(1, "blas"))
             self.manager = Manager(self.store, self._modules, may_run=self.parts.may_run)
             await stack.enter_async_context(self.manager)
             if self._talks and self.settings.mode == "grounded" and self.settings.asks_for_llm:
-                await stack.enter_async_context(closing_task(self.parts.phrasing.load()))
+                await stack.enter_async_context(closing_task(self.parts.load_phrasing()))
             if self.settings.site:
                 await self.read_site(self.settings.site)
             self._resources = stack.pop_all()

@@ -2,8 +2,10 @@
 
 import os
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, get_args
+from urllib.parse import urlsplit
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, field_validator
 
@@ -14,7 +16,9 @@ from verbalizer import Parameters
 
 Mode = Literal["grounded", "verbal", "triples", "wizard"]
 TaskPlanner = Literal["search", "gttp"]
+Service = Literal["detector", "speech", "language"]
 PASSWORD_VARIABLE = "TOURGRAPH_ROBOT_PASSWORD"
+WORKERS_PASSWORD_VARIABLE = "TOURGRAPH_WORKERS_PASSWORD"
 TOKEN_VARIABLE = "TOURGRAPH_TOKEN"
 
 
@@ -74,6 +78,38 @@ class ConsoleSettings(_Section):
 class HowToSettings(_Section):
     library: Path | None = None
     conceptnet: Path | None = None
+    deadline: float = Field(default=300.0, gt=0)
+
+
+class WorkersSettings(_Section):
+    url: str | None = None
+    services: Annotated[tuple[Service, ...], BeforeValidator(_from_commas)] = get_args(Service)
+    user: str | None = None
+    credentials: Path | None = None
+    ca: Path | None = None
+    certificate: Path | None = None
+    key: Path | None = None
+    fall_back: bool = True
+    in_flight: int = Field(default=8, ge=1, le=64)
+    patience: float = Field(default=20.0, ge=0, le=600)
+
+    def run(self, service: Service) -> bool:
+        return self.url is not None and service in self.services
+
+    @field_validator("url")
+    @classmethod
+    def _plain_address(cls, url: str | None) -> str | None:
+        """It appears in messages, so it may hold no secret."""
+        if url is None:
+            return None
+        if "@" in url:
+            raise ValueError(f"a login does not belong in it; see {WORKERS_PASSWORD_VARIABLE}")
+        with suppress(ValueError):
+            parts = urlsplit(url := url.strip().rstrip("/"))
+            is_bare = not (parts.path or parts.query or parts.fragment) and parts.port != 0
+            if parts.scheme in ("nats", "tls") and parts.hostname and is_bare:
+                return url
+        raise ValueError("write nats://HOST:PORT, or tls://HOST:PORT")
 
 
 class Settings(_Section):
@@ -98,6 +134,7 @@ class Settings(_Section):
     robot: RobotSettings = RobotSettings()
     hearing: HearingSettings = HearingSettings()
     howto: HowToSettings = HowToSettings()
+    workers: WorkersSettings = WorkersSettings()
 
     @property
     def asks_for_llm(self) -> bool:
@@ -135,12 +172,15 @@ def load_settings(file: Path | None = None, flags: Mapping[str, Any] | None = No
         return Settings.model_validate(values)
     except ValidationError as error:
         problem = error.errors()[0]
-        name = ".".join(map(str, problem["loc"]))
+        name = ".".join(part for part in problem["loc"] if isinstance(part, str))
         what = problem["msg"].lower()
         if problem["type"] == "extra_forbidden":
             what = f"no such setting; there are: {', '.join(n for n, _ in _fields(Settings))}"
+        if problem["type"] == "value_error":
+            what = problem["msg"].removeprefix("Value error, ")
         if name.endswith("password"):
-            what = f"a password does not belong in a file; put it in {PASSWORD_VARIABLE}"
+            variable = WORKERS_PASSWORD_VARIABLE if "workers" in name else PASSWORD_VARIABLE
+            what = f"a password does not belong in a file; put it in {variable}"
         raise TourgraphError(f"{name} in {origins.get(name, file)}: {what}") from None
 
 

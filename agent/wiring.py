@@ -3,6 +3,7 @@
 import pathlib
 import threading
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from agent.settings import Settings
 from graph_store import CACHE_FOLDER, MemoryCache
@@ -17,6 +18,9 @@ from modules.path import Path
 from modules.phrasing import Phrasing
 from modules.places import Places
 from modules.protocols.channel import Channel
+from modules.protocols.language import LanguageModel
+from modules.protocols.speech import Recognizer
+from modules.protocols.vision import Checker, Detector
 from modules.regions import PictureRegions
 from modules.responder import Responder
 from modules.review import Review
@@ -29,6 +33,9 @@ from modules.services.vision import Owl, Siglip
 from modules.tasks.acting import Tasks
 from modules.understanding import Understanding
 from modules.wizard import Wizard
+
+if TYPE_CHECKING:
+    from agent.workers import RemoteServices
 
 
 class Parts:
@@ -46,7 +53,10 @@ class Parts:
         self.may_run = threading.Event()
         """Clear while a person waits, so that work on pictures gives way."""
         self.may_run.set()
-        self.language_model = open_language_model(settings.llm)
+        self._remote = _remote_services(settings, store)
+        self.language_model: LanguageModel | None = (
+            self._remote and self._remote.language_model
+        ) or open_language_model(settings.llm)
 
     def can_drive(self) -> bool:
         """Whether a robot is connected, and motion is allowed."""
@@ -62,14 +72,25 @@ class Parts:
         return Driving(self.pilot, long_drive=self._settings.robot.long_drive)
 
     @cached_property
-    def detector(self) -> Owl:
+    def detector(self) -> Detector:
+        if remote := self._remote and self._remote.detector():
+            return remote
         chosen = self._settings.detector
         return Owl(chosen.model, engine=chosen.engine, detail=chosen.detail, may_run=self.may_run)
 
     @cached_property
-    def checker(self) -> Siglip | None:
+    def checker(self) -> Checker | None:
+        if remote := self._remote and self._remote.checker():
+            return remote
         chosen = self._settings.detector
         return None if chosen.second_look == "none" else Siglip(chosen.second_look, chosen.engine)
+
+    def hearing(self, local: Recognizer) -> Recognizer:
+        """The workers' recogniser in place of this one, if the settings say so."""
+        return self._remote.hearing(local) if self._remote else local
+
+    def worker_problems(self) -> list[str]:
+        return self._remote.problems() if self._remote else []
 
     @cached_property
     def _index(self) -> RegionIndex:
@@ -127,18 +148,7 @@ class Parts:
         modules: list[Module] = [Places(), Path(self._settings.path.tolerance), Drift(), Objects()]
         modules.append(Mapping())
         if sees:
-            chosen = self._settings.detector
-            labels = read_labels(chosen.labels)
-            modules += [
-                PictureRegions(
-                    self.detector, self.checker, labels=labels, skips=chosen.skip_repeats
-                ),
-                ObjectDetector(
-                    self.detector, labels, threshold=chosen.threshold, index=self._index
-                ),
-            ]
-            if self.checker:
-                modules.append(Review(self.detector, self.checker, self.may_run))
+            modules += self._seeing_modules()
         if talks:
             modules += [
                 self.responder,
@@ -150,6 +160,31 @@ class Parts:
             modules += [self.driving, self.routes, self.tasks]
         return modules
 
+    def _seeing_modules(self) -> list[Module]:
+        chosen, remote = self._settings.detector, self._remote
+        detector, checker, at_once = self.detector, self.checker, 1
+        if remote and (patient := remote.detector(self.may_run)):
+            detector, checker = patient, remote.checker(self.may_run)
+            at_once = self._settings.workers.in_flight
+        labels, waits = read_labels(chosen.labels), detector is not self.detector
+        return [
+            PictureRegions(
+                detector, self.checker, labels=labels, skips=chosen.skip_repeats, at_once=at_once
+            ),
+            ObjectDetector(detector, labels, threshold=chosen.threshold, index=self._index),
+            *([Review(detector, checker, self.may_run, waits=waits)] if checker else []),
+        ]
+
+    def open(self) -> None:
+        if self._remote:
+            self._remote.open()
+
+    async def load_phrasing(self) -> None:
+        """It may take for ever, so run it in the background."""
+        if self._remote and self._remote.language_model:
+            await self._remote.language_model.until_offered()
+        await self.phrasing.load()
+
     async def prepare_grounded(self) -> None:
         await in_thread(self.understanding.load)
         await in_thread(self.answers.load)
@@ -157,5 +192,16 @@ class Parts:
             await in_thread(self.tasks.load)
 
     async def close(self) -> None:
+        if self._remote:
+            await self._remote.close()
         if self.language_model:
             await self.language_model.close()
+
+
+def _remote_services(settings: Settings, store: pathlib.Path) -> "RemoteServices | None":
+    if settings.workers.url is None:
+        return None
+    from agent.workers import RemoteServices, open_services
+
+    local = open_services(settings, settings.workers.services)
+    return RemoteServices(settings, local, store / CACHE_FOLDER)

@@ -5,7 +5,7 @@ import threading
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from graph_store import CERTAIN, Change, GraphView, Node, NodeType
+from graph_store import CERTAIN, Change, GraphView, Node, NodeType, StoreError
 from modules.protocols.errors import ServiceUnavailableError
 from modules.protocols.module import Module
 from modules.protocols.vision import Checker, Detector, Regions
@@ -27,9 +27,16 @@ class Review(Module):
     timeout = 3600.0
 
     def __init__(
-        self, detector: Detector, checker: Checker, may_run: threading.Event | None = None
+        self,
+        detector: Detector,
+        checker: Checker,
+        may_run: threading.Event | None = None,
+        *,
+        waits: bool = False,
     ) -> None:
+        """With `waits`, a checker that is unavailable is expected back."""
         self._detector, self._checker, self._may_run = detector, checker, may_run
+        self._waits = waits
 
     def process(self, nodes: Sequence[Node], graph: GraphView) -> Change:
         change = Change()
@@ -39,6 +46,8 @@ class Review(Module):
                 try:
                     change.nodes += self._reviews(graph, tour)
                 except ServiceUnavailableError as error:
+                    if self._waits:
+                        raise
                     _log.warning("going without a second look: %s", error)
         return change
 
@@ -52,9 +61,13 @@ class Review(Module):
             if entity and regions and image and entity.attributes["model"] == self._detector.model:
                 if self._may_run:
                     self._may_run.wait()
-                rows = Regions.from_bytes(graph.blob(regions.blobs["regions"])).rows
+                try:
+                    rows = Regions.from_bytes(graph.blob(regions.blobs["regions"])).rows
+                    picture = graph.blob(image.blobs["picture"])
+                except (StoreError, KeyError):
+                    continue  # A file that is damaged or lost costs only its own picture.
                 box, word = Regions(rows[[entity.attributes["region"]]]), entity.content
-                look = self._checker.look(graph.blob(image.blobs["picture"]), box.box(0))
+                look = self._checker.look(picture, box.box(0))
                 both = evidence.second_evidence(
                     evidence.first_features(box, [word], self._detector)[0, 0],
                     evidence.second_features(look, word, self._checker),

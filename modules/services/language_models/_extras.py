@@ -3,6 +3,7 @@
 from importlib.util import find_spec
 
 from modules.protocols.errors import ServiceUnavailableError
+from modules.services.extras import install_command
 
 
 def is_installed(module: str) -> bool:
@@ -12,6 +13,5 @@ def is_installed(module: str) -> bool:
 def require(module: str, extra: str) -> None:
     if not is_installed(module):
         raise ServiceUnavailableError(
-            f"This language model needs the package {module}. "
-            f"Run `pip install '.[{extra}]'` in the tourgraph checkout."
+            f"This language model needs the package {module}. Run `{install_command(extra)}`."
         )

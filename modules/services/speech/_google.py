@@ -8,6 +8,7 @@ from typing import Any
 
 from modules.protocols.errors import DeadlineError, ServiceUnavailableError
 from modules.protocols.speech import SAMPLE_RATE, Hypothesis
+from modules.services.extras import install_command
 from modules.services.speech._google_results import MOST_ALTERNATIVES, Segment, to_hypotheses
 from modules.services.speech._text import clean_hints
 from modules.services.threads import in_thread
@@ -68,7 +69,7 @@ class GoogleRecognizer:
             except ImportError as error:
                 raise ServiceUnavailableError(
                     "Google speech needs the package google-cloud-speech. "
-                    "Run `pip install '.[google]'` in the tourgraph checkout."
+                    f"Run `{install_command('google')}`."
                 ) from error
             try:
                 connecting = in_thread(lambda: self._connect(self._speech))

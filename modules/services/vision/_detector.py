@@ -16,6 +16,7 @@ DEFAULT_DETAIL = 0.52
 
 class Owl(Network):
     architectures = ("owlvit", "owlv2")
+    _runs_often = True
 
     def __init__(
         self,

@@ -28,9 +28,10 @@ def has_gpu() -> bool:
 
 
 class OnnxEngine:
-    def __init__(self, name: str, source: Path) -> None:
+    def __init__(self, name: str, source: Path, *, packs_image: bool) -> None:
+        self._packs_image = packs_image
         command = [sys.executable, "-P", str(Path(__file__).with_name("_towers.py")), str(source)]
-        folder = converted(name, source, "vision-1", lambda target: [*command, str(target)])
+        folder = converted(name, source, "vision-2", lambda target: [*command, str(target)])
         self.facts: dict[str, Any] = json.loads((folder / "facts.json").read_text())
         self.tokenizer = (folder / "tokenizer.json").read_text(encoding="utf-8")
         self.folder = folder
@@ -56,7 +57,8 @@ class OnnxEngine:
 
     def _open(self, tower: Tower) -> Any:
         try:
-            return open_session(self.folder / f"{tower}.onnx")
+            packs = self._packs_image and tower == "image"
+            return open_session(self.folder / f"{tower}.onnx", packs=packs)
         except Exception as error:  # ONNX Runtime's errors have no common base.
             raise ServiceUnavailableError(
                 f"cannot load a vision model; delete {self.folder} to make it again: {error}"

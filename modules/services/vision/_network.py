@@ -1,12 +1,13 @@
-"""What the two vision models have in common: loading, pixels, and remembered words."""
+"""What the two vision models have in common: loading, pixels and tokens."""
 
 import hashlib
 import json
 import logging
+import re
 import threading
-from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
@@ -17,6 +18,7 @@ from modules.protocols.vision import Array, unit
 from modules.services.conversions import fingerprint
 from modules.services.hub import cache_dir, fetch_model, is_cached
 from modules.services.vision._engines import OnnxEngine, TorchEngine, has_gpu
+from modules.services.vision._words import WordMemory
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -25,43 +27,44 @@ _log = logging.getLogger(__name__)
 
 Engine = Literal["auto", "onnx", "torch"]
 _FILES = ("*.json", "*.txt", "model.safetensors")
-_WORTH_A_FILE, _MOST_REMEMBERED = 32, 20_000
 
 
-class Network(ABC):
+class Network(WordMemory):
     """Loads on first use. Its methods block, and may be called from several threads."""
 
     architectures: tuple[str, ...]
+    _runs_often = False
+    """If so, its image tower is worth packing, which is slow to open and quick to run."""
 
     def __init__(self, model: str, engine: Engine = "auto") -> None:
+        super().__init__()
         self.model = model
         self._wanted_engine = engine
         self._lock = threading.Lock()
         self._loaded: OnnxEngine | TorchEngine | None = None
-        self._words: dict[str, Array] = {}
-        self._tables: dict[tuple[str, ...], Array] = {}
 
     @property
     def is_downloaded(self) -> bool:
         return is_cached(self.model, _FILES)
 
-    def words(self, words: Sequence[str]) -> Array:
-        """A unit vector for each word. Those of a long list are kept on disk."""
-        if len(words) > _WORTH_A_FILE:
-            if (key := tuple(words)) not in self._tables:
-                self._tables[key] = self._stored(list(words))
-                self._words = self._words | dict(zip(words, self._tables[key], strict=True))
-            return self._tables[key]
-        known = self._words
-        if new := [word for word in dict.fromkeys(words) if word not in known]:
-            known = known | dict(zip(new, self._embed(new), strict=True))
-            self._words = known if len(known) < _MOST_REMEMBERED else {}
-        return np.stack([known[word] for word in words])
+    @cached_property
+    def weights(self) -> str:
+        """Their SHA-256, which is the same on every machine."""
+        file = (self._source() / "model.safetensors").resolve()
+        if re.fullmatch("[0-9a-f]{64}", file.name):  # The hub's cache names files by it.
+            return file.name
+        with file.open("rb") as opened:
+            return hashlib.file_digest(opened, "sha256").hexdigest()
 
-    @abstractmethod
-    def _embed(self, words: Sequence[str]) -> Array: ...
+    def load(self) -> None:
+        """Do now what would delay the first word and the first picture."""
+        from PIL import Image
 
-    def _stored(self, words: list[str]) -> Array:
+        self._embed(["thing"])
+        self._run_image(Image.new("RGB", (64, 64)), 0.05)
+
+    def _embed_many(self, words: list[str]) -> Array:
+        """Those of a long list are kept on disk."""
         key = json.dumps([fingerprint(self._source()), words]).encode()
         file = cache_dir() / f"words-{hashlib.sha256(key).hexdigest()[:16]}.npy"
         with suppress(OSError, ValueError, EOFError):
@@ -91,7 +94,11 @@ class Network(ABC):
                 source, wanted = self._source(), self._wanted_engine
                 uses_torch = wanted == "torch" or (wanted == "auto" and has_gpu())
                 try:
-                    engine = TorchEngine(source) if uses_torch else OnnxEngine(self.model, source)
+                    engine = (
+                        TorchEngine(source)
+                        if uses_torch
+                        else OnnxEngine(self.model, source, packs_image=self._runs_often)
+                    )
                 except (OSError, ValueError, RuntimeError) as error:
                     cause = " ".join(str(error).split())
                     raise ServiceUnavailableError(f"cannot load {self.model}: {cause}") from error

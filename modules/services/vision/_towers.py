@@ -2,12 +2,14 @@
 
 import json
 import math
+import shutil
 import sys
 import warnings
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import onnx
 import torch
 import transformers
 from transformers.image_utils import OPENAI_CLIP_MEAN, OPENAI_CLIP_STD
@@ -122,16 +124,21 @@ def export(folder: Path, target: Path) -> None:
     }
     warnings.simplefilter("ignore")
     for name, (example, axes) in examples.items():
+        file, weights = target / f"{name}.onnx", f"{name}.weights"
         with torch.no_grad():
             torch.onnx.export(
                 getattr(towers, name),
                 (example,),
-                target / f"{name}.onnx",
+                file,
                 dynamo=False,
                 opset_version=20,
                 input_names=["input"],
                 dynamic_axes={"input": axes},
             )
+        # ONNX Runtime maps weights that have a file of their own, so the tower opens at once.
+        onnx.save_model(onnx.load(file), file, save_as_external_data=True, location=weights)
+        if (target / weights).exists():
+            shutil.copymode(file, target / weights)
     (target / "tokenizer.json").write_text(towers.tokenizer, encoding="utf-8")
     (target / "facts.json").write_text(json.dumps(towers.facts))
 

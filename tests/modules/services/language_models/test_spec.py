@@ -1,3 +1,4 @@
+import re
 import subprocess
 import sys
 
@@ -5,6 +6,7 @@ import pytest
 
 from graph_store import TourgraphError
 from modules.protocols.errors import ServiceUnavailableError
+from modules.services.extras import install_command
 from modules.services.language_models import _extras, default_spec, open_language_model
 
 
@@ -40,7 +42,7 @@ def test_the_default_depends_on_what_is_installed(monkeypatch, installed, start)
 )
 async def test_a_missing_extra_names_its_install_command(monkeypatch, spec, module, extra):
     monkeypatch.setitem(sys.modules, module, None)
-    with pytest.raises(ServiceUnavailableError, match=rf"pip install '\.\[{extra}\]'"):
+    with pytest.raises(ServiceUnavailableError, match=re.escape(install_command(extra))):
         await open_language_model(spec).load()
 
 

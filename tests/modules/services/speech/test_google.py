@@ -197,7 +197,7 @@ async def test_without_credentials_no_client_is_made(monkeypatch):
 
 async def test_the_missing_extra_is_named(monkeypatch):
     monkeypatch.setitem(sys.modules, "google.cloud.speech_v1", None)
-    with pytest.raises(ServiceUnavailableError, match=r"pip install '\.\[google\]'"):
+    with pytest.raises(ServiceUnavailableError, match="pip install google-cloud-speech"):
         await open_recognizer("google").load()
 
 

@@ -65,7 +65,7 @@ async def import_recording(
     if tour.attributes.get("ended_at") is None:
         ended = replace(tour, attributes={**tour.attributes, "ended_at": ended_at})
         await manager.add(Change(revisions=[ended]), author=AUTHOR)
-    await _settle(manager, report)
+    await wait_for_modules(manager, report)
     return Imported(tour.id, manager.view().seq > first_seq)
 
 
@@ -97,7 +97,7 @@ async def _start_tour(manager: Manager, recording: Recording, time: float) -> No
     return await manager.wait_for(tour.id)
 
 
-async def _settle(manager: Manager, report: Callable[[Progress], None]) -> None:
+async def wait_for_modules(manager: Manager, report: Callable[[Progress], None]) -> None:
     settled = asyncio.create_task(manager.catch_up())
     total = 0
     try:

@@ -1,11 +1,12 @@
 """Requests as they come in JSON, from a batch or over HTTP."""
 
 import json
+from collections.abc import Iterator
 from dataclasses import asdict
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import IO, Annotated, Any, TypeVar
 
-from pydantic import BaseModel, StrictBool, StrictInt, StrictStr, ValidationError
+from pydantic import BaseModel, Field, StrictBool, StrictInt, StrictStr, ValidationError
 
 from agent.recordings import Recording, open_recording
 from agent.runtime import Reply
@@ -14,10 +15,14 @@ from graph_store import TourgraphError
 
 Request = TypeVar("Request", bound=BaseModel)
 
+LARGEST_REQUEST, DEEPEST_REQUEST = 8_000_000, 100
+TOO_LARGE = f"the request is larger than {LARGEST_REQUEST / 1e6:g} MB"
+_TOO_DEEP = f"the request is nested more than {DEEPEST_REQUEST} levels deep"
+
 
 class Question(BaseModel):
     text: StrictStr
-    conversation: StrictStr | StrictInt | None = None
+    conversation: Annotated[StrictStr, Field(max_length=1000)] | StrictInt | None = None
     mode: Mode | None = None
     parameters: dict[str, Any] | None = None
     prompts: dict[str, StrictStr] | None = None
@@ -35,7 +40,7 @@ class SetupChange(BaseModel):
 
 
 class Naming(BaseModel):
-    name: str
+    name: str = Field(max_length=200)
     at: str | float
     tour: int | None = None
 
@@ -57,16 +62,44 @@ class ImportRequest(BaseModel):
         return open_recording(**dict(self))
 
 
+class _SkippedLine(bytes):
+    """Stands for a line that was too long to keep."""
+
+
+def batch_lines(stream: IO[bytes]) -> Iterator[bytes]:
+    """One item for each line. `read_request` refuses that of a line which is too long."""
+    while line := stream.readline(LARGEST_REQUEST + 1):
+        if len(line) > LARGEST_REQUEST and not line.endswith(b"\n"):
+            while line and not line.endswith(b"\n"):
+                line = stream.readline(LARGEST_REQUEST)
+            line = _SkippedLine(b"\n")
+        yield line
+
+
 def read_request(kind: type[Request], data: bytes) -> Request:
+    if isinstance(data, _SkippedLine):
+        raise TourgraphError(TOO_LARGE)
     try:
-        return kind.model_validate(json.loads(data))
+        return kind.model_validate(_not_too_deep(json.loads(data)))
     except ValidationError as error:
         problem = error.errors()[0]
         if not problem["loc"]:
             raise TourgraphError("the request must be a JSON object") from None
         raise TourgraphError(f"{problem['loc'][0]}: {problem['msg'].lower()}") from None
-    except (ValueError, RecursionError) as error:
+    except RecursionError:
+        raise TourgraphError(_TOO_DEEP) from None
+    except ValueError as error:
         raise TourgraphError(f"the request is not JSON: {error}") from None
+
+
+def _not_too_deep(request: Any) -> Any:
+    level = [request]
+    for _ in range(DEEPEST_REQUEST + 1):
+        nests = [value for value in level if isinstance(value, dict | list)]
+        if not nests:
+            return request
+        level = [v for nest in nests for v in (nest.values() if isinstance(nest, dict) else nest)]
+    raise TourgraphError(_TOO_DEEP)
 
 
 def reply_fields(reply: Reply) -> dict[str, Any]:

@@ -1,17 +1,16 @@
 """Reading requests and writing replies, the same way on every route."""
 
 import json
-from collections.abc import Callable
+from collections.abc import AsyncIterator, Callable
 from typing import Any
 
 from fastapi import HTTPException, Request, Response
 from pydantic import BaseModel
+from starlette.requests import ClientDisconnect
 
 from agent import requests
 from graph_store import GraphView, Node
 from modules.services.threads import in_thread
-
-LARGEST_BODY = 8_000_000
 
 
 def as_json(value: dict[str, Any], status: int = 200) -> Response:
@@ -23,12 +22,27 @@ async def computed(work: Callable[[], dict[str, Any]]) -> Response:
     return await in_thread(lambda: as_json(work()))
 
 
+def stated_size(request: Request) -> int:
+    """Zero for a body that comes in chunks. The server has checked that it is a number."""
+    return int(request.headers.get("content-length", 0))
+
+
+async def chunks(request: Request) -> AsyncIterator[bytes]:
+    try:
+        async for chunk in request.stream():
+            yield chunk
+    except ClientDisconnect:
+        raise HTTPException(400, "the request broke off") from None
+
+
 async def body(request: Request) -> bytes:
+    if stated_size(request) > requests.LARGEST_REQUEST:
+        raise HTTPException(413, requests.TOO_LARGE)
     data = bytearray()
-    async for chunk in request.stream():
+    async for chunk in chunks(request):
         data += chunk
-        if len(data) > LARGEST_BODY:
-            raise HTTPException(413, f"the request is larger than {LARGEST_BODY} bytes")
+        if len(data) > requests.LARGEST_REQUEST:
+            raise HTTPException(413, requests.TOO_LARGE)
     return bytes(data)
 
 

@@ -30,10 +30,12 @@ class Uploads:
         self._used[id] = 0, 0
         return id
 
-    async def receive(self, id: str, name: str, chunks: AsyncIterator[bytes]) -> None:
+    async def receive(self, id: str, name: str, chunks: AsyncIterator[bytes], size: int) -> None:
+        """The stated `size` only serves to refuse a file before it is sent."""
         target = _inside(self._files(id), name)
         try:
             self._count(id, files=1)
+            self._check(self._used[id][0] + size, 0)
             target.parent.mkdir(parents=True, exist_ok=True)
             with target.open("wb") as file:
                 async for chunk in chunks:

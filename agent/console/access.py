@@ -4,12 +4,16 @@ import ipaddress
 import secrets
 import socket
 from collections.abc import Collection
+from contextlib import AbstractContextManager, nullcontext
 from urllib.parse import urlsplit
 
 from starlette.datastructures import MutableHeaders
 from starlette.requests import HTTPConnection
 from starlette.responses import JSONResponse, PlainTextResponse, RedirectResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from agent.console import _throttle
+from agent.console._throttle import Rate, Seats, TooManyError, client_of
 
 _FORWARDING = ("forwarded", "x-forwarded-for", "x-real-ip")
 _HEADERS = {
@@ -35,8 +39,7 @@ def is_loopback(host: str) -> bool:
 def is_from_this_machine(request: HTTPConnection) -> bool:
     """A proxy on this machine speaks for someone else."""
     is_relayed = any(name in request.headers for name in _FORWARDING)
-    peer = request.client.host if request.client else ""
-    return is_loopback(peer) and is_loopback(_host_name(request)) and not is_relayed
+    return is_loopback(client_of(request)) and is_loopback(_host_name(request)) and not is_relayed
 
 
 class Guard:
@@ -47,6 +50,7 @@ class Guard:
         self._app, self._token, self._tablet_token = app, token, tablet_token
         own = socket.gethostname().lower()
         self._names = {own, f"{own.partition('.')[0]}.local", *map(str.lower, names)}
+        self._rate, self._open = Rate(), Seats(_throttle.OPEN_REQUESTS, "requests")
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         async def send_with_headers(message: Message) -> None:
@@ -54,9 +58,24 @@ class Guard:
                 MutableHeaders(scope=message).update(_HEADERS)
             await send(message)
 
-        if scope["type"] == "http":
-            responder = self._refusal(HTTPConnection(scope)) or self._app
-            await responder(scope, receive, send_with_headers)
+        if scope["type"] != "http":
+            return
+        request = HTTPConnection(scope)
+        try:
+            with self._admitted(request):
+                await (self._refusal(request) or self._app)(scope, receive, send_with_headers)
+        except TooManyError as error:
+            refusal = JSONResponse({"error": str(error)}, 429, {"Retry-After": "1"})
+            await refusal(scope, receive, send_with_headers)
+
+    def _admitted(self, request: HTTPConnection) -> AbstractContextManager[None]:
+        path = request.scope["path"]
+        if path == "/api/stop":  # No flood may keep the robot from stopping.
+            return nullcontext()
+        # An upload's files come one by one, and have limits of their own.
+        if not is_from_this_machine(request) and not path.startswith("/api/uploads/"):
+            self._rate.count(client_of(request))
+        return self._open.taken_by(client_of(request))
 
     def _refusal(self, request: HTTPConnection) -> Response | None:
         headers, path, method = request.headers, request.scope["path"], request.scope["method"]

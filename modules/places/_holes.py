@@ -7,7 +7,7 @@ from graph_store import Hole, Node
 
 def refilled(holes: Iterable[Hole], observations: list[Node]) -> list[Hole]:
     """Those that the recording was imported into again."""
-    imported = [node for node in observations if node.stamp.author == "import"]
+    imported = [node for node in observations if node.stamp.author in ("import", "pack")]
     return [hole for hole in holes if any(node.observed_at in hole for node in imported)]
 
 

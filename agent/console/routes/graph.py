@@ -12,7 +12,9 @@ from fastapi import APIRouter, Header, Query, Request, Response
 from fastapi.responses import StreamingResponse
 from pydantic import BaseModel, Field
 
+from agent.console import _throttle
 from agent.console._http import as_json, computed, existing, read, takes
+from agent.console._throttle import Seats, client_of
 from agent.console.sparql import run_sparql
 from agent.daemon import Daemon
 from agent.manager import Manager
@@ -29,7 +31,7 @@ class Sparql(BaseModel):
 
 def routes(daemon: Daemon) -> APIRouter:
     router, manager = APIRouter(tags=["graph"]), daemon.runtime.manager
-    querying = asyncio.Semaphore(2)
+    querying, waiting = asyncio.Semaphore(2), Seats(_throttle.WAITING_QUERIES, "queries")
 
     @router.get("/nodes")
     async def nodes(
@@ -66,8 +68,9 @@ def routes(daemon: Daemon) -> APIRouter:
     async def query(request: Request) -> Response:
         """A read-only query of at most 20 seconds. Gives `columns`, `rows` and `is_cut`."""
         wanted = await read(Sparql, request)
-        async with querying:
-            return as_json(await run_sparql(manager.store.folder, wanted.query))
+        with waiting.taken_by(client_of(request)):
+            async with querying:
+                return as_json(await run_sparql(manager.store.folder, wanted.query))
 
     @router.get("/modules")
     async def modules() -> Response:

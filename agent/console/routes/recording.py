@@ -9,14 +9,15 @@ from typing import Any
 from fastapi import APIRouter, HTTPException, Request, Response
 from fastapi.responses import StreamingResponse
 
-from agent.console._http import as_json, existing, read, takes
+from agent.console._http import as_json, chunks, existing, read, stated_size, takes
 from agent.console._uploads import Uploads
 from agent.console.access import is_from_this_machine
 from agent.daemon import Daemon
 from agent.importer import import_recording
-from agent.manager import Manager
-from agent.recordings import Recording, open_recording
+from agent.packs import Pack, find_pack, import_pack, open_pack
+from agent.recordings import Recording
 from agent.requests import ImportRequest
+from agent.runtime import Runtime
 from agent.sent_tours import AUTHOR, NewTour, Observation, ending, observed
 from graph_store import Change, NodeType, TourgraphError
 from modules.services.threads import closing_task, in_thread
@@ -57,17 +58,17 @@ def routes(daemon: Daemon) -> APIRouter:
         if not is_from_this_machine(request):
             raise HTTPException(403, "only the daemon's machine may name its files; upload instead")
         wanted = await read(ImportRequest, request)
-        return _importing(manager, await in_thread(wanted.open))
+        return _importing(daemon.runtime, await in_thread(lambda: _opened(wanted)))
 
     @router.post("/uploads")
     async def begin_upload() -> Response:
-        """Begin an upload of a video, photos or a zipped tour. Gives its `id`."""
+        """Begin an upload of a video, photos, a zipped tour or a pack. Gives its `id`."""
         return as_json({"id": uploads.begin()})
 
     @router.put("/uploads/{id}/{name:path}", **takes("application/octet-stream"))
     async def upload_file(id: str, name: str, request: Request) -> Response:
         """Add one file to it."""
-        await uploads.receive(id, name, request.stream())
+        await uploads.receive(id, name, chunks(request), stated_size(request))
         return as_json({"name": name})
 
     @router.post("/uploads/{id}/import")
@@ -76,15 +77,19 @@ def routes(daemon: Daemon) -> APIRouter:
         folder = None
         try:
             found = folder = await uploads.recording(id)
-            recording = await in_thread(lambda: open_recording(found))
+            source = await in_thread(lambda: _opened(ImportRequest(path=found)))
         except BaseException as error:
             uploads.discard(id)
             if folder and isinstance(error, TourgraphError):
                 raise TourgraphError(_without(str(folder), str(error))) from error
             raise
-        return _importing(manager, recording, lambda: uploads.discard(id))
+        return _importing(daemon.runtime, source, lambda: uploads.discard(id))
 
     return router
+
+
+def _opened(wanted: ImportRequest) -> Pack | Recording:
+    return open_pack(file) if (file := find_pack(wanted.path)) else wanted.open()
 
 
 def _without(folder: str, message: str) -> str:
@@ -92,7 +97,7 @@ def _without(folder: str, message: str) -> str:
 
 
 def _importing(
-    manager: Manager, recording: Recording, tidy: Callable[[], None] = lambda: None
+    runtime: Runtime, source: Pack | Recording, tidy: Callable[[], None] = lambda: None
 ) -> Response:
     events: asyncio.Queue[dict[str, Any] | None] = asyncio.Queue()
 
@@ -101,7 +106,10 @@ def _importing(
 
     async def run() -> None:
         try:
-            report(await import_recording(manager, recording, report))
+            if isinstance(source, Pack):
+                report(await import_pack(runtime, source, report))
+            else:
+                report(await import_recording(runtime.manager, source, report))
         except TourgraphError as error:
             events.put_nowait({"error": str(error)})
         finally:

@@ -7,11 +7,14 @@ from typing import Any
 
 from fastapi import APIRouter, Request, Response
 
+from agent.console import _throttle
 from agent.console._http import as_json, body, computed, existing, read, takes
+from agent.console._throttle import Seats, TooManyError, client_of
 from agent.console.evidence import evidence_of, prompt_of, stages_of
 from agent.daemon import Daemon
 from agent.requests import Question, reply_fields
 from graph_store import GraphView, Node, NodeType, TourgraphError
+from modules.driving import TOLD_TO_STOP, says_stop
 from modules.protocols.dialogue import is_from_person
 from modules.protocols.speech import SAMPLE_RATE
 from modules.services.threads import in_thread
@@ -21,32 +24,40 @@ _MOST_TURNS, _LONGEST_SPEECH = 2000, 30
 
 def routes(daemon: Daemon) -> APIRouter:
     router, view = APIRouter(tags=["conversation"]), daemon.runtime.manager.view
+    waiting = Seats(_throttle.WAITING_QUESTIONS, "questions")
 
     @router.post("/ask", **takes(Question))
     async def ask(request: Request) -> Response:
         """Say something to the robot. Gives `id`, `text`, `kind`, `evidence` and `seconds`."""
         question = await read(Question, request)
-        reply = await daemon.ask(
-            question.text,
-            question.conversation_name,
-            mode=question.mode,
-            parameters=question.parameters,
-            prompts=question.prompts,
-            speak=question.speak,
-            is_visitor=question.is_visitor,
-        )
+        try:
+            with waiting.taken_by(client_of(request)):
+                reply = await daemon.ask(
+                    question.text,
+                    question.conversation_name,
+                    mode=question.mode,
+                    parameters=question.parameters,
+                    prompts=question.prompts,
+                    speak=question.speak,
+                    is_visitor=question.is_visitor,
+                )
+        except TooManyError:
+            if says_stop(question.text):
+                daemon.halt(TOLD_TO_STOP)
+            raise
         return as_json(reply_fields(reply))
 
     @router.post("/transcribe", **takes("audio/*"))
     async def transcribe(request: Request) -> Response:
         """Up to 30 seconds of WAV, WebM, Ogg or MP4 sound. Gives its `text`, and keeps nothing."""
-        data = await body(request)
-        samples = await in_thread(lambda: _samples(data))
 
         async def chunks() -> AsyncIterator[bytes]:
             yield samples
 
-        heard = await daemon.transcribe(chunks())
+        with waiting.taken_by(client_of(request)):
+            data = await body(request)
+            samples = await in_thread(lambda: _samples(data))
+            heard = await daemon.transcribe(chunks())
         return as_json({"text": heard[0].text if heard else ""})
 
     @router.get("/conversations")

@@ -39,6 +39,9 @@ class Recorder:
         self._gaps: dict[str, Node] = {}
         self._is_connected = False
         self._previous: tuple[float, Capture] | None = None
+        self._stored_at = 0.0
+        self._lost_since: float | None = None
+        """When the last moment was stored, for as long as writing fails."""
         self._frame = ""
         self._stuck = StuckOdometry()
         self._wake = asyncio.Event()
@@ -57,6 +60,11 @@ class Recorder:
                 last = graph.nodes(NodeType.VISIT, tour=tour.id, newest_first=True, limit=1)
                 end = last[0].attributes["ended_at"] if last else tour.observed_at
                 change.revisions.append(_with(tour, ended_at=end))
+                change.revisions += [
+                    _with(gap, ended_at=max(end, gap.observed_at))
+                    for gap in graph.nodes(NodeType.GAP, tour=tour.id)
+                    if gap.attributes.get("ended_at") is None
+                ]
         await self._manager.add(change, author=AUTHOR)
 
     async def start(self) -> None:
@@ -66,6 +74,7 @@ class Recorder:
         async with self._lock:
             await self._manager.add(Change([tour]), author=AUTHOR)
             self.tour, self._previous, self._stuck = tour, None, StuckOdometry()
+            self._stored_at, self._lost_since = now, None
             await self._set_gap("link", None if self._is_connected else now)
         await self._pose_for_touring()
 
@@ -77,6 +86,7 @@ class Recorder:
     async def end(self) -> None:
         async with self._lock:
             if self.tour:
+                await self._set_gap("disk", self._lost_since)
                 for kind in list(self._gaps):
                     await self._set_gap(kind, None)
                 ended = _with(self.tour, ended_at=time.time())
@@ -132,10 +142,14 @@ class Recorder:
                 if self.tour and not self.is_paused:
                     await self._store(self.tour, capture)
         except StoreError as error:
-            log.error("a moment of the tour was lost: %s", error)
+            if self._lost_since is None:
+                log.error("the tour is not being recorded: %s", error)
+                self._lost_since = self._stored_at
 
     async def _store(self, tour: Node, capture: Capture) -> None:
         await self._set_gap("link", None)
+        if self._lost_since is not None:
+            await self._set_gap("disk", self._lost_since)
         before = self._previous
         now = max(time.time(), before[0] + 1e-3 if before else tour.observed_at)
         if before is None or has_jumped(before[1], capture, now - before[0]):
@@ -145,9 +159,14 @@ class Recorder:
         base = {"frame": self._frame, "base_yaw": capture.odometry and capture.odometry[2]}
         change = observation_change(tour, moment, pose_attributes=base)
         if capture.camera and not tour.attributes.get("camera"):
-            self.tour = _with(tour, camera=capture.camera)
-            change.revisions.append(self.tour)
+            tour = _with(tour, camera=capture.camera)
+            change.revisions.append(tour)
         await self._manager.add(change, author=AUTHOR)
+        self.tour, self._stored_at = tour, now
+        if self._lost_since is not None:
+            await self._set_gap("disk", None)
+            self._lost_since = None
+            log.info("The tour is being recorded again.")
         await asyncio.to_thread(self._stuck.watch, capture, now)
         if self._stuck.since and "odometry" not in self._gaps:
             log.warning("the pictures change but the odometry does not")

@@ -17,7 +17,7 @@ def read_camera(path: Path, problems: list[Problem]) -> Camera | None:
         return None
     try:
         return _parse(read_text(path))
-    except json.JSONDecodeError as error:
+    except (json.JSONDecodeError, RecursionError) as error:
         problems.append(Problem(path.name, f"not valid JSON ({error}); camera left out"))
     except (OSError, ValueError, RecordingError) as error:
         problems.append(Problem(path.name, f"{error}; camera left out"))

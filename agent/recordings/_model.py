@@ -5,6 +5,10 @@ from dataclasses import dataclass
 
 from graph_store import TourgraphError
 
+LARGEST_FILE = 200_000_000
+"""Bytes of a file that is read whole: a table or a picture."""
+TOO_LARGE = f"is larger than {LARGEST_FILE / 1e6:g} MB"
+
 
 class RecordingError(TourgraphError):
     """The recording as a whole cannot be read."""

@@ -8,6 +8,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 from urllib.parse import unquote
 
+from agent.recordings._model import LARGEST_FILE, TOO_LARGE
+
 if TYPE_CHECKING:
     from PIL.Image import Image
 
@@ -61,6 +63,8 @@ def _decode(data: bytes) -> tuple["Image", int]:
 
 def file_bytes(path: Path) -> bytes:
     try:
+        if path.stat().st_size > LARGEST_FILE:
+            raise PictureError(TOO_LARGE)
         return path.read_bytes()
     except OSError as error:
         raise PictureError(f"cannot be read ({error.strerror})") from error

@@ -9,11 +9,13 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from agent.recordings._model import Problem, RecordingError
+from agent.recordings._model import LARGEST_FILE, TOO_LARGE, Problem, RecordingError
 
 # The comma comes late so that a lone column with decimal commas stays whole.
 _DELIMITERS = ";\t,| "
 _HEADER_WITHIN = 50
+LONGEST_NAME = 200
+"""Characters of a column's name or a label. Matching longer text could take minutes."""
 _ALIASES = {
     **dict.fromkeys(("t", "timestamp", "time stamp", "datetime", "date time", "seconds"), "time"),
     **dict.fromkeys(("picture", "photo", "file", "filename", "file name", "rgb"), "image"),
@@ -90,6 +92,8 @@ class Table:
 def read_text(path: Path) -> str:
     from charset_normalizer import from_bytes
 
+    if path.stat().st_size > LARGEST_FILE:
+        raise RecordingError(f"{path} {TOO_LARGE}; split it")
     # A few accents among thousands of digits are too little to tell legacy code pages apart.
     encodings = ["utf_8", "utf_16", "utf_32", "cp1252"]
     match = from_bytes(path.read_bytes(), cp_isolation=encodings, threshold=math.inf).best()
@@ -196,7 +200,7 @@ def _find_header(
 
 
 def _name_and_unit(cell: str) -> tuple[str, str]:
-    text = cell.casefold().replace("_", " ").strip("#%*:' ")
+    text = cell[:LONGEST_NAME].casefold().replace("_", " ").strip("#%*:' ")
     if bracketed := re.fullmatch(r"(.+?) ?[(\[](.*)[)\]]", text):
         return bracketed[1], bracketed[2].strip()
     name, _, unit = text.rpartition(" ")

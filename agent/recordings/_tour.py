@@ -21,7 +21,7 @@ from agent.recordings._pictures import (
     path_key,
 )
 from agent.recordings._source import Source, fingerprint
-from agent.recordings._table import Row, Table, read_table
+from agent.recordings._table import LONGEST_NAME, Row, Table, read_table
 from agent.recordings._times import DAY, Kind, Stamp, offset_at, parse_times, zone_of
 
 TOUR_FILE = "tour.csv"
@@ -30,6 +30,7 @@ SIMULATED_MARKER = "SIMULATED.txt"
 _POSE = ("x", "y", "yaw", "z", "pitch", "roll")
 _COLUMNS = ("time", "date", *_POSE, "place", "image", "depth", "seen")
 _UNDATED = 946_684_800
+_FURTHEST = 1e9
 _SEEN_SEPARATOR = re.compile(r"[|;]|(?<=[\d%)]), ?(?=[^\W\d])")
 _SEEN_ITEM = re.compile(r"(.*?[^\W\d].*?)[ :=(]+(-?\d*[.,]?\d+(?:[eE]-?\d+)?) ?(%?)\)?")
 
@@ -161,7 +162,9 @@ def _pose(table: Table, row: Row, faults: list[str]) -> Pose | None:
     for column in _POSE:
         if row[column] or column in ("x", "y"):
             try:
-                values[column] = table.number(row, column)
+                if abs(value := table.number(row, column)) > _FURTHEST:
+                    raise ValueError(f"{column} {row[column]!r} is too large")
+                values[column] = value
             except ValueError as error:
                 errors.append(str(error) if row[column] else f"{column} is missing")
     pose = Pose(**values) if "x" in values and "y" in values else None
@@ -174,6 +177,9 @@ def _seen(cell: str, scored: bool, faults: list[str]) -> _Seen:
     """In a column with no probabilities at all, bare labels are certain."""
     seen = []
     for item in filter(None, map(str.strip, _SEEN_SEPARATOR.split(cell))):
+        if len(item) > LONGEST_NAME:
+            faults.append(f"seen {item[:20]!r}... has over {LONGEST_NAME} characters; left out")
+            continue
         label, probability = item, math.nan if scored else 1.0
         if match := _SEEN_ITEM.fullmatch(item):
             label = match[1]

@@ -78,6 +78,11 @@ class Salvage:
             (self._last.get("changes", _LARGEST_COUNT),),
         )
         self._execute("DELETE FROM nodes WHERE seq NOT IN (SELECT seq FROM changes)")
+        # The end of a row is all numbers, so damage there shows only against the index.
+        self._execute(
+            "DELETE FROM nodes WHERE revision > serial OR EXISTS (SELECT 1 FROM node_entries AS e"
+            " WHERE e.serial = nodes.serial AND e.id = nodes.id AND e.revision != nodes.revision)"
+        )
         lost = [*self._lost_nodes(), *self._lost_edges()]
         self._execute("UPDATE nodes SET until = 0")
         self._execute("UPDATE edges SET until = 0")
@@ -120,10 +125,17 @@ class Salvage:
         )
         lines |= {id: f"node {id} is lost" for (id,) in named}
         yield from lines.values()
+        zeroed = "SELECT DISTINCT id FROM nodes WHERE instr(CAST(content AS BLOB), zeroblob(8))"
+        for (id,) in self._execute(zeroed):
+            yield f"node {id} is kept, but a part of its content is only zeros"
         (count,) = self._execute("SELECT count(*) FROM nodes").fetchone()
         unnamed = max(last or 0, highest) - count - len(missing)
-        if unnamed > 0:
-            # Erasing leaves holes in the numbering too.
+        # Erasing leaves holes in the numbering too, but leaves the index whole.
+        (is_explained,) = self._execute(
+            "SELECT max(type = 'erasure') AND min(serial IN (SELECT serial FROM node_entries))"
+            " FROM nodes"
+        ).fetchone()
+        if unnamed > 0 and not is_explained:
             yield f"up to {unnamed} revisions of nodes are lost without a trace in the index"
         if last is None:
             yield "the count of nodes is lost, so the newest may be missing unnoticed"

@@ -5,8 +5,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
-from agent import importer
-from agent.importer import Imported, Progress
+from agent.importer import Imported, Progress, wait_for_modules
 from agent.packs._format import Pack
 from agent.packs._places import visited_on_other_tours, with_local_places
 from agent.packs._reading import read_blobs
@@ -48,7 +47,7 @@ async def import_pack(
     for problem in adding.problems:
         report(Problem(pack.path.name, problem))
     await manager.add(change, author=AUTHOR)
-    await (vars(importer).get("wait_for_modules") or importer._settle)(manager, report)
+    await wait_for_modules(manager, report)
     return Imported(pack.tour.id, change != Change())
 
 

@@ -25,10 +25,7 @@ def with_local_places(pack: Pack, graph: GraphView) -> Pack:
     nodes = {}
     for node in pack.nodes.values():
         if node.type == NodeType.PLACE_NAME and (place := meant.get(place_key(node.content))):
-            # Visits are worked out from these names, so each must lead to its place here too.
-            is_current = place_key(node.content) == place_key(place.content)
-            if not is_current and location_id(graph, node.content) != ids[place.id]:
-                node = replace(node, content=place.content)
+            node = replace(node, content=_leading_to(graph, node, place, ids[place.id]))
         if moved:
             id, attributes = moved.get(node.id, node.id), _with_ids(node.attributes, moved)
             node = replace(node, id=id, attributes=attributes)
@@ -59,6 +56,14 @@ def _local_id(graph: GraphView, location: Node, known: list[Node]) -> str:
             return node.id
     by_name = location_id(graph, location.content)
     return by_name if graph.node(by_name) or graph.node(location.id) else location.id
+
+
+def _leading_to(graph: GraphView, said: Node, place: Node, local_id: str) -> str:
+    """Visits are worked out from the names said, so each must lead to its place here too."""
+    for name in filter(None, (said, graph.node(said.id))):
+        if location_id(graph, name.content) == local_id:
+            return name.content
+    return said.content if place_key(said.content) == place_key(place.content) else place.content
 
 
 def _with_ids(value: Any, ids: dict[str, str]) -> Any:

@@ -37,6 +37,7 @@ class Analogies:
     def __init__(self, tasks: Sequence[Posed]) -> None:
         self._kinds = {name: kind for task in tasks for name, kind in task.objects.items()}
         self._kinds = {unnumbered(n): kind for n, kind in self._kinds.items()} | self._kinds
+        self._tasks = tasks
         self._finder = Finder({name for task in tasks for name in task.objects})
         self._usual: Counter[Atom] = Counter()
         self._examples: dict[Frame, list[_Example]] = defaultdict(list)
@@ -69,9 +70,20 @@ class Analogies:
             is_open = all(len(seen[example.fillers.index(old)]) >= _OPEN_SLOT for old in changes)
             if is_open and (task := self._in_renamed_world(example, changes)):
                 renamed.append(task)
-            elif task := _in_same_world(example.task, changes):
+            if task := _in_same_world(example.task, changes):
                 kept.append(task)
-        yield from self.ranked(title, renamed) + self.ranked(title, kept)
+        renamed, kept = self.ranked(title, renamed), self.ranked(title, kept)
+        yield from kept + renamed if self._is_settled(fillers[:1]) else renamed + kept
+
+    def _is_settled(self, names: Sequence[str]) -> bool:
+        """Whether all problems say the same about them, as those of one real building do."""
+        accounts = {
+            frozenset(atom for atom in task.init if atom[1:2] == (name,))
+            for name in names
+            for task in self._tasks
+            if name in task.objects
+        }
+        return len(accounts) == 1
 
     def _framed(self, title: str) -> tuple[Frame, tuple[str, ...]]:
         frame: list[str] = []

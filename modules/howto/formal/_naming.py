@@ -33,6 +33,16 @@ class Reading(NamedTuple):
         )
 
 
+def avoids(task: Posed, plan: Sequence[str], thing: str) -> bool:
+    """Whether the task knows of the thing, and no action of the plan has to do with it."""
+    words, used = set(terms(thing)), set()
+    for call in map(call_in, plan):
+        needs = literals(task.domain.actions[call[0]].precondition)
+        used |= {*call, *(name for literal in needs for name in literal.atom)}
+    is_known = any(words == set(terms(name)) for name in task.objects)
+    return is_known and not any(words.intersection(terms(name)) for name in used)
+
+
 def readings(title: str, task: Posed, hint: str) -> list[Reading]:
     """Every word of the title must be accounted for. `hint` only settles ties."""
     words = terms(title)
@@ -54,12 +64,15 @@ class _Namer:
         self._title, self._task, self._space = title, task, space
         self._verb, self._rest = title[0], set(title[1:])
         self._things = {word for name in task.objects for word in terms(name)}
+        # "Escape the island" needs no island among the arguments in the domain survive_island.
+        self._setting = self.words([task.domain.name]) - self._things
         heads = Counter(terms(name)[-1:] for name in task.objects)
         self._general = {head[0] for head, count in heads.items() if head and count > 1}
         deleted = (e.literal for a in task.domain.actions.values() for e in a.effects)
         self._whereabouts = {atom[0] for atom, is_true in deleted if not is_true}
         self._whereabouts |= {atom[0] for atom in task.init}
-        self._present = {name for atom in task.init for name in atom[1:]}
+        movable = (atom for atom in task.init if atom[0] in task.domain.changing)
+        self._present = {name for atom in movable for name in atom[1:]}
 
     def words(self, names: Iterable[str]) -> set[str]:
         spellings = self._task.domain.spellings
@@ -104,8 +117,7 @@ class _Namer:
         involved = [*call[1:], *(fixed & self._task.objects.keys())]
         kinds = self.words([ROOT, *(kind for _, kind in action.parameters)])
         changed = self._covered(name for atom in results for name in atom)
-        # "Escape the island" needs no island among the arguments in the domain survive_island.
-        setting = self.words([domain.name]) - self._things
+        setting = self._setting | kinds - self._things
         if len(core) == 1:
             # What a bare verb uses up is what it is done to, though the result has a new name.
             used = (t for e in action.effects if not e.literal.is_true for t in e.literal.atom[1:2])
@@ -122,7 +134,9 @@ class _Namer:
         state, title = self.words(atom[:1]), set(self._title)
         if self._verb in (MAKE, GET) and atom[0].startswith(("has", "is")) and state == self._rest:
             return True
-        is_said = self._verb in state and state <= title <= self._covered(atom)
+        is_said = (
+            self._verb in state and state <= title <= self._covered(atom) | self._setting | _LINKS
+        )
         return is_said and bool(self._rest) and self._keeps_order(atom)
 
     def _names_product(self, atom: Atom) -> bool:

@@ -13,18 +13,18 @@ from graph_store import TourgraphError
 from modules.howto.formal._analogy import Analogies
 from modules.howto.formal._explaining import Explainer
 from modules.howto.formal._model import call_in
-from modules.howto.formal._naming import Reading, readings
+from modules.howto.formal._naming import Reading, avoids, readings
 from modules.howto.formal._passages import Embed
 from modules.howto.formal._reader import read_task
 from modules.howto.formal._search import BUDGET, search
 from modules.howto.formal._syntax import PddlError
 from modules.howto.formal._task import Posed, Task
 from modules.howto.formal._validation import fault_of
-from modules.howto.formal._words import terms
+from modules.howto.formal._words import GET, MAKE, terms
 from modules.howto.procedures import Procedure, Step
 from modules.howto.titles import task_of
 
-_MOST_TRIES, _MOST_WORLDS, _MOST_DOMAINS = 4, 6, 8
+_MOST_TRIES, _MOST_WORLDS, _MOST_DOMAINS, _MOST_SEARCHES = 4, 6, 8, 16
 
 
 class _Group:
@@ -81,16 +81,13 @@ class FormalPlanner:
         problem gave the starting state.
         """
         title = task_of(title)
-        name = "-".join(("task", *re.findall(r"[a-z0-9]+", title.lower())[:12]))
+        wanted, _, unwanted = title.partition(" without ")
         with self._lock:
-            for reading in self._readings(title, neighbours, goal_hint or ""):
-                # Always a copy, so that the library's own tasks keep no grounding.
-                task = replace(
-                    reading.task, name=reading.task.name if reading.task.is_own else name
-                )
-                plan = search(task, BUDGET if task.is_own else BUDGET // 3)
-                if plan and reading.is_met_by(plan):
-                    return task
+            for task, _ in self._solved(title, neighbours, goal_hint or ""):
+                return task
+            for task, plan in self._solved(wanted, neighbours, goal_hint or "") if unwanted else ():
+                if avoids(task, plan, unwanted):
+                    return replace(task, is_own=False)
         return None
 
     def explain(self, task: Task, plan: Sequence[str]) -> tuple[Step, ...]:
@@ -102,6 +99,17 @@ class FormalPlanner:
         with self._lock:
             group = self._groups.get(task.domain.text) or _Group((), self._embed)
             return group.explainer.steps(task, calls)
+
+    def _solved(
+        self, title: str, neighbours: Sequence[Procedure], hint: str
+    ) -> Iterator[tuple[Posed, tuple[str, ...]]]:
+        name = "-".join(("task", *re.findall(r"[a-z0-9]+", title.lower())[:12]))
+        for reading in islice(self._readings(title, neighbours, hint), _MOST_SEARCHES):
+            # Always a copy, so that the library's own tasks keep no grounding.
+            task = replace(reading.task, name=reading.task.name if reading.task.is_own else name)
+            plan = search(task, BUDGET if task.is_own else BUDGET // 3)
+            if plan and reading.is_met_by(plan):
+                yield task, plan
 
     def _readings(
         self, title: str, neighbours: Sequence[Procedure], hint: str
@@ -120,7 +128,8 @@ class FormalPlanner:
             for task in islice(group.analogies.posed(title), _MOST_TRIES):
                 yield Reading((), task)
         groups = dict.fromkeys([*near, *self._groups.values()])
-        able = (group for group in groups if group.vocabulary.issuperset(words[1:]))
+        needed = words[words[0] in (MAKE, GET) :]
+        able = (group for group in groups if group.vocabulary.issuperset(needed))
         order = {procedure: index for index, procedure in enumerate(neighbours)}
         for group in islice(able, _MOST_DOMAINS):
             worlds = sorted(group.tasks, key=lambda task: order.get(task.basis, len(order)))

@@ -36,7 +36,8 @@ class Templates:
         if not fitting:
             return None
         best = max(fitting, key=lambda template: (len(_places(template)), fitting[template]))
-        return "".join(part if isinstance(part, str) else self.name(call[part]) for part in best)
+        text = "".join(part if isinstance(part, str) else self.name(call[part]) for part in best)
+        return text[:1].upper() + text[1:]
 
     def name(self, name: str) -> str:
         """As the library's steps say it, or as they say others of its kind."""

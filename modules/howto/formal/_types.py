@@ -55,10 +55,10 @@ class Types:
             self._mends.append(form.note("left out the declaration of the built-in type object"))
         elif name in self._ancestors(parent):
             self._mends.append(form.note(f"left out {name} - {parent}, which closes a cycle"))
-        elif parent not in self._above[name]:
+        else:
             if self._above[name]:
                 self._mends.append(form.note(f"merged the declarations of the type {name}"))
-            self._above[name].append(parent)
+            self._above[name] = list(dict.fromkeys([*self._above[name], parent]))
 
     def _parent(self, name: str) -> str:
         return max(self._above[name], key=lambda kind: len(self._ancestors(kind)), default=ROOT)

@@ -1,11 +1,16 @@
 """What the robot knows about things and places in general, before any tour."""
 
+import hashlib
+import json
 import tomllib
+import uuid
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from importlib.resources import files
 from typing import Any
 
+from modules.services.hub import cache_dir
 from modules.services.names.words import plain_words
 from verbalizer.english import singular
 
@@ -44,6 +49,35 @@ def _read(name: str) -> dict[str, Any]:
 
 @cache
 def lexicon() -> Lexicon:
+    """Working it out would delay a first answer, so it is kept in the cache folder."""
+    own = ("things.toml", "places.toml", "lexicon.py", "words.py")
+    texts = [files(__package__) / name for name in own]
+    texts += [files("verbalizer") / name for name in ("english.py", "nouns.toml")]
+    digest = hashlib.sha256(b"".join(text.read_bytes() for text in texts)).hexdigest()
+    file = cache_dir() / f"lexicon-{digest[:16]}.json"
+    with suppress(OSError, ValueError, TypeError):
+        return _from_json(file.read_bytes())
+    made = _worked_out()
+    with suppress(OSError):
+        file.parent.mkdir(parents=True, exist_ok=True)
+        (draft := file.with_suffix(f".{uuid.uuid4().hex}")).write_text(_as_json(made))
+        draft.replace(file)
+    return made
+
+
+def _as_json(made: Lexicon) -> str:
+    parts = [made.names, made.synonyms, made.kinds, made.uses, list(made.same_places.items())]
+    return json.dumps(parts, default=sorted)
+
+
+def _from_json(data: bytes) -> Lexicon:
+    names, synonyms, kinds, uses, same = json.loads(data)
+    kinds, uses = ({name: frozenset(of[name]) for name in of} for of in (kinds, uses))
+    same = {tuple(name): list(map(tuple, others)) for name, others in same}
+    return Lexicon(names, synonyms, kinds, uses, same)
+
+
+def _worked_out() -> Lexicon:
     source = _read("things.toml")
     things = {thing_key(name): entry for name, entry in source["things"].items()}
     kinds = {name: frozenset(map(thing_key, entry["kinds"])) for name, entry in things.items()}

@@ -4,6 +4,7 @@ import logging
 import math
 from collections.abc import Collection
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -17,6 +18,7 @@ from modules.services.sight.index import RegionIndex, is_readable_by
 from modules.services.sight.merging import Thing, merge
 from modules.services.sight.scene import Scene
 from modules.services.sight.vocabulary import common_things, names_for, split_colour
+from modules.services.threads import start_thread
 
 _log = logging.getLogger(__name__)
 
@@ -90,10 +92,10 @@ class Search:
             np.clip(is_within.sum(), 1, _MOST_CHANCES)
         )
         odds = {thing: prior + _total(thing) for thing in things}
-        for rank, thing in enumerate(sorted(things, key=lambda t: -odds[t])[:SECOND_LOOKS]):
-            if _HOPELESS + rank < odds[thing] < _BEYOND_DOUBT:
-                odds[thing] += self._second_look(scene.graph, thing.best, features[thing.best])
-        found = [Found(thing, evidence.probability(odds[thing])) for thing in things]
+        likeliest = enumerate(sorted(things, key=lambda t: -odds[t])[:SECOND_LOOKS])
+        unsure = [t.best for rank, t in likeliest if _HOPELESS + rank < odds[t] < _BEYOND_DOUBT]
+        gains = self._second_looks(scene.graph, {best: features[best] for best in unsure})
+        found = [Found(t, evidence.probability(odds[t] + gains.get(t.best, 0))) for t in things]
         if colour:
             found = self._of_colour(scene, [f for f in found if f.probability >= MAYBE], word)
         return sorted((f for f in found if f.probability >= MAYBE), key=lambda f: -f.probability)
@@ -153,12 +155,26 @@ class Search:
             found[glimpse] = features[n, best_name[n]]
         return found
 
-    def _second_look(self, graph: GraphView, glimpse: Glimpse, first: Array) -> float:
-        """What it adds to the evidence of the first look."""
-        if self._checker is None or (look := self._look(graph, glimpse.image, glimpse.box)) is None:
-            return 0.0
-        second = evidence.second_features(look, glimpse.label, self._checker)
-        return evidence.second_evidence(first, second) - glimpse.evidence
+    def _second_looks(self, graph: GraphView, firsts: dict[Glimpse, Array]) -> dict[Glimpse, float]:
+        """What each adds to the evidence of the first look. They are taken side by side."""
+        gains = dict.fromkeys(firsts, 0.0)
+        if self._checker is None:
+            return gains
+        looks = {}
+        for glimpse in firsts:
+            if review := _review_of(graph, glimpse):
+                gains[glimpse] = review.attributes["gain"]
+            else:
+                looks[glimpse] = start_thread(
+                    partial(self._look, graph, glimpse.image, glimpse.box)
+                )
+        for glimpse, coming in looks.items():
+            if (look := coming.result()) is not None:
+                second = evidence.second_features(look, glimpse.label, self._checker)
+                gains[glimpse] = (
+                    evidence.second_evidence(firsts[glimpse], second) - glimpse.evidence
+                )
+        return gains
 
     def _look(self, graph: GraphView, image_id: str, box: Box) -> Array | None:
         image, look = graph.node(image_id), self._looks.get((image_id, box))
@@ -168,9 +184,18 @@ class Search:
             except (ServiceUnavailableError, StoreError) as error:
                 _log.warning("going without a second look: %s", error)
                 return None
-            kept = self._looks if len(self._looks) < _MOST_REMEMBERED else {}
-            self._looks = {**kept, (image_id, box): look}
+            if len(self._looks) >= _MOST_REMEMBERED:
+                self._looks.clear()
+            self._looks[image_id, box] = look
         return look
+
+
+def _review_of(graph: GraphView, glimpse: Glimpse) -> Node | None:
+    """The same second look, if it was taken when the tour ended."""
+    for entity in graph.derived(glimpse.source):
+        if (entity.content, entity.attributes.get("region")) == (glimpse.label, glimpse.region):
+            return next((n for n in graph.derived(entity.id) if n.type == NodeType.REVIEW), None)
+    return None
 
 
 def _total(thing: Thing) -> float:

@@ -118,3 +118,13 @@ async def test_of_two_names_for_one_spot_the_better_supported_stays(store, studi
     moments = [*list(usual.read())[:6], *list(mistaken.read())[6:]]
     await studio.play(store, replace(usual, read=lambda: iter(moments)))
     assert [node.content for node in objects(store)] == ["desk"]
+
+
+async def test_a_damaged_file_costs_only_its_own_picture(store, studio):
+    await studio.tour(store, [SOFA], walk_past(4))
+    (tour,), name = store.view().nodes("tour"), store.view().nodes("regions")[0].blobs["regions"]
+    next(store.folder.rglob(name)).write_bytes(b"damaged")
+    async with Manager(store, [Places(), Objects()]) as manager:
+        await manager.add(Change([place_name(tour.id, "lounge", tour.observed_at + 3)]))
+        await manager.settle()
+    assert objects(store)[0].attributes["views"] == 3

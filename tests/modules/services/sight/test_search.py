@@ -43,10 +43,10 @@ async def test_one_faint_view_counts_for_less_the_more_pictures_there_are(store,
 
 
 async def test_second_looks_do_not_grow_with_the_tour(store, studio, find):
-    chairs = [Prop("chair", 3, 3 * n, logit=-1) for n in range(12)]
-    await studio.tour(store, chairs, walk_past(12, stride=(0, 3)))
+    theremins = [Prop("theremin", 3, 3 * n, logit=-1) for n in range(12)]
+    await studio.tour(store, theremins, walk_past(12, stride=(0, 3)))
     studio.looks = 0
-    find("chair")
+    find("theremin")
     assert studio.looks == SECOND_LOOKS
 
 
@@ -55,8 +55,8 @@ async def test_it_goes_on_without_a_second_look_that_cannot_be_had(store, studio
         def look(self, picture, box):
             raise ServiceUnavailableError("no network")
 
-    await studio.tour(store, [Prop("kettle", 3, 0, logit=-1.5)], walk_past(2))
-    assert find("kettle", Offline())[0].probability == find("kettle", None)[0].probability
+    await studio.tour(store, [Prop("theremin", 3, 0, logit=-1.5)], walk_past(2))
+    assert find("theremin", Offline())[0].probability == find("theremin", None)[0].probability
     assert "no network" in caplog.text
 
 
@@ -80,3 +80,24 @@ async def test_another_models_embeddings_are_not_searched(store, studio):
     assert search.can_search(store.view(), tour)
     studio.model = "other"
     assert not search.can_search(store.view(), tour)
+
+
+async def test_a_look_that_the_review_took_is_not_taken_again(store, studio, find, monkeypatch):
+    await studio.tour(store, [Prop("kettle", 3, 0, logit=-1.5)], walk_past(2))
+    studio.looks = 0
+    (found,) = find("kettle")
+    assert studio.looks == 0
+    monkeypatch.setattr("modules.services.sight.search._review_of", lambda *_: None)
+    assert find("kettle")[0].probability == pytest.approx(found.probability, abs=0.003)
+    assert studio.looks == 1
+
+
+@pytest.mark.parametrize("recent", [1, 1000])
+async def test_each_tour_is_indexed_alone(store, studio, monkeypatch, recent):
+    monkeypatch.setattr("modules.services.sight.index._RECENT", recent)
+    await studio.tour(store, [Prop("kettle", 3, 0)], walk_past(2))
+    await studio.tour(store, [Prop("kettle", 3, 0)], walk_past(3), name="next", start=2e9)
+    graph, index = store.view(), RegionIndex(store.folder / "elsewhere", studio.model)
+    for tour in graph.nodes("tour"):
+        ids = index.best_scores(graph, tour.id, studio.words(["kettle"])[0])["id"]
+        assert [id.decode() for id in ids] == [n.id for n in graph.nodes("regions", tour=tour.id)]

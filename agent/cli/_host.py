@@ -125,6 +125,7 @@ models = Typer(help="Manage the pretrained models.", no_args_is_help=True)
 
 @models.command("download")
 def download_models(
+    remote_too: Annotated[bool, Option("--all", help="Also those that workers run.")] = False,
     recognizer: RecognizerSpec = None,
     llm: options.Llm = None,
     settings: options.SettingsFile = None,
@@ -132,9 +133,8 @@ def download_models(
     """Fetch and prepare every model that the settings need, for a host that will be offline."""
     from agent.models import needed_models
 
-    for model in needed_models(
-        options.settings_from(settings, hearing__recognizer=recognizer, llm=llm)
-    ):
+    chosen = options.settings_from(settings, hearing__recognizer=recognizer, llm=llm)
+    for model in needed_models(chosen, remote_too=remote_too):
         complain(f"{model.job}: {model.name}")
         model.download()
     show("All models are ready.")

@@ -54,7 +54,7 @@ def make_app(daemon: Daemon, token: str | None = None) -> FastAPI:
 
     @app.get("/health", tags=["daemon"])
     async def health() -> Response:
-        """`status`, `problems`, `robot`, `tour` and `modules`. 503 while starting or failing."""
+        """`status`, `problems`, `robot`, `workers`, `tour`, `modules`. 503: starting, failing."""
         report = daemon.health()
         return as_json(report, 200 if report["status"] in ("ok", "degraded") else 503)
 

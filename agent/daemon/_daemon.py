@@ -58,10 +58,11 @@ class Daemon:
             raise TourgraphError("--record needs a robot; give one with --robot")
         if self.settings.robot.allow_motion and not self._robot:
             raise TourgraphError("--allow-motion needs a robot; give one with --robot")
-        self._recognizer = recognizer or open_recognizer(self.settings.hearing.recognizer)
         self._record = record
         self._control = TourControl()
         self.runtime = Runtime(store, self.settings, modules=[self._control] * bool(self._robot))
+        spec = self.settings.hearing.recognizer
+        self._recognizer = recognizer or self.runtime.parts.hearing(open_recognizer(spec))
         self.runtime.parts.acts_of_others.update(TOUR_ACTS if self._robot else ())
         self.link: Link | None = None
         self.ready = asyncio.Event()
@@ -156,12 +157,14 @@ class Daemon:
             failures.append(str(error))
         problems = [f"{module.name}: {module.stalled}" for module in modules if module.stalled]
         problems += filter(None, (link.problem, link.voice.problem) if link else ())
+        problems += (of_workers := self.runtime.parts.worker_problems())
         status = "starting" if not self.ready.is_set() else "degraded" if problems else "ok"
         return {
             "status": "failing" if failures else status,
             "problems": [*failures, *problems],
             "robot": link
             and {"connected": not link.problem, "abilities": sorted(link.robot.abilities)},
+            "workers": {"reachable": not of_workers} if self.settings.workers.url else None,
             "tour": link.recorder.tour.id if link and link.recorder.tour else None,
             "modules": [asdict(module) for module in modules],
         }

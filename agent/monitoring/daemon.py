@@ -66,6 +66,8 @@ class DaemonMetrics:
         if robot := health["robot"]:
             yield _gauge("robot_connected", "1 while the link is up.", robot["connected"])
             yield _gauge("touring", "1 while the robot is on a tour.", bool(health["tour"]))
+        if workers := health["workers"]:
+            yield _gauge("workers_reachable", "1 while none is missing.", workers["reachable"])
         if (size := self._size.bytes()) is not None:
             yield _gauge("store_bytes", "All files of the store, pictures included.", size)
         with suppress(OSError):

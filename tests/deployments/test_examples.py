@@ -12,12 +12,13 @@ import sys
 import nats
 import pytest
 import typer
-from nats.js.api import StorageType
 from nats.js.errors import APIError
 
 from agent.cli._commands import Commands
-from agent.settings import load_settings
-from tests.running import ROOT, wait_until
+from agent.settings import WORKERS_PASSWORD_VARIABLE, WorkersSettings, load_settings
+from agent.workers._server import connect
+from graph_store import Change, Node, Store
+from tests.running import COMMAND, ROOT, wait_until
 
 EXAMPLES = ROOT / "deployments"
 SERVICES = sorted(EXAMPLES.glob("systemd/*.service"))
@@ -47,11 +48,33 @@ def test_the_example_settings_load():
     assert (workers.run("detector"), workers.ca) == (True, EXAMPLES / "ca.pem")
 
 
+def commands_of(unit):
+    text = (EXAMPLES / f"systemd/{unit}.service").read_text()
+    return [shlex.split(line) for line in re.findall(r"^ExecStart\w*=(.*)", text, re.MULTILINE)]
+
+
 @pytest.mark.slow
-@pytest.mark.parametrize("unit", SERVICES, ids=lambda unit: unit.stem)
+@pytest.mark.parametrize("unit", ["tourgraph", "tourgraph-worker"])
 def test_a_units_command_is_understood(unit):
-    _, *arguments = shlex.split(re.search("^ExecStart=(.*)", unit.read_text(), re.MULTILINE)[1])
+    ((_, *arguments),) = commands_of(unit)
     assert_is_understood(*arguments)
+
+
+@pytest.mark.slow
+def test_the_backup_unit_keeps_the_last_two(store, tmp_path):
+    before, (_, *arguments), after = commands_of("tourgraph-backup")
+    arguments[arguments.index("--store") + 1] = store.folder
+    backups = tmp_path / "backups"
+    for left in ("new", "previous", "latest"):
+        (backups / left).mkdir(parents=True)
+        (backups / left / f"was {left}").touch()
+    seq = store.add(Change([Node("note:a", "note", observed_at=0)]))
+    for command in (before, [*COMMAND, *arguments], after):
+        subprocess.run(command, cwd=backups, check=True)
+    assert sorted(folder.name for folder in backups.iterdir()) == ["latest", "previous"]
+    assert [file.name for file in (backups / "previous").iterdir()] == ["was latest"]
+    with Store(backups / "latest") as copy:
+        assert copy.view().seq == seq
 
 
 @pytest.mark.slow
@@ -129,11 +152,20 @@ async def test_the_nats_server_lets_in_only_its_user_and_writes_no_stream_to_dis
     password = (tmp_path / "nats/secrets.env").read_text().strip().partition("=")[2]
     async with await nats.connect(server, **options, user="tourgraph", password=password) as client:
         streams = client.jetstream()
-        pictures = await streams.create_object_store("tourgraph", storage=StorageType.MEMORY)
-        await pictures.put("a", bytes(300_000))
-        assert (await pictures.get("a")).data == bytes(300_000)
         with pytest.raises(APIError, match="insufficient storage"):
             await streams.add_stream(name="kept", subjects=["tourgraph.kept"], max_bytes=1000)
         await client.publish("elsewhere")
         while "permissions violation" not in str(await asyncio.wait_for(refusals.get(), 30)):
             pass
+
+
+@pytest.mark.slow
+async def test_a_daemon_and_a_worker_can_share_a_picture_on_it(server, tmp_path, monkeypatch):
+    name, _, password = (tmp_path / "nats/secrets.env").read_text().strip().partition("=")
+    assert name == WORKERS_PASSWORD_VARIABLE
+    monkeypatch.setenv(name, password)
+    settings = WorkersSettings(url=server, user="tourgraph", ca=tmp_path / "nats/ca.pem")
+    daemon, worker = await connect(settings), await connect(settings)
+    await daemon.put("picture", bytes(2_000_000))
+    assert await worker.get("picture") == bytes(2_000_000)
+    await asyncio.gather(daemon.close(), worker.close())

@@ -16,7 +16,7 @@ from modules.protocols.dialogue import apology, interrupted, reply_to
 from tests.running import wait_until
 from tests.scraping import samples, scrape
 
-HEALTH = {"status": "ok", "robot": None, "tour": None, "modules": []}
+HEALTH = {"status": "ok", "robot": None, "workers": None, "tour": None, "modules": []}
 
 
 def said(store, key):
@@ -52,7 +52,8 @@ def test_modules_and_the_link_are_told_even_if_the_store_cannot_be_read(store, m
     monkeypatch.setattr(store, "view", broken)
     module = asdict(ModuleStatus(name, 7, 5, 1.5, 2, "no model"))
     health = {"status": "failing", "robot": {"connected": False}, "tour": "t", "modules": [module]}
-    found = samples(metrics.text(health))
+    found = samples(metrics.text(health | {"workers": {"reachable": False}}))
+    assert found["tourgraph_workers_reachable"] == 0
     figures = ("backlog", "nodes_total", "busy_seconds_total", "faults_total", "stalled")
     assert [found[f"tourgraph_module_{figure}", name] for figure in figures] == [7, 5, 1.5, 2, 1]
     assert (found["tourgraph_status", "failing"], found["tourgraph_status", "ok"]) == (1, 0)

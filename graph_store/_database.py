@@ -12,14 +12,26 @@ from graph_store._errors import StoreError
 FORMAT_VERSION = 1
 DATABASE = "graph.sqlite"
 _APPLICATION_ID = int.from_bytes(b"TGRF")
+FAILURES = (sqlite3.Error, OSError, UnicodeDecodeError)
+DAMAGED = "is damaged: see `tourgraph check` and `tourgraph recover`"
+
+
+def store_error(folder: Path, doing: str, error: Exception) -> StoreError:
+    is_damage = (
+        getattr(error, "sqlite_errorname", "").startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB"))
+        or isinstance(error, UnicodeDecodeError)
+        or str(error).startswith("Could not decode")
+    )
+    advice = f"; it {DAMAGED}" if is_damage else ""
+    return StoreError(f"cannot {doing} the store in {folder}: {error}{advice}")
 
 
 @contextmanager
 def as_store_error(folder: Path, doing: str) -> Iterator[None]:
     try:
         yield
-    except (sqlite3.Error, OSError) as error:
-        raise StoreError(f"cannot {doing} the store in {folder}: {error}") from error
+    except FAILURES as error:
+        raise store_error(folder, doing, error) from error
 
 
 def create(folder: Path) -> None:
@@ -62,7 +74,9 @@ def connect(folder: Path, *, writing: bool) -> sqlite3.Connection:
 
 def _check_format(connection: sqlite3.Connection, folder: Path) -> None:
     if connection.execute("PRAGMA application_id").fetchone()[0] != _APPLICATION_ID:
-        raise StoreError(f"{folder / DATABASE} is not a tourgraph store")
+        raise StoreError(
+            f"{folder / DATABASE} is not a tourgraph store; if it was one, see `tourgraph recover`"
+        )
     version = connection.execute("PRAGMA user_version").fetchone()[0]
     if version > FORMAT_VERSION:
         raise StoreError(

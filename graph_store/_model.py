@@ -2,15 +2,25 @@
 
 import hashlib
 import json
-from collections.abc import Mapping
-from dataclasses import dataclass, field
-from typing import Any
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, fields, make_dataclass
+from json.encoder import encode_basestring_ascii
+from typing import Any, TypeVar
+
+T = TypeVar("T")
 
 
 def node_id(type: str, *key: object) -> str:
     """The id of the thing with this type and key, so that adding it twice does nothing."""
-    digest = hashlib.blake2b(json.dumps(key).encode(), digest_size=10).hexdigest()
-    return f"{type}:{digest}"
+    text = f"[{', '.join(map(_as_json, key))}]"
+    return f"{type}:{hashlib.blake2b(text.encode(), digest_size=10).hexdigest()}"
+
+
+def _as_json(part: object) -> str:
+    """What `json.dumps` gives, without its cost of starting up for the usual parts."""
+    if isinstance(part, str):
+        return encode_basestring_ascii(part)
+    return "null" if part is None else json.dumps(part)
 
 
 def blob_name(data: bytes) -> str:
@@ -62,16 +72,24 @@ class Node:
         self, type: str, content: str = "", *, key: object = None, **attributes: Any
     ) -> "Node":
         """A node inferred from this one. Give a `key` to derive several of one type."""
-        return Node(
-            node_id(type, self.id, key),
-            type,
-            content,
-            observed_at=self.observed_at,
-            tour=self.tour,
-            conversation=self.conversation,
-            attributes=attributes,
-            derived_from=(self.id,),
-        )
+        id, when = node_id(type, self.id, key), (self.observed_at, self.tour, self.conversation)
+        return make_node(id, type, content, 1.0, *when, attributes, {}, (self.id,), False, None)
+
+
+def _quick_maker(frozen: type[T]) -> Callable[..., T]:
+    """It takes all fields in order. Filling an unfrozen twin is three times as fast."""
+    names = [member.name for member in fields(frozen)]  # type: ignore[arg-type]
+    twin = make_dataclass(frozen.__name__, names, slots=True, repr=False, eq=False)
+
+    def make(*values: Any) -> T:
+        made = twin(*values)
+        made.__class__ = frozen
+        return made  # type: ignore[no-any-return]
+
+    return make
+
+
+make_node, make_stamp = _quick_maker(Node), _quick_maker(Stamp)
 
 
 @dataclass(frozen=True, slots=True)

@@ -8,6 +8,7 @@ from typing import Any
 from graph_store._blobs import Blobs
 from graph_store._model import Edge, Node
 from graph_store._rows import NODE_COLUMNS, node_from
+from graph_store._tables import in_parts, marks
 from graph_store._vocabulary import NodeType
 
 Fetch = Callable[[str, Sequence[Any]], list[Any]]
@@ -33,6 +34,19 @@ class GraphView:
         )
         node = node_from(rows[0]) if rows else None
         return None if node is None or node.stamp.retracted else node
+
+    def by_id(self, ids: Collection[str]) -> dict[str, Node]:
+        """Like `node` for each, with one query. Those that do not exist are left out."""
+        found: dict[str, Node] = {}
+        for part in in_parts(list(ids)):
+            rows = self._fetch(
+                f"SELECT {NODE_COLUMNS} FROM nodes INDEXED BY nodes_by_id"
+                f" WHERE id IN ({marks(len(part))}) AND NOT retracted"
+                " AND seq <= ? AND (until IS NULL OR until > ?)",
+                (*part, self.seq, self.seq),
+            )
+            found.update((row[0], node_from(row)) for row in rows)
+        return found
 
     def nodes(
         self,

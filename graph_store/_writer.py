@@ -2,13 +2,17 @@
 
 import sqlite3
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 
 from graph_store._blobs import Blobs
 from graph_store._errors import InvalidChangeError
 from graph_store._model import Change, Edge, Node
 from graph_store._rows import VALUE_COLUMNS, check_probability, node_values
+from graph_store._tables import Tables
+
+_MALFORMED = (AttributeError, OverflowError, TypeError, UnicodeError, sqlite3.ProgrammingError)
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,35 +34,61 @@ class Receipt:
     """The types of the nodes that it really wrote."""
 
 
+Results = list[Receipt | InvalidChangeError]
+
+
 def commit(
     connection: sqlite3.Connection, blobs: Blobs, submissions: Sequence[Submission]
-) -> list[Receipt | InvalidChangeError]:
-    """One transaction and one sync for all. An invalid change is refused alone."""
-    results: list[Receipt | InvalidChangeError] = []
+) -> tuple[Results, int]:
+    """One transaction for all. Also gives the last sequence number."""
+    results: Results
+    try:
+        with _transaction(connection):
+            application = _Application(connection, blobs)
+            results = [*application.apply(submissions)]
+        return results, application.last_seq
+    except InvalidChangeError:
+        # Savepoints cost more than the rows do, so they are only used to find out whose it was.
+        with _transaction(connection):
+            results, seq = [*_apply_apart(connection, blobs, submissions)], last_seq(connection)
+        return results, seq
+
+
+def apply(connection: sqlite3.Connection, blobs: Blobs, submission: Submission) -> Receipt:
+    """Add a change to the caller's transaction."""
+    return _Application(connection, blobs).apply([submission])[0]
+
+
+def _apply_apart(
+    connection: sqlite3.Connection, blobs: Blobs, submissions: Sequence[Submission]
+) -> Iterator[Receipt | InvalidChangeError]:
+    stuck: set[str] = set()
+    for submission in submissions:
+        moves_cursor = submission.cursor is not None
+        if moves_cursor and submission.author in stuck:
+            yield InvalidChangeError(f"an earlier change of {submission.author} was refused")
+            continue
+        connection.execute("SAVEPOINT change")
+        try:
+            yield apply(connection, blobs, submission)
+        except InvalidChangeError as error:
+            connection.execute("ROLLBACK TO change")
+            if moves_cursor:
+                stuck.add(submission.author)
+            yield error
+        connection.execute("RELEASE change")
+
+
+@contextmanager
+def _transaction(connection: sqlite3.Connection) -> Iterator[None]:
     connection.execute("BEGIN IMMEDIATE")
     try:
-        seq = last_seq(connection)
-        for submission in submissions:
-            connection.execute("SAVEPOINT change")
-            try:
-                receipt = _Application(connection, blobs, submission, seq + 1).run()
-                seq = receipt.seq
-                results.append(receipt)
-            except InvalidChangeError as error:
-                connection.execute("ROLLBACK TO change")
-                results.append(error)
-            connection.execute("RELEASE change")
+        yield
         connection.execute("COMMIT")
     except BaseException:
         if connection.in_transaction:
             connection.execute("ROLLBACK")
         raise
-    return results
-
-
-def apply(connection: sqlite3.Connection, blobs: Blobs, submission: Submission) -> Receipt:
-    """Add a change to the caller's transaction."""
-    return _Application(connection, blobs, submission, last_seq(connection) + 1).run()
 
 
 def last_seq(connection: sqlite3.Connection) -> int:
@@ -67,37 +97,46 @@ def last_seq(connection: sqlite3.Connection) -> int:
 
 
 class _Application:
-    """One change on its way into an open transaction."""
+    """Changes on their way into an open transaction. After an error it must be rolled back."""
 
-    def __init__(
-        self, connection: sqlite3.Connection, blobs: Blobs, submission: Submission, seq: int
-    ) -> None:
-        self._execute = connection.execute
+    # These describe the change in hand.
+    _submission: Submission
+    _seq: int
+    _types: set[str]
+    _wrote: bool
+
+    def __init__(self, connection: sqlite3.Connection, blobs: Blobs) -> None:
+        self.last_seq = last_seq(connection)
+        self._tables = Tables(connection)
+        self._execute = self._tables.execute
         self._blobs = blobs
-        self._submission = submission
-        self._seq = seq
         self._now = time.time()
-        self._types: set[str] = set()
+        self._used: set[str] = set()
         self._live: set[str] = set()
-        self._wrote = False
 
-    def run(self) -> Receipt:
-        submission = self._submission
+    def apply(self, submissions: Sequence[Submission]) -> list[Receipt]:
         try:
-            self._apply(submission.change)
-        except (AttributeError, TypeError, UnicodeError, sqlite3.ProgrammingError) as error:
-            raise InvalidChangeError(f"a malformed change: {error}") from error
-        if submission.cursor is not None:
-            self._execute(
-                "INSERT OR REPLACE INTO cursors VALUES (?, ?)",
-                (submission.author, submission.cursor),
+            self._used = self._tables.used_ids(
+                node.id
+                for change in (submission.change for submission in submissions)
+                for node in (*change.nodes, *change.revisions, *change.retracted_nodes)
             )
-        if not self._wrote:
-            return Receipt(self._seq - 1, frozenset())
-        self._execute(
-            "INSERT INTO changes VALUES (?, ?, ?)", (self._seq, submission.author, self._now)
-        )
-        return Receipt(self._seq, frozenset(self._types))
+            receipts = [self._submit(submission) for submission in submissions]
+            self._tables.flush()
+        except _MALFORMED as error:
+            raise InvalidChangeError(f"a malformed change: {error}") from error
+        return receipts
+
+    def _submit(self, submission: Submission) -> Receipt:
+        self._submission, self._seq = submission, self.last_seq + 1
+        self._types, self._wrote = set(), False
+        self._apply(submission.change)
+        if submission.cursor is not None:
+            self._tables.cursors[submission.author] = submission.cursor
+        if self._wrote:
+            self._tables.changes.append((self._seq, submission.author, self._now))
+            self.last_seq = self._seq
+        return Receipt(self.last_seq, frozenset(self._types))
 
     def _apply(self, change: Change) -> None:
         for node in change.nodes:
@@ -115,13 +154,13 @@ class _Application:
 
     def _put_node(self, node: Node, *, revise: bool, retracted: bool = False) -> bool:
         values = node_values(node, retracted=retracted)
-        current = self._execute(
-            f"SELECT {VALUE_COLUMNS}, serial, revision FROM nodes WHERE id = ?"
-            " ORDER BY revision DESC LIMIT 1",
-            (node.id,),
-        ).fetchone()
         revision = 1
-        if current:
+        if node.id in self._used:
+            current = self._execute(
+                f"SELECT {VALUE_COLUMNS}, serial, revision FROM nodes WHERE id = ?"
+                " ORDER BY revision DESC LIMIT 1",
+                (node.id,),
+            ).fetchone()
             *old, by_person, _, serial, revision = current
             if old[1] != node.type:
                 raise InvalidChangeError(f"node {node.id} is a {old[1]}, not a {node.type}")
@@ -131,16 +170,18 @@ class _Application:
             revision += 1
         elif retracted:
             return False
-        self._store_blobs(node)
+        if node.blobs:
+            self._store_blobs(node)
         submission = self._submission
-        self._execute(
-            f"INSERT INTO nodes ({VALUE_COLUMNS}, author, inserted_at, seq, revision, depth)"
-            f" VALUES ({'?,' * 16}?)",
-            (*values, submission.author, self._now, self._seq, revision, submission.depth),
+        self._tables.nodes.append(
+            (*values, submission.author, self._now, self._seq, revision, submission.depth)
         )
         for source in node.derived_from:
-            self._execute("INSERT OR IGNORE INTO derivations VALUES (?, ?)", (source, node.id))
-        if not retracted:
+            self._tables.derivations.append((source, node.id))
+        self._used.add(node.id)
+        if retracted:
+            self._live.discard(node.id)
+        else:
             self._live.add(node.id)
         self._types.add(node.type)
         self._wrote = True

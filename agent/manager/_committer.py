@@ -1,87 +1,209 @@
-"""Group commit: all that arrives during one sync to disk shares the next."""
+"""Writing to the store in one thread, and syncing it in another.
+
+Modules go on from a change as soon as it is committed, so a cascade shares its syncs. Everybody
+else hears of it only when it is on disk.
+"""
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import replace
 
 from agent.manager._erasures import Erasures, OutdatedError
-from graph_store import Erased, Erasure, GraphView, NodeType, Receipt, Store, StoreError, Submission
+from graph_store import (
+    Change,
+    Erased,
+    Erasure,
+    GraphView,
+    InvalidChangeError,
+    NodeType,
+    Receipt,
+    Store,
+    StoreError,
+    Submission,
+)
 
 _LARGEST_GROUP = 1000
 
+Results = list[Receipt | InvalidChangeError]
+
 
 class Committer:
-    def __init__(self, store: Store, on_commit: Callable[[frozenset[str]], None]) -> None:
-        self._store = store
-        self._on_commit = on_commit
-        self._waiting: list[tuple[Submission, int | None, asyncio.Future[Receipt]]] = []
-        self._writing = asyncio.Lock()
+    def __init__(
+        self,
+        store: Store,
+        on_commit: Callable[[set[str], dict[str, int]], None],
+        on_sync: Callable[[list[Change]], None],
+        on_upset: Callable[[], None],
+    ) -> None:
+        """The three are called on the event loop.
+
+        `on_commit` gets the types written and the cursors moved. `on_upset` follows an erasure,
+        a failure, and the first success after one.
+        """
         self.erasures = Erasures()
-        self._task: asyncio.Task[None] | None = None
         self.error: StoreError | None = None
         """Why the latest commit failed, if it did."""
+        self._store = store
+        self._on_commit, self._on_sync, self._on_upset = on_commit, on_sync, on_upset
+        self._writer, self._syncer = _threads()
+        self._to_add: list[tuple[Submission, asyncio.Future[int]]] = []
+        self._to_announce: list[Change] = []
+        self._to_acknowledge: list[tuple[asyncio.Future[int], int]] = []
+        self._adding: asyncio.Task[None] | None = None
+        self._syncing: asyncio.Task[None] | None = None
 
-    async def commit(self, submission: Submission, era: int | None = None) -> Receipt:
-        """It is refused if anything has been erased since the `era` in which it was made."""
-        future: asyncio.Future[Receipt] = asyncio.get_running_loop().create_future()
-        self._waiting.append((submission, era, future))
-        if self._task is None or self._task.done():
-            self._task = asyncio.create_task(self._run())
-        return await future
+    def add(self, submission: Submission) -> asyncio.Future[int]:
+        """Gives its sequence number once it is on disk. Those that come together share a commit."""
+        future: asyncio.Future[int] = asyncio.get_running_loop().create_future()
+        self._to_add.append((submission, future))
+        if self._adding is None or self._adding.done():
+            self._adding = asyncio.create_task(self._add_all())
+        return future
 
-    async def flush(self) -> None:
-        if self._task:
-            await self._task
-        async with self._writing:
-            pass
+    def commit(
+        self, submissions: Sequence[Submission], era: int | None, loop: asyncio.AbstractEventLoop
+    ) -> Future[Results]:
+        """From any thread. It is refused if anything was erased since the `era` it was made in."""
+        return self._writer.submit(self._commit, submissions, era, loop)
+
+    async def sync(self) -> None:
+        """Wait until all that is committed by now is on disk."""
+        if not self._store.is_synced:
+            future: asyncio.Future[int] = asyncio.get_running_loop().create_future()
+            self._to_acknowledge.append((future, 0))
+            self._start_syncing()
+            await future
 
     async def erase(self, choose: Callable[[GraphView], Erasure]) -> Erased:
         """Nothing is committed between the choice and the erasing."""
-        async with self._writing:
-            erasure = await asyncio.to_thread(choose, self._store.view())
-            if not erasure:  # It may still have an earlier erasure to finish.
-                return await asyncio.to_thread(self._store.erase, erasure)
-            erased = await asyncio.to_thread(self._store.would_erase, erasure)
-            try:
-                with self.erasures.under_way(erased.ids):
-                    return await asyncio.to_thread(self._store.erase, erasure)
-            finally:
-                self._on_commit(frozenset({NodeType.ERASURE, *(n.type for n in erasure.added)}))
+        loop = asyncio.get_running_loop()
+        # Once asked for, it happens, whether or not the caller still waits.
+        return await asyncio.shield(loop.run_in_executor(self._writer, self._erase, choose, loop))
 
-    async def _run(self) -> None:
-        while self._waiting:
-            async with self._writing:
-                await self._commit(self._next_group())
+    async def flush(self) -> None:
+        """Finish all that is under way, and let the threads go."""
+        if self._adding:
+            await self._adding
+        await asyncio.wrap_future(self._writer.submit(lambda: None))
+        if self._syncing:
+            await self._syncing
+        self._writer.shutdown(wait=False)
+        self._syncer.shutdown(wait=False)
+        self._writer, self._syncer = _threads()
 
-    def _next_group(self) -> list[tuple[Submission, asyncio.Future[Receipt]]]:
-        group = []
-        for submission, era, future in self._waiting[:_LARGEST_GROUP]:
-            if era is None:
-                change = self.erasures.without_erased(submission.change, self._store)
-                group.append((replace(submission, change=change), future))
-            elif era == self.erasures.era:
-                group.append((submission, future))
-            elif not future.done():
-                future.set_exception(OutdatedError())
-        del self._waiting[:_LARGEST_GROUP]
-        return group
+    # In the writing thread.
 
-    async def _commit(self, group: list[tuple[Submission, asyncio.Future[Receipt]]]) -> None:
-        results: list[Receipt | Exception]
+    def _commit(
+        self, submissions: Sequence[Submission], era: int | None, loop: asyncio.AbstractEventLoop
+    ) -> Results:
+        if era is not None and era != self.erasures.era:
+            raise OutdatedError
         try:
-            results = [*await asyncio.to_thread(self._store.commit, [s for s, _ in group])]
-            self.error = None
+            if era is None and self.erasures.era:
+                submissions = [
+                    replace(one, change=self.erasures.without_erased(one.change, self._store))
+                    for one in submissions
+                ]
+            results = self._store.commit(submissions, sync=False)
         except Exception as error:
-            self.error = error if isinstance(error, StoreError) else StoreError(str(error))
-            results = [self.error] * len(group)
+            failure = _as_store_error(error)
+            loop.call_soon_threadsafe(self._set_error, failure)
+            raise failure from failure.__cause__
+        loop.call_soon_threadsafe(self._committed, submissions, results)
+        return results
+
+    def _erase(
+        self, choose: Callable[[GraphView], Erasure], loop: asyncio.AbstractEventLoop
+    ) -> Erased:
+        self._store.sync()
+        erasure = choose(self._store.view())
+        if not erasure:  # It may still have an earlier erasure to finish.
+            return self._store.erase(erasure)
+        try:
+            with self.erasures.under_way(self._store.would_erase(erasure).ids):
+                return self._store.erase(erasure)
+        finally:
+            types = {NodeType.ERASURE, *(node.type for node in erasure.added)}
+            loop.call_soon_threadsafe(self._on_commit, types, {})
+            loop.call_soon_threadsafe(self._on_upset)
+
+    # On the event loop.
+
+    async def _add_all(self) -> None:
+        while group := self._to_add[:_LARGEST_GROUP]:
+            del self._to_add[:_LARGEST_GROUP]
+            submissions, futures = zip(*group, strict=True)
+            try:
+                committing = self.commit(submissions, None, asyncio.get_running_loop())
+                results = await asyncio.wrap_future(committing)
+            except StoreError as error:
+                _fail(futures, error)
+                continue
+            for future, result in zip(futures, results, strict=True):
+                if isinstance(result, Receipt):
+                    self._to_acknowledge.append((future, result.seq))
+                else:
+                    _fail([future], result)
+            self._start_syncing()
+
+    def _committed(self, submissions: Sequence[Submission], results: Results) -> None:
         types: set[str] = set()
-        for (_, future), result in zip(group, results, strict=True):
+        cursors: dict[str, int] = {}
+        for submission, result in zip(submissions, results, strict=True):
             if isinstance(result, Receipt):
                 types |= result.types
-            if future.done():
+                self._to_announce.append(submission.change)
+                if submission.cursor is not None:
+                    cursors[submission.author] = submission.cursor
+        self._set_error(None)
+        self._on_commit(types, cursors)
+        self._start_syncing()
+
+    def _start_syncing(self) -> None:
+        if self._syncing is None or self._syncing.done():
+            self._syncing = asyncio.create_task(self._sync_all())
+
+    async def _sync_all(self) -> None:
+        while self._to_announce or self._to_acknowledge:
+            changes, waiting = self._to_announce, self._to_acknowledge
+            self._to_announce, self._to_acknowledge = [], []
+            try:
+                if not self._store.is_synced:
+                    await asyncio.wrap_future(self._syncer.submit(self._store.sync))
+            except Exception as error:
+                failure = _as_store_error(error)
+                _fail((future for future, _ in waiting), failure)
+                self._set_error(failure)
                 continue
-            if isinstance(result, Receipt):
-                future.set_result(result)
-            else:
-                future.set_exception(result)
-        self._on_commit(frozenset(types))
+            for future, seq in waiting:
+                if not future.done():
+                    future.set_result(seq)
+            self._on_sync(changes)
+
+    def _set_error(self, error: StoreError | None) -> None:
+        if error or self.error:
+            self.error = error
+            self._on_upset()
+
+
+async def accepted(committing: Future[Results]) -> None:
+    """Wait for a commit, and raise if it refused a change."""
+    for result in await asyncio.wrap_future(committing):
+        if isinstance(result, InvalidChangeError):
+            raise result
+
+
+def _threads() -> tuple[ThreadPoolExecutor, ThreadPoolExecutor]:
+    """Each starts when it first has work."""
+    return ThreadPoolExecutor(1, "store writer"), ThreadPoolExecutor(1, "store syncer")
+
+
+def _as_store_error(error: Exception) -> StoreError:
+    return error if isinstance(error, StoreError) else StoreError(str(error))
+
+
+def _fail(futures: Iterable[asyncio.Future[int]], error: Exception) -> None:
+    for future in futures:
+        if not future.done():
+            future.set_exception(error)

@@ -1,6 +1,5 @@
 """Keeping work that began before an erasure from bringing erased things back."""
 
-from collections import deque
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
@@ -19,7 +18,8 @@ class Erasures:
     def __init__(self) -> None:
         self.era = 0
         """Goes up when an erasure begins, and when it ends."""
-        self._recent: deque[tuple[int, frozenset[str]]] = deque(maxlen=_REMEMBERED)
+        self._recent: list[tuple[int, frozenset[str]]] = []
+        """Replaced and never changed, since another thread reads it."""
 
     @property
     def is_under_way(self) -> bool:
@@ -31,8 +31,8 @@ class Erasures:
         try:
             yield
         finally:
+            self._recent = [*self._recent, (self.era + 1, ids)][-_REMEMBERED:]
             self.era += 1
-            self._recent.append((self.era, ids))
 
     def took(self, id: str, *, after: int = 0) -> bool:
         return any(id in ids for era, ids in self._recent if era > after)
@@ -46,7 +46,7 @@ class Erasures:
             named = {source for node in written for source in node.derived_from}
             named |= {end for edge in change.edges for end in (edge.source, edge.target)}
             gone = set(filter(self.took, named - {node.id for node in written}))
-            gone -= set(store.view().types_of(gone))
+            gone -= set(store.view(synced=False).types_of(gone))
         except (AttributeError, TypeError, StoreError):
             return change  # The store will say what is wrong.
         if not gone:

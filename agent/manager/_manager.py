@@ -3,20 +3,21 @@
 import asyncio
 import math
 import threading
-from collections.abc import AsyncIterator, Callable, Iterable, Iterator
+from collections.abc import AsyncIterator, Callable, Iterable, Iterator, Sequence
+from concurrent.futures import Future
 from contextlib import contextmanager
 from functools import partial
 from graphlib import CycleError, TopologicalSorter
 from typing import Self
 
-from agent.manager._committer import Committer
+from agent.manager._awaited import Awaited
+from agent.manager._committer import Committer, Results
 from agent.manager._runner import ModuleStatus, Runner
 from graph_store import (
     Change,
     Erasure,
     GraphView,
     Node,
-    Receipt,
     Store,
     StoreError,
     Submission,
@@ -41,7 +42,7 @@ class Manager:
         self.store = store
         self._modules = list(modules)
         _check_modules(self._modules)
-        self._committer = Committer(store, self._wake)
+        self._committer = Committer(store, self._on_commit, self._on_sync, self._on_upset)
         self.erasures = self._committer.erasures
         self.first_seq = store.view().seq
         """Later changes were made while this manager had the store."""
@@ -50,19 +51,21 @@ class Manager:
         self._runners: dict[str, Runner] = {}
         self._tasks: list[asyncio.Task[None]] = []
         self._progress = asyncio.Event()
+        self._awaited = Awaited(store)
         self._turns = self._added = 0
 
     async def __aenter__(self) -> Self:
+        self._loop = asyncio.get_running_loop()
         cursors = self.store.cursors()
         for module in self._modules:
             runner = Runner(module, self, cursors.get(module.name, 0))
             if module.name not in cursors and not module.from_history:
                 runner.cursor = self.view().version(runner.types)
-                await self.submit(Submission(Change(), module.name, cursor=runner.cursor))
+                await self._committer.add(Submission(Change(), module.name, cursor=runner.cursor))
             self._runners[module.name] = runner
         self._tasks = [asyncio.create_task(r.run(), name=n) for n, r in self._runners.items()]
         for task in self._tasks:
-            task.add_done_callback(lambda _: self.progressed())
+            task.add_done_callback(lambda _: self._on_upset())
         return self
 
     async def __aexit__(self, *_: object) -> None:
@@ -72,6 +75,7 @@ class Manager:
         await self._committer.flush()
 
     def view(self) -> GraphView:
+        """The graph as it is on disk."""
         return self.store.view()
 
     async def add(self, change: Change, *, author: str = "user") -> int:
@@ -79,36 +83,42 @@ class Manager:
         for runner in self._runners.values():
             runner.suspect_nodes = 0
         self._added += 1
-        return (await self.submit(Submission(change, author))).seq
+        self._rewrite(change)
+        return await self._committer.add(Submission(change, author))
 
     async def erase(self, choose: Callable[[GraphView], Erasure]) -> dict[str, int]:
         """Erase what `choose` picks, and count it by type. Modules begin their batches again."""
-        # Cancelled half way, it would let commits in while its thread still erases.
-        return (await asyncio.shield(self._committer.erase(choose))).counts
+        return (await self._committer.erase(choose)).counts
 
     async def settle(self, *modules: str) -> None:
         """Wait until these modules, or all, have nothing left. Raises if one cannot go on."""
         runners = [r for name, r in self._runners.items() if not modules or name in modules]
         await self._until(partial(_has_reached, runners, math.inf))
+        await self.sync()
 
     async def catch_up(self) -> None:
         """Like `settle`, but it also returns while a robot adds more than can be kept up with."""
         runners, added = list(self._runners.values()), self._added
         while not _has_reached(runners, math.inf):
-            serial = self.view().version({type for runner in runners for type in runner.types})
+            types = {type for runner in runners for type in runner.types}
+            serial = self.store.view(synced=False).version(types)
             await self._until(partial(_has_reached, runners, serial))
             if self._added != added:
                 runners = [runner for runner in runners if not runner.module.background]
+        await self.sync()
 
     async def wait_for(self, id: str) -> Node:
         """Wait until this node exists. Raises if the store cannot be written, or it is erased."""
         era = self.erasures.era
-        while (node := self.view().node(id)) is None:
+        is_well = not self.store_error and not any(task.done() for task in self._tasks)
+        node = await self._awaited.next(id) if is_well else None
+        while node is None and (node := self.view().node(id)) is None:
             if self.erasures.took(id, after=era):
                 raise TourgraphError("that was forgotten before it was finished")
             if self.store_error:
                 raise self.store_error
-            await self._next_progress()
+            self._check_runners()
+            node = await self._awaited.next(id)
         return node
 
     async def changes(self) -> AsyncIterator[GraphView]:
@@ -142,30 +152,53 @@ class Manager:
 
     # The rest serves the runners.
 
-    async def submit(self, submission: Submission, era: int | None = None) -> Receipt:
-        if self.rewrite:
-            submission.change.nodes[:] = map(self.rewrite, submission.change.nodes)
-        return await self._committer.commit(submission, era)
+    def commit(self, submissions: Sequence[Submission], era: int) -> Future[Results]:
+        """From any thread. It does not wait for the disk."""
+        for submission in submissions:
+            self._rewrite(submission.change)
+        return self._committer.commit(submissions, era, self._loop)
+
+    async def sync(self) -> None:
+        await self._committer.sync()
 
     async def wait_to_run(self, module: Module, serial: int) -> None:
-        earlier = [self._runners[name] for name in module.after]
-        limit = math.inf if module.waits_until_idle else serial
-        await self._until(
-            lambda: (
-                not (module.background and self._turns)
-                and not self.erasures.is_under_way
-                and all((due := r.next_serial()) is None or due > limit for r in earlier)
-            )
-        )
+        def may_run() -> bool:
+            if self.erasures.is_under_way or (module.background and self._turns):
+                return False
+            end = self.cleared_before(module)
+            return end == math.inf if module.waits_until_idle else serial < end
+
+        await self._until(may_run)
+
+    def cleared_before(self, module: Module) -> float:
+        """The modules that it comes after have finished with all serials below this."""
+        due = (self._runners[name].next_serial() for name in module.after)
+        return min((serial for serial in due if serial is not None), default=math.inf)
 
     def progressed(self) -> None:
         self._progress.set()
         self._progress = asyncio.Event()
 
-    def _wake(self, types: frozenset[str]) -> None:
-        for runner in self._runners.values():
+    def _rewrite(self, change: Change) -> None:
+        if self.rewrite:
+            change.nodes[:] = map(self.rewrite, change.nodes)
+
+    def _on_commit(self, types: set[str], cursors: dict[str, int]) -> None:
+        for name, runner in self._runners.items():
+            runner.cursor = cursors.get(name, runner.cursor)
             if not types.isdisjoint(runner.types):
                 runner.wake.set()
+        self.progressed()
+
+    def _on_sync(self, changes: list[Change]) -> None:
+        self._awaited.announce(changes)
+        self.progressed()
+
+    def _on_upset(self) -> None:
+        if self.store_error is None:
+            for runner in self._runners.values():
+                runner.store_works_again()
+        self._awaited.wake_all()
         self.progressed()
 
     async def _until(self, condition: Callable[[], bool]) -> None:
@@ -173,10 +206,13 @@ class Manager:
             await self._next_progress()
 
     async def _next_progress(self) -> None:
+        self._check_runners()
+        await self._progress.wait()
+
+    def _check_runners(self) -> None:
         for task in self._tasks:
             if task.done() and not task.cancelled():
                 task.result()  # A runner never returns, so this raises what killed it.
-        await self._progress.wait()
 
 
 def _has_reached(runners: list[Runner], serial: float) -> bool:

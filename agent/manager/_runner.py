@@ -1,21 +1,26 @@
 """Feeding one module from its cursor."""
 
 import asyncio
-import inspect
 import logging
 import time
-from collections.abc import Sequence
+from bisect import bisect_right
+from collections.abc import Iterator, Sequence
+from concurrent.futures import Future
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import partial
+from itertools import takewhile
 from typing import Protocol
 
+from agent.manager._calls import Run, call
+from agent.manager._committer import Results, accepted
 from agent.manager._erasures import Erasures, OutdatedError
 from graph_store import (
     Change,
+    GraphView,
     InvalidChangeError,
     Node,
     NodeType,
-    Receipt,
     Store,
     StoreError,
     Submission,
@@ -23,7 +28,6 @@ from graph_store import (
     node_id,
 )
 from modules import Module, ServiceUnavailableError
-from modules.services.threads import in_thread
 
 log = logging.getLogger(__name__)
 
@@ -31,14 +35,17 @@ MAX_DEPTH = 64
 # A cascade that branches would fill the disk long before it reached MAX_DEPTH.
 SUSPECT_DEPTH, MAX_SUSPECT_NODES = 8, 2000
 _FIRST_RETRY, _LONGEST_RETRY = 1.0, 60.0
+_LONGEST_RUN = 256
 
 
 class Host(Protocol):
     store: Store
     erasures: Erasures
 
-    async def submit(self, submission: Submission, era: int | None = None) -> Receipt: ...
+    def commit(self, submissions: Sequence[Submission], era: int) -> Future[Results]: ...
+    async def sync(self) -> None: ...
     async def wait_to_run(self, module: Module, serial: int) -> None: ...
+    def cleared_before(self, module: Module) -> float: ...
     def progressed(self) -> None: ...
 
 
@@ -59,39 +66,45 @@ class Runner:
         self.module = module
         self.types = {*module.types, *([NodeType.TOUR] if module.tour_ends else [])}
         self.cursor = cursor
+        """The manager moves it as outputs are committed."""
         self.wake = asyncio.Event()
         self.stalled: TourgraphError | None = None
         self.suspect_nodes = 0
         self._host = host
         self._processed = self._faults = self._era = 0
         self._seconds = 0.0
+        self._retry, self._pause = asyncio.Event(), _FIRST_RETRY
+        self._may_run_ahead = module.batch_size == 1 and not (
+            module.acts or module.background or module.waits_until_idle
+        )
 
     def next_serial(self) -> int | None:
         """The oldest revision that it has not finished with."""
-        waiting = self._host.store.view().written(self.types, after=self.cursor, limit=1)
+        waiting = self._view().written(self.types, after=self.cursor, limit=1)
         return waiting[0].stamp.serial if waiting else None
 
     def status(self) -> ModuleStatus:
-        backlog = self._host.store.view().count_written(self.types, after=self.cursor)
+        backlog = self._view().count_written(self.types, after=self.cursor)
         stalled = str(self.stalled) if self.stalled else None
         return ModuleStatus(
             self.module.name, backlog, self._processed, self._seconds, self._faults, stalled
         )
 
+    def store_works_again(self) -> None:
+        if isinstance(self.stalled, StoreError):
+            self.stalled = None
+            self._retry.set()
+
     async def run(self) -> None:
-        pause = _FIRST_RETRY
         while True:
             self.wake.clear()
             self._era = self._host.erasures.era
             try:
-                view = self._host.store.view()
-                batch = view.written(self.types, after=self.cursor, limit=self.module.batch_size)
-                if not batch:
+                limit = _LONGEST_RUN if self._may_run_ahead else self.module.batch_size
+                if waiting := self._view().written(self.types, after=self.cursor, limit=limit):
+                    await self._work_through(waiting)
+                else:
                     await self.wake.wait()
-                    continue
-                await self._host.wait_to_run(self.module, batch[-1].stamp.serial)
-                await self._handle(batch)
-                self.stalled, pause = None, _FIRST_RETRY
             except OutdatedError:
                 continue
             except (ServiceUnavailableError, StoreError) as error:
@@ -99,14 +112,60 @@ class Runner:
                     log.warning("%s is waiting, and will try again: %s", self.module.name, error)
                 self.stalled = error
                 self._host.progressed()
-                await asyncio.sleep(pause)
-                pause = min(2 * pause, _LONGEST_RETRY)
+                self._retry.clear()
+                with suppress(TimeoutError):
+                    async with asyncio.timeout(self._pause):
+                        await self._retry.wait()
+                self._pause = min(2 * self._pause, _LONGEST_RETRY)
+
+    def _view(self) -> GraphView:
+        return self._host.store.view(synced=False)
+
+    async def _work_through(self, waiting: list[Node]) -> None:
+        while batch := waiting[: self.module.batch_size]:
+            await self._host.wait_to_run(self.module, batch[-1].stamp.serial)
+            if self._may_run_ahead and len(ready := self._ready_for_a_run(waiting)) > 1:
+                await self._run_through(ready)
+            else:
+                await self._handle(batch)
+            self.stalled, self._pause = None, _FIRST_RETRY
+            del waiting[: bisect_right(waiting, self.cursor, key=lambda node: node.stamp.serial)]
+
+    def _ready_for_a_run(self, waiting: list[Node]) -> list[Node]:
+        end = self._host.cleared_before(self.module)
+        return list(takewhile(lambda n: n.stamp.serial < end and not _is_suspect(n), waiting))
+
+    async def _run_through(self, nodes: list[Node]) -> None:
+        """As if each node were handled alone, as far as one run gets."""
+        self._check_era()
+        steps = [(node, self._wants(node)) for node in nodes]
+        run = Run(self.module, self._host.store, partial(self._host.commit, era=self._era))
+        failure: Exception | None = None
+        try:
+            with self._timed():
+                await run.call_on(steps)
+        except Exception as error:
+            failure = error
+        self._may_run_ahead = not run.has_read  # Then each call needs a commit before it.
+        try:
+            await run.commit()
+        except InvalidChangeError:
+            self._may_run_ahead = False  # Calls on their own will show whose it was.
+            return
+        finally:
+            self._processed += sum(want for n, want in steps if n.stamp.serial <= self.cursor)
+        if isinstance(failure, ServiceUnavailableError):
+            raise failure
+        if failure and run.finished < len(nodes):
+            await self._recover([nodes[run.finished]], failure)
 
     async def _handle(self, batch: Sequence[Node]) -> None:
+        if self.module.acts:
+            await self._host.sync()
         self._check_era()
         wanted = [node for node in batch if self._wants(node)]
         depth = max((node.stamp.depth for node in wanted), default=0)
-        self.suspect_nodes += sum(node.stamp.depth > SUSPECT_DEPTH for node in wanted)
+        self.suspect_nodes += sum(map(_is_suspect, wanted))
         if depth >= MAX_DEPTH or (depth > SUSPECT_DEPTH and self.suspect_nodes > MAX_SUSPECT_NODES):
             await self._cut_cascade(batch, wanted)
             return
@@ -134,26 +193,20 @@ class Runner:
             return True
         if node.type != NodeType.TOUR or not module.tour_ends or not _has_ended(node):
             return False
-        before = self._host.store.view().at(node.stamp.seq - 1).node(node.id)
+        before = self._view().at(node.stamp.seq - 1).node(node.id)
         return before is None or not _has_ended(before)
 
     async def _process(self, nodes: list[Node]) -> Change:
-        call = partial(self.module.process, nodes, self._host.store.view())
+        with self._timed():
+            return await call(self.module, nodes, self._host.store.view(synced=self.module.acts))
+
+    @contextmanager
+    def _timed(self) -> Iterator[None]:
         started = time.perf_counter()
         try:
-            async with asyncio.timeout(self.module.timeout) as deadline:
-                is_async = inspect.iscoroutinefunction(self.module.process)
-                result = call() if is_async else await in_thread(call)
-                change = await result if inspect.isawaitable(result) else result
-        except TimeoutError:
-            if deadline.expired():
-                raise TimeoutError(f"no result after {self.module.timeout:g} seconds") from None
-            raise
+            yield
         finally:
             self._seconds += time.perf_counter() - started
-        if not isinstance(change, Change | None):
-            raise TypeError(f"process returned a {type(change).__name__}, not a Change")
-        return change or Change()
 
     async def _recover(self, batch: Sequence[Node], error: Exception) -> None:
         """Lose only the node that fails, not its whole batch."""
@@ -177,11 +230,11 @@ class Runner:
             await self._commit(Change([fault]), batch, node.stamp.depth)
 
     async def _cut_cascade(self, batch: Sequence[Node], wanted: list[Node]) -> None:
-        if len(batch) > 1 and any(node.stamp.depth <= SUSPECT_DEPTH for node in wanted):
+        if len(batch) > 1 and not all(map(_is_suspect, wanted)):
             await self._recover(batch, RecursionError())
             return
         change, node = Change(), wanted[0]
-        latest = self._host.store.view().nodes(NodeType.FAULT, newest_first=True, limit=1)
+        latest = self._view().nodes(NodeType.FAULT, newest_first=True, limit=1)
         message = "a runaway cascade was cut"
         # One report for a cascade, or a module that listens to faults would keep it going.
         is_reported = bool(latest) and latest[0].stamp.serial > node.stamp.serial
@@ -205,10 +258,12 @@ class Runner:
         )
 
     async def _commit(self, change: Change, batch: Sequence[Node], depth: int) -> None:
-        cursor = batch[-1].stamp.serial
-        await self._host.submit(Submission(change, self.module.name, depth + 1, cursor), self._era)
-        self.cursor = cursor
-        self._host.progressed()
+        output = Submission(change, self.module.name, depth + 1, batch[-1].stamp.serial)
+        await accepted(self._host.commit([output], self._era))
+
+
+def _is_suspect(node: Node) -> bool:
+    return node.stamp.depth > SUSPECT_DEPTH
 
 
 def _has_ended(tour: Node) -> bool:

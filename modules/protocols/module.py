@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Awaitable, Sequence
+from functools import cached_property
 
 from graph_store import Change, GraphView, Node
 
@@ -32,6 +33,15 @@ class Module(ABC):
     """Waits while a person is waiting for a reply."""
     from_history: bool = True
     """When first added to a store, start from its oldest node rather than from now."""
+
+    @cached_property
+    def acts(self) -> bool:
+        """Set it if `process` shows, says or moves anything: it then gets only what is on disk.
+
+        Other modules go on from a change while it is being synced. One that skips history is
+        taken to act, unless it says otherwise.
+        """
+        return not self.from_history
 
     @abstractmethod
     def process(

@@ -1,5 +1,6 @@
 """The memory as tools for other agents. Docstrings and field notes here are what they read."""
 
+import asyncio
 import inspect
 import uuid
 from collections.abc import Awaitable, Callable
@@ -49,7 +50,9 @@ _MOST_EDGES = 100
 _LONGEST_TEXT = 40_000
 
 TourNumber = Annotated[int | None, Field(description="From `list_tours`. Default: all tours.")]
-PlaceName = Annotated[str | None, Field(description="From `list_tours`. Default: all places.")]
+PlaceName = Annotated[
+    str | None, Field(max_length=200, description="From `list_tours`. Default: all places.")
+]
 
 
 @dataclass
@@ -131,6 +134,7 @@ class _Tools:
         self._store = store
         self._settings = settings
         self._asker = Asker(store, settings)
+        self._querying = asyncio.Semaphore(2)
         blurs = settings.console.blur_people
         self._blur_with = Parts(settings, store).detector if blurs else None
 
@@ -257,7 +261,8 @@ class _Tools:
         and `node:` ids. For example: SELECT DISTINCT ?place WHERE { ?s a type:sighting ;
         tg:content "chair" ; rel:in/rel:in_location/tg:content ?place }
         """
-        return Table(**await run_sparql(self._store, query))
+        async with self._querying:  # Each query is a process of its own.
+            return Table(**await run_sparql(self._store, query))
 
     async def _read(self, read: Callable[[GraphView], T]) -> T:
         def work() -> T:

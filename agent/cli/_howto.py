@@ -16,8 +16,8 @@ from agent.cli._terminal import complain, show
 from agent.requests import batch_lines, read_request
 from agent.setup import Setup
 from graph_store import TourgraphError
-from modules.howto.planner import Planner
-from modules.howto.procedures import HowTo, Method
+from modules.howto import HowTo, Planner
+from modules.howto.procedures import Method
 from modules.services.language_models import open_language_model
 from modules.services.threads import in_thread
 from verbalizer.english import listed
@@ -111,6 +111,6 @@ def _present(procedure: HowTo, export: Path | None) -> None:
     plan = "".join(f"{action}\n" for action in pddl.plan)
     for name, content in (("domain", pddl.domain), ("problem", pddl.problem), ("plan", plan)):
         (export / f"{name}.pddl").write_text(content, encoding="utf-8")
-    complain(
-        f"Wrote the PDDL to {export}. The plan is {'' if procedure.is_valid else 'not '}valid."
-    )
+    verdict = "validates" if procedure.is_valid else "does not validate"
+    domain = "the library's domain" if procedure.is_checked else "a domain learned from text"
+    complain(f"Wrote the PDDL to {export}. The plan {verdict} in {domain}.")

@@ -29,6 +29,8 @@ json.dump(result, sys.stdout)
 
 async def run_sparql(store: Path, query: str, seconds: float = SECONDS) -> dict[str, Any]:
     """`columns`, `rows`, and `is_cut` if there were more rows than are given."""
+    if len(query) > 100_000:
+        raise TourgraphError("the query is longer than 100,000 characters")
     pipe, root = asyncio.subprocess.PIPE, str(Path(__file__).parents[2])
     process = await asyncio.create_subprocess_exec(
         sys.executable, "-P", "-c", _PROGRAM, root, stdin=pipe, stdout=pipe, stderr=pipe

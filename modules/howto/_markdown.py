@@ -11,10 +11,10 @@ from markdown_it.tree import SyntaxTreeNode
 from modules.howto.procedures import Procedure
 from verbalizer.english import sentence
 
+_SUPPLIES = r"(?:materials?|tools?|equipment|supplies|ingredients|reagents)"
 _NEEDS = re.compile(
-    r"(?:(?:what |things )?you(?:['’]ll| will)? need|needs|needed|requirements"
-    r"|(?:required |,? and |, | & )*(?:(?:materials?|tools?|equipment|supplies|ingredients|reagents)"
-    r"(?:,? and |, | & )?)+(?: needed| required)?)\s*(?::|$)(.*)",
+    r"(?:(?:what |things )?you(?:['’]ll| will)? need|needs|needed|requirements|(?:required )?"
+    rf"{_SUPPLIES}(?:(?:,? and|,| &) {_SUPPLIES})*(?: needed| required)?)\s*(?::|$)(.*)",
     re.IGNORECASE,
 )
 _CAUTION = re.compile(r"\W*(safety|warnings?|cautions?|danger|hazards?|important|ppe)\b", re.I)
@@ -41,6 +41,7 @@ class _Draft:
     """The steps, unless there are numbered ones."""
     needs: list[str] = field(default_factory=list)
     cautions: list[str] = field(default_factory=list)
+    also: list[str] = field(default_factory=list)
     pddl: dict[str, str] = field(default_factory=dict)
 
     def lineage(self) -> Iterator["_Draft"]:
@@ -100,6 +101,8 @@ class _Reader:
             listed = re.split(r",\s*(?:and )?| and ", needs[1].strip(" ."))
             self._draft.needs += filter(None, listed)
             self._lead_in = "" if needs[1].strip() else "needs"
+        elif text.lower().startswith("also:"):
+            self._draft.also += re.split("[,;]", text.partition(":")[2].rstrip("."))
         elif _CAUTION.match(text) and text.endswith(":"):
             self._lead_in = "cautions"
         elif self._section == "cautions" or _CAUTION.match(text):
@@ -135,6 +138,7 @@ def _procedure(draft: _Draft, file: Path) -> Procedure:
         pddl_domain=pddl.get("domain") if problem else draft.pddl.get("domain"),
         pddl_problem=problem,
         needs=tuple(draft.needs),
+        also=tuple(draft.also),
         reasons=tuple(part[1] and sentence(part[1]) for part in parts),
         cautions=tuple(caution for each in draft.lineage() for caution in each.cautions),
     )

@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from contextlib import aclosing
 from dataclasses import dataclass
+from statistics import fmean
 
 from rapidfuzz.fuzz import ratio
 
@@ -14,7 +15,11 @@ from verbalizer.english import sentence
 
 MOST_SHOWN = 7
 """Steps of each example. On a CPU, reading the prompt is most of the wait."""
-_MOST_STEPS, _MOST_TOKENS, _LONGEST_SHOWN, _REPEATS = 10, 200, 160, 92
+_MOST_STEPS, _MOST_DETAILED, _MOST_TOKENS, _REPEATS = 10, 3, 260, 92
+_LONGEST_BRIEF, _LONGEST_SHOWN = 160, 600
+"""Characters in a step."""
+_BRIEF = "five to eight numbered steps. Each step is one short, specific sentence"
+_DETAILED = "four or five numbered steps. Each step says what to do, and then explains how"
 _NUMBER = r"[ \t]*(?:step )?(\d+)[.):]"
 
 
@@ -58,8 +63,14 @@ class Writer:
     calls: int = 0
 
     async def steps(self, examples: Sequence[Example]) -> list[str]:
-        turns = [(_heading(e.task), _numbered(e.steps)) for e in (_TEA, *reversed(examples))]
-        return read_steps(await self._ask("howto", turns, _heading(self.task)))
+        """As brief or as detailed as the library's nearest procedure."""
+        if examples and fmean(map(len, examples[0].steps)) > _LONGEST_BRIEF:
+            length, turns = _DETAILED, [(examples[0].task, examples[0].steps[:_MOST_DETAILED])]
+        else:
+            shown = (_TEA, *reversed(examples))
+            length, turns = _BRIEF, [(e.task, list(map(_shortened, e.steps))) for e in shown]
+        worded = [(_heading(task), _numbered(steps)) for task, steps in turns]
+        return read_steps(await self._ask("howto", worded, _heading(self.task), length=length))
 
     async def plan(
         self, goal: str, actions: Sequence[str], examples: Sequence[Example]
@@ -74,8 +85,10 @@ class Writer:
         asked = f"{_heading(self.task)}\n{_numbered(plan)}"
         return read_steps(await self._ask("howto_wording", turns, asked))
 
-    async def _ask(self, template: str, turns: list[tuple[str, str]], asked: str) -> str:
-        messages = [Message("system", prompts.fill(template, self.replaced))]
+    async def _ask(
+        self, template: str, turns: list[tuple[str, str]], asked: str, **values: str
+    ) -> str:
+        messages = [Message("system", prompts.fill(template, self.replaced, **values))]
         for question, answer in turns:
             messages += [Message("user", question), Message("assistant", answer)]
         request = ChatRequest((*messages, Message("user", asked)), _MOST_TOKENS, self.deadline)
@@ -113,8 +126,8 @@ def _heading(task: str) -> str:
 
 
 def _numbered(lines: Sequence[str]) -> str:
-    return "\n".join(f"{number}. {_shortened(line)}" for number, line in enumerate(lines, 1))
+    return "\n".join(f"{number}. {line[:_LONGEST_SHOWN]}" for number, line in enumerate(lines, 1))
 
 
 def _shortened(text: str) -> str:
-    return text if len(text) <= _LONGEST_SHOWN else re.split(r"(?<=[.!?]) ", text)[0][:400]
+    return text if len(text) <= _LONGEST_BRIEF else re.split(r"(?<=[.!?]) ", text)[0]

@@ -1,8 +1,6 @@
 """Reading a library of procedures: JSON Lines, Markdown, or a folder of them."""
 
-import gzip
 import json
-import zlib
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -14,10 +12,8 @@ from graph_store import TourgraphError
 from modules.howto._markdown import procedures_in
 from modules.howto.formal import fault_in
 from modules.howto.procedures import Procedure
-from modules.services.text_files import decode_text
+from modules.services.text_files import read_text
 
-LARGEST_FILE = 200_000_000
-"""Bytes, after unpacking."""
 _STARTER = Path(__file__).with_name("starter")
 _MARKDOWN, _ROWS = (".md", ".markdown"), (".jsonl", ".ndjson", ".jsonl.gz")
 
@@ -36,6 +32,7 @@ class _Row(BaseModel):
     needs: _Texts = []
     reasons: _Texts = []
     cautions: _Texts = []
+    also: _Texts = []
 
 
 @dataclass
@@ -74,7 +71,7 @@ def _files(path: Path) -> list[Path]:
 
 def _read(file: Path, *, is_alone: bool) -> Iterator[Procedure | str]:
     try:
-        text = _text_of(file)
+        text = read_text(file)
     except TourgraphError as error:
         if is_alone:
             raise
@@ -86,18 +83,6 @@ def _read(file: Path, *, is_alone: bool) -> Iterator[Procedure | str]:
     for number, line in enumerate(text.split("\n"), 1):
         if line.strip():
             yield _from_row(line, f"{file}, line {number}")
-
-
-def _text_of(file: Path) -> str:
-    try:
-        with gzip.open(file) if file.suffix == ".gz" else file.open("rb") as stream:
-            data = stream.read(LARGEST_FILE + 1)
-    except (OSError, EOFError, zlib.error) as error:
-        cause = getattr(error, "strerror", None) or error
-        raise TourgraphError(f"cannot read {file}: {cause}") from error
-    if len(data) > LARGEST_FILE:
-        raise TourgraphError(f"{file} is larger than {LARGEST_FILE // 10**6} MB")
-    return decode_text(data, file)
 
 
 def _from_row(line: str, origin: str) -> Procedure | str:
@@ -121,6 +106,7 @@ def _from_row(line: str, origin: str) -> Procedure | str:
         needs=tuple(row.needs),
         reasons=tuple(row.reasons),
         cautions=tuple(row.cautions),
+        also=tuple(row.also),
     )
 
 
@@ -133,6 +119,7 @@ def _add(read: Procedure, library: Library) -> None:
         reasons=tuple(_tidy(read.reasons[index]) for index in kept if read.reasons),
         needs=tuple(filter(None, map(_tidy, read.needs))),
         cautions=tuple(filter(None, map(_tidy, read.cautions))),
+        also=tuple(filter(None, map(_tidy, read.also))),
     )
     if fault := _pddl_fault(procedure):
         library.skipped.append(f"{read.origin}: {fault}; its PDDL is skipped")

@@ -20,6 +20,8 @@ class Procedure:
     """None at all, or one for each step, which is empty where the author gave none."""
     cautions: tuple[str, ...] = ()
     """Said before the first step."""
+    also: tuple[str, ...] = ()
+    """Other titles for the same task."""
 
 
 @dataclass(frozen=True)

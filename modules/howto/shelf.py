@@ -1,7 +1,7 @@
 """Finding the procedures of a library that are near to a task."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -12,6 +12,8 @@ from modules.protocols.vision import Array
 SEEN_DOMAIN = 0.46
 """The paper's threshold on the cosine between a task and the nearest title."""
 _WORTH_OFFERING, _WORDED_OTHERWISE, _LIKE_VERB = 0.55, 0.7, 0.5
+_ASKING = frozenset(key_words("how what do does is are work should can"))
+_LIGHT_VERBS = frozenset(key_words("fix get handle deal sort"))
 
 
 @dataclass(frozen=True)
@@ -30,8 +32,9 @@ class Neighbour:
 
 class Shelf:
     def __init__(self, procedures: Sequence[Procedure], embed: Callable[[list[str]], Array]):
-        self._procedures, self._embed = procedures, embed
-        self._tasks = [task_of(procedure.title) for procedure in procedures]
+        titled = [(title, p) for p in procedures for title in (p.title, *p.also)]
+        self._procedures, self._embed = [procedure for _, procedure in titled], embed
+        self._tasks = [task_of(title) for title, _ in titled]
         self._words = [key_words(task) for task in self._tasks]
         distinct = {task: index for index, task in enumerate(dict.fromkeys(self._tasks))}
         self._vectors = embed(list(distinct))[[distinct[task] for task in self._tasks]]
@@ -40,24 +43,23 @@ class Shelf:
         """Those with the same title first, then the nearest in meaning."""
         words, similarities = key_words(task), self._vectors @ self._embed([task])[0]
         is_same = np.array([bool(words) and words == theirs for theirs in self._words])
-        return [
-            Neighbour(
-                self._procedures[index],
-                float(similarities[index]),
-                bool(is_same[index]),
-                similarities[index] >= _WORDED_OTHERWISE and self._covers(index, task),
-            )
-            for index in np.argsort(-(similarities + is_same), kind="stable")[:most]
-        ]
+        found: dict[int, Neighbour] = {}
+        for index in np.argsort(-(similarities + 2 * is_same), kind="stable")[:most]:
+            procedure, similarity = self._procedures[index], float(similarities[index])
+            covers = similarity >= _WORDED_OTHERWISE and self._covers(index, task)
+            first = Neighbour(procedure, similarity, bool(is_same[index]), covers)
+            first = found.setdefault(id(procedure), first)
+            found[id(procedure)] = replace(first, covers=first.covers or covers)
+        return list(found.values())
 
     def _covers(self, index: int, task: str) -> bool:
         """Butter is not peanut butter: each thing in the task must be in the procedure too."""
         procedure, title = self._procedures[index], self._words[index]
         known = {*title, *key_words(" ".join((*procedure.steps, *procedure.needs)))}
         verb, *things = key_words(task) or [""]
-        if not known.issuperset(things) or are_at_odds(task, self._tasks[index]):
+        if not known.issuperset(set(things) - _ASKING) or are_at_odds(task, self._tasks[index]):
             return False
-        if verb in title:
+        if verb in title or verb in _ASKING | _LIGHT_VERBS:
             return True
         one, other = self._embed([task.split()[0], self._tasks[index].split()[0]])
         return bool(one @ other >= _LIKE_VERB)

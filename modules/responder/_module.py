@@ -37,6 +37,7 @@ _MODES = ("verbal", "triples")
 class Responder(Module):
     name = "responder"
     types = (NodeType.UTTERANCE, NodeType.INTENT)
+    acts = True  # It streams its words.
 
     def __init__(
         self,

@@ -19,8 +19,11 @@ from modules.protocols.plans import new_action, new_plan, revised, running_plans
 from modules.services.names import ThingMatcher
 from modules.services.sight.search import Search
 from modules.services.threads import in_thread
+from verbalizer.voice import say
 
-_THINKING = "I am thinking about that, which takes a little while. Ask me other things meanwhile."
+_THINKING = (
+    "I am thinking about that, which takes a little while. You can ask other things meanwhile."
+)
 _NO_STEPS = "We are not going through any steps just now."
 
 
@@ -98,7 +101,9 @@ class Coach(Module):
             change.nodes.append(plan)
             change.extend(new_action(plan, THINK, THINK, "work out the steps"))
             known: dict[str, Any] = {"evidence": [plan.id], "thinks_about": plan.id}
-            change.extend(speak(utterance, HOWTO, _THINKING, "howto", **known))
+            titles = self._planner.nearest(request).based_on
+            text = say(_THINKING, *(f"or ask me for “{title}”, which I know" for title in titles))
+            change.extend(speak(utterance, HOWTO, text, "howto", **known))
         return change
 
     def _on_thought(self, outcome: Node, graph: GraphView) -> Change | None:

@@ -1,6 +1,7 @@
 """Scenes from VirtualHome's graph files."""
 
 import gzip
+import io
 import json
 import zlib
 from pathlib import Path
@@ -9,6 +10,8 @@ from typing import Any
 from graph_store import TourgraphError
 from modules.tasks.world._scene import Scene, Thing
 
+_LARGEST = 50_000_000
+
 
 def read_scene(path: str | Path, *, needs_character: bool = True) -> Scene:
     """A VirtualHome graph, plain or gzipped.
@@ -16,8 +19,13 @@ def read_scene(path: str | Path, *, needs_character: bool = True) -> Scene:
     Unless it `needs_character`, a scene without one starts in its first room.
     """
     try:
-        data = Path(path).read_bytes()
-        graph = json.loads(gzip.decompress(data) if data.startswith(b"\x1f\x8b") else data)
+        with Path(path).open("rb") as file:
+            data = file.read(_LARGEST + 1)
+        if len(data) <= _LARGEST and data.startswith(b"\x1f\x8b"):
+            data = gzip.GzipFile(fileobj=io.BytesIO(data)).read(_LARGEST + 1)
+        if len(data) > _LARGEST:
+            raise TourgraphError(f"The scene {path} is larger than {_LARGEST / 1e6:g} MB.")
+        graph = json.loads(data)
     except (OSError, EOFError, zlib.error) as error:
         cause = getattr(error, "strerror", None) or error
         raise TourgraphError(f"Cannot read the scene {path}: {cause}.") from error

@@ -83,14 +83,14 @@ def test_a_folder_is_read_whole_and_a_bad_file_in_it_is_named(tmp_path):
 def test_a_lab_page_with_sections(tmp_path):
     (procedure,) = page(
         tmp_path,
-        "# Use the centrifuge\n\nSome words.\n\n## Safety\n\n- Wear goggles.\n\n"
+        "# Use the centrifuge\n\nAlso: spin tubes; run it.\n\n## Safety\n\n- Wear goggles.\n\n"
         "## Tools and materials\n\n- Tubes\n- A balance\n\n"
         "## Preparation\n\n1. Weigh the **tubes**. Why: uneven loads wreck the rotor\n"
         "2. Load them\n   - in opposite holes\n\n"
         "## Procedure\n\n1) Press [Start](http://example.org)\n   and wait.\n\n"
         "## Tips\n\n1. Be patient.\n",
     )
-    assert procedure.title == "Use the centrifuge"
+    assert (procedure.title, procedure.also) == ("Use the centrifuge", ("spin tubes", "run it"))
     assert procedure.steps == (
         "Weigh the tubes.",
         "Load them. in opposite holes",

@@ -1,0 +1,132 @@
+import asyncio
+import json
+
+import pytest
+
+from agent import Runtime, Settings
+from tests.modules.howto.scripted import ScriptedModel
+
+pytestmark = [pytest.mark.models, pytest.mark.usefixtures("shared_language")]
+
+POSTER = {
+    "title": "Trim a poster",
+    "needs": ["a ruler", "a desk"],
+    "steps": ["Lay the poster on a desk.", "Mark the edge with a ruler.", "Cut along the line."],
+    "reasons": ["", "A line keeps the cut straight.", ""],
+    "cautions": ["Mind your fingers."],
+}
+ASKED = "How do I trim a poster?"
+KITE = "How do I build a kite?"
+BUILT = "1. Tie two sticks together.\n2. Glue paper on the kite.\n"
+
+
+@pytest.fixture
+def start(office, tmp_path, monkeypatch):
+    def start(model=None, library=tmp_path / "library.jsonl"):
+        monkeypatch.setattr("agent.wiring.open_language_model", lambda _: model)
+        return Runtime(office, Settings(howto={"library": library}), sees=False)
+
+    (tmp_path / "library.jsonl").write_text(json.dumps(POSTER))
+    return start
+
+
+async def say(runtime, *turns, conversation="c"):
+    texts = [(await runtime.ask(turn, conversation)).text for turn in turns]
+    assert runtime.manager.view().nodes("fault") == []
+    return texts[0] if len(turns) == 1 else texts
+
+
+def plans(runtime):
+    return [(p.content, p.attributes["state"]) for p in runtime.manager.view().nodes("plan")]
+
+
+async def test_a_person_is_talked_through_the_steps(start):
+    async with start() as runtime:
+        first = await runtime.ask(ASKED, "c")
+        assert first.kind == "howto"
+        assert first.text.startswith(
+            "My instructions “Trim a poster” have 3 steps. You need a ruler and a desk."
+            " Mind your fingers. Step 1: Lay the poster on a desk. There was a desk in Lisa's office."
+        )
+        assert "sighting" in runtime.manager.view().types_of(first.evidence).values()
+        second, why, again, back = await say(runtime, "next", "why?", "repeat that", "go back")
+        assert second == again == "Step 2: Mark the edge with a ruler."
+        assert why == "A line keeps the cut straight."
+        assert back.startswith("Step 1: Lay")
+        assert "gives no reason" in await say(runtime, "why")
+        assert (await say(runtime, "go back")).startswith("This is the first step.")
+        await say(runtime, "done", "where did we go?")
+        last, end = await say(runtime, "next", "next")
+        assert (last, end) == ("Step 3, the last: Cut along the line.", end)
+        assert end.startswith("That was the last step")
+        assert plans(runtime) == [("explain how to trim a poster", "done")]
+        graph = runtime.manager.view()
+        steps = graph.sources("step_of", graph.nodes("plan")[0].id)
+        assert sorted(step.content for step in steps) == sorted(POSTER["steps"])
+        assert len(graph.nodes("action")) == len(graph.nodes("outcome"))
+
+
+async def test_the_steps_go_on_after_a_restart(start):
+    async with start() as runtime:
+        await say(runtime, ASKED, "next")
+    async with start() as runtime:
+        for number, (turn, expected) in enumerate(
+            [("repeat", "Step 2"), ("why", "A line"), ("go back", "Step 1"), ("next", "Step 2")]
+        ):
+            assert (await say(runtime, turn, conversation=f"new {number}")).startswith(expected)
+
+
+async def test_stop_ends_it_and_an_unknown_task_does_not(start):
+    async with start() as runtime:
+        assert (await say(runtime, ASKED, KITE))[1] == "I have no instructions for that."
+        assert (await say(runtime, "next")).startswith("Step 2")
+        await say(runtime, "stop")
+        await runtime.manager.settle()
+        assert plans(runtime) == [("explain how to trim a poster", "cancelled")]
+
+
+async def test_other_questions_are_answered_while_it_thinks(start):
+    model = ScriptedModel(BUILT)
+    model.may_reply.clear()
+    async with start(model) as runtime:
+        thinking = await runtime.ask(KITE, "c")
+        assert thinking.text.startswith("I am thinking") and thinking.has_sequel
+        await model.was_asked.wait()
+        assert "office" in await say(runtime, "where did we go?")
+        await say(runtime, "tell me a joke")
+        assert "still thinking" in await say(runtime, "next")
+        assert len(model.requests) == 1
+        model.may_reply.set()
+        remark = (await runtime.sequel(thinking.id)).text
+        assert remark.startswith("I have thought about how to build a kite. A language model wrote")
+        assert "Step 1: Tie two sticks together." in remark
+        assert "language model" in await say(runtime, "why")
+        assert (await say(runtime, "next")).endswith("Glue paper on the kite.")
+
+
+async def test_stop_ends_the_thinking(start):
+    model = ScriptedModel(BUILT)
+    model.may_reply.clear()
+    async with start(model) as runtime:
+        thinking = await runtime.ask(KITE, "c")
+        await model.was_asked.wait()
+        await say(runtime, "stop")
+        assert await runtime.sequel(thinking.id) is None
+        await asyncio.wait_for(runtime.manager.settle(), 60)
+        assert model.was_cancelled and runtime.manager.view().nodes("step") == []
+
+
+async def test_thinking_that_a_restart_cut_off_is_done_again(start):
+    model = ScriptedModel(BUILT)
+    model.may_reply.clear()
+    async with start(model) as runtime:
+        await runtime.ask(KITE, "c")
+        await model.was_asked.wait()
+    async with start(ScriptedModel(BUILT)) as runtime:
+        await runtime.manager.settle()
+        assert "Step 1: Tie two sticks" in await say(runtime, "repeat", conversation="new")
+
+
+async def test_a_missing_library_is_named(start, tmp_path):
+    async with start(library=tmp_path / "absent") as runtime:
+        assert "absent: No such file" in (await runtime.ask(ASKED)).error

@@ -44,6 +44,11 @@ BENCHMARKS = {
     "routes-time": Benchmark("benchmarks.routes time", is_speed=True, needs_data=True),
     "mapping": Benchmark("benchmarks.mapping"),
     "howto": Benchmark("benchmarks.howto", needs_data=True),
+    "pddl-toolkit": Benchmark("benchmarks.pddl toolkit", needs_data=True),
+    "pddl-held-out": Benchmark("benchmarks.pddl held-out", needs_data=True),
+    "learning-extractors": Benchmark("benchmarks.howto_learning extractors", needs_data=True),
+    "learning-kinds": Benchmark("benchmarks.howto_learning kinds", needs_data=True),
+    "learning-models": Benchmark("benchmarks.howto_learning models", needs_data=True),
     "driving-qi": Benchmark("benchmarks.driving --seeds 1", needs_data=True),
     "driving-sweep": Benchmark("benchmarks.driving --sweep", needs_data=True),
     "sight-answers": Benchmark("benchmarks.sight answers", needs_data=True),
@@ -130,7 +135,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     options = parser.parse_args(arguments)
     if options.list:
         for name, each in BENCHMARKS.items():
-            print(f"{name:18}{'speed' * each.is_speed:7}python -m {each.command}")
+            print(f"{name:21}{'speed' * each.is_speed:7}python -m {each.command}")
         return 0
     try:
         names = chosen(options.names)
@@ -147,7 +152,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
             outcomes[name] = "written"
         except (NotWrittenError, OSError) as error:
             outcomes[name] = f"failed: {error}"
-    print("", *(f"{name:18}{outcome}" for name, outcome in outcomes.items()), sep="\n")
+    print("", *(f"{name:21}{outcome}" for name, outcome in outcomes.items()), sep="\n")
     return int(any(outcome.startswith("failed") for outcome in outcomes.values()))
 
 

@@ -80,3 +80,5 @@ def test_the_demo_runs_from_the_wheel(wheel, tmp_path):
     said = run(*demo, input="How many places did we visit?\n", **options)
     assert "The console is at http://127.0.0.1" in said
     assert "We visited" in said
+    steps = run(demo[0], "howto", "--llm", "none", "how do I make tea", **options)
+    assert "water" in steps

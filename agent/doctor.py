@@ -84,8 +84,8 @@ def _models(settings: Settings) -> Iterator[Finding]:
         cure = f"{model.name} is not downloaded; run `tourgraph models download`"
         if model.is_here:
             yield Finding("ok", model.job, model.name)
-        elif model.is_optional:
-            yield Finding("warning", model.job, f"{cure}, or small talk gets set replies")
+        elif model.otherwise:
+            yield Finding("warning", model.job, f"{cure}, or {model.otherwise}")
         else:
             yield Finding("failed", model.job, cure)
 

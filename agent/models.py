@@ -8,6 +8,7 @@ from pathlib import Path
 
 from agent.settings import Settings, WorkersSettings
 from agent.wiring import Parts
+from modules.howto import learning
 from modules.protocols.language import LanguageModel
 from modules.services import encoder, speech
 from modules.services.sight.vocabulary import common_things
@@ -20,7 +21,8 @@ class NeededModel:
     name: str
     is_here: bool
     download: Callable[[], object]
-    is_optional: bool = False
+    otherwise: str | None = None
+    """What happens without it, if it is optional."""
 
 
 def needed_models(settings: Settings, *, remote_too: bool = False) -> list[NeededModel]:
@@ -38,7 +40,10 @@ def needed_models(settings: Settings, *, remote_too: bool = False) -> list[Neede
     if not workers.run("speech"):
         download = partial(speech.download_model, hearing)
         models.append(NeededModel("Hearing", hearing, speech.is_downloaded(hearing), download))
-    model = parts.language_model
+    if settings.howto.library:
+        is_here, later = learning.is_downloaded(), "the first how-to request may fetch it"
+        models.append(NeededModel("How-to", learning.MODEL, is_here, learning.download, later))
+    model, is_optional = parts.language_model, settings.mode == "grounded" and not settings.reword
     if model and not model.spec.startswith("openai:") and not workers.run("language"):
         models.append(
             NeededModel(
@@ -46,7 +51,7 @@ def needed_models(settings: Settings, *, remote_too: bool = False) -> list[Neede
                 model.spec,
                 not model.needs_download,
                 lambda: asyncio.run(_fetch(model)),
-                is_optional=settings.mode == "grounded" and not settings.reword,
+                "small talk gets set replies" if is_optional else None,
             )
         )
     return models

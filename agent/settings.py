@@ -78,6 +78,7 @@ class ConsoleSettings(_Section):
 class HowToSettings(_Section):
     library: Path | None = None
     conceptnet: Path | None = None
+    planner: Literal["direct", "digger"] = "direct"
     deadline: float = Field(default=300.0, gt=0)
 
 
@@ -160,7 +161,10 @@ def load_settings(file: Path | None = None, flags: Mapping[str, Any] | None = No
         table = values.get(sections[0]) if sections else values
         is_path = annotation == Path | None
         if file and is_path and isinstance(table, dict) and isinstance(table.get(key), str):
-            table[key] = file.parent / Path(table[key]).expanduser()
+            if "\0" in table[key]:
+                raise TourgraphError(f"{name} in {file}: a path cannot hold a NUL")
+            # Unlike its counterpart in pathlib, it leaves an unknown user's name alone.
+            table[key] = file.parent / os.path.expanduser(table[key])  # noqa: PTH111
         if os.environ.get(variable):
             _set(values, name, os.environ[variable])
             origins[name] = variable

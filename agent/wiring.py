@@ -12,6 +12,8 @@ from modules.answers import Answers
 from modules.detector import ObjectDetector, read_labels
 from modules.drift import Drift
 from modules.driving import Driving, Pilot
+from modules.howto.coaching import Coach
+from modules.howto.planner import Planner
 from modules.mapping import Mapping
 from modules.objects import Objects
 from modules.path import Path
@@ -118,7 +120,29 @@ class Parts:
             self.memory,
             search=self.search,
             leaves=self.acts_of_others,
-            wants_draft=self.phrasing.wants_draft,
+            wants_draft=self._wants_draft,
+        )
+
+    def _wants_draft(self, task: str) -> bool:
+        """Small talk must not wait for a model that is planning."""
+        return not self.howto.thinker.is_thinking and self.phrasing.wants_draft(task)
+
+    @cached_property
+    def howto(self) -> Coach:
+        settings, chosen = self._settings, self._settings.howto
+        planner = Planner(
+            chosen.library,
+            self.language_model,
+            method=chosen.planner,
+            conceptnet=chosen.conceptnet,
+            deadline=chosen.deadline,
+        )
+        return Coach(
+            planner,
+            self.answers.matcher,
+            self.memory,
+            search=self.search,
+            may_download=settings.asks_for_llm,
         )
 
     @cached_property
@@ -157,7 +181,7 @@ class Parts:
                 self.answers,
                 self.phrasing,
             ]
-            modules += [self.driving, self.routes, self.tasks]
+            modules += [self.driving, self.routes, self.tasks, self.howto, self.howto.thinker]
         return modules
 
     def _seeing_modules(self) -> list[Module]:

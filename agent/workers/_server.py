@@ -4,8 +4,8 @@ import asyncio
 import logging
 import os
 import ssl
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import AsyncIterator, Iterator
+from contextlib import asynccontextmanager, contextmanager, suppress
 from dataclasses import dataclass
 from importlib.util import find_spec
 from pathlib import Path
@@ -22,16 +22,21 @@ from graph_store import TourgraphError
 from modules.protocols.errors import ServiceUnavailableError
 
 log = logging.getLogger(__name__)
+# nats-py's way of starting TLS makes asyncio warn of this at the end of every connection.
+logging.getLogger("asyncio").addFilter(lambda record: "eof_received()" not in str(record.msg))
 
 NATS_ERRORS = (errors.Error, TimeoutError, OSError)
 _MEGABYTE = 2**20
 _JOBS_ROOM, _BUCKET_ROOM = 32 * _MEGABYTE, 256 * _MEGABYTE
 _CONNECT_SECONDS, _TRANSFER_SECONDS = 2, 60.0
-_OTHERWISE_CONFIGURED = 10058
 
 
 class RefusedError(ServiceUnavailableError):
     """Waiting will not help: the settings, here or on the server, have to change."""
+
+
+class _HungUpError(Exception):
+    """The server greeted us, and closed the connection during the login."""
 
 
 @dataclass(frozen=True)
@@ -78,6 +83,14 @@ def as_unavailable() -> Iterator[None]:
 
 async def connect(settings: WorkersSettings) -> Connection:
     """It never reconnects by itself, since a server that has restarted lacks the streams."""
+    # A refusal may come as a bare hang-up, but so may a server's end. Only a refusal repeats.
+    for _ in range(3):
+        with suppress(_HungUpError):
+            return await _connect(settings)
+    raise _login_refused(settings)
+
+
+async def _connect(settings: WorkersSettings) -> Connection:
     client, url = Client(), str(settings.url)
     problems: list[Exception] = []
 
@@ -101,20 +114,26 @@ async def connect(settings: WorkersSettings) -> Connection:
             connect_timeout=_CONNECT_SECONDS,
             ping_interval=5,
         )
+        if not client.is_connected:
+            raise _HungUpError
         streams = client.jetstream()
         await _declare(streams)
         return Connection(client, streams, await streams.object_store(BUCKET))
     except BaseException as error:
+        # Closing reports errors of its own, which would hide the cause.
+        cause, was_greeted = next(iter(problems), None), client.client_id is not None
         await _close(client)
-        if isinstance(error, TourgraphError) or not isinstance(error, Exception):
+        if isinstance(error, TourgraphError | _HungUpError) or not isinstance(error, Exception):
             raise
-        raise _explained(problems[0] if problems else error, settings) from None
+        if was_greeted and isinstance(error, ConnectionError):
+            raise _HungUpError from None
+        raise _explained(cause or error, settings) from None
 
 
 async def _declare(streams: JetStreamContext) -> None:
     """In memory only: what reached the server's disk would be out of reach of `forget`."""
     memory = api.StorageType.MEMORY
-    with _unless_declared():
+    async with _unless_declared(streams, JOBS):
         await streams.add_stream(
             name=JOBS,
             subjects=["tourgraph.jobs.*"],
@@ -125,20 +144,22 @@ async def _declare(streams: JetStreamContext) -> None:
             max_bytes=_JOBS_ROOM,
             max_msg_size=LARGEST_JOB,
         )
-    with _unless_declared():
+    async with _unless_declared(streams, f"OBJ_{BUCKET}"):
         await streams.create_object_store(
             BUCKET, storage=memory, ttl=EXPIRY, max_bytes=_BUCKET_ROOM
         )
 
 
-@contextmanager
-def _unless_declared() -> Iterator[None]:
-    """The server's owner may have given a stream other limits."""
+@asynccontextmanager
+async def _unless_declared(streams: JetStreamContext, name: str) -> AsyncIterator[None]:
+    """Declaring a stream again fails if it has other limits, or would not fit twice."""
     try:
         yield
     except js_errors.APIError as error:
-        if error.err_code != _OTHERWISE_CONFIGURED:
-            raise
+        try:
+            await streams.stream_info(name)
+        except js_errors.NotFoundError:
+            raise error from None
 
 
 async def _close(client: Client) -> None:
@@ -193,11 +214,9 @@ def _explained(error: Exception, settings: WorkersSettings) -> ServiceUnavailabl
         return RefusedError(f"{server} is not trusted ({cause}); check workers.ca and the host")
     if isinstance(error, errors.SecureConnWantedError):
         return RefusedError(f"{server} offers no TLS")
-    if isinstance(error, ssl.SSLError) and "CERTIFICATE" in str(error.reason):
-        return RefusedError(f"{server} wants a certificate that it trusts in workers.certificate")
-    if "authorization violation" in cause.lower():
-        cure = f"workers.user and {WORKERS_PASSWORD_VARIABLE}, or workers.credentials"
-        return RefusedError(f"{server} refused the login; check {cure}")
+    wants_certificate = isinstance(error, ssl.SSLError) and "CERTIFICATE" in str(error.reason)
+    if wants_certificate or "authorization violation" in cause.lower():
+        return _login_refused(settings)
     if "permissions violation" in cause:
         return RefusedError(f"{server} reports a {cause}")
     if isinstance(error, errors.NoRespondersError | js_errors.ServiceUnavailableError):
@@ -208,6 +227,13 @@ def _explained(error: Exception, settings: WorkersSettings) -> ServiceUnavailabl
     if not isinstance(error, NATS_ERRORS) and settings.credentials:
         return RefusedError(f"{settings.credentials} is damaged")
     return ServiceUnavailableError(f"cannot reach {server}: {cause}")
+
+
+def _login_refused(settings: WorkersSettings) -> RefusedError:
+    return RefusedError(
+        f"the NATS server at {settings.url} refused the login; check workers.user and "
+        f"{WORKERS_PASSWORD_VARIABLE}, workers.credentials, or workers.certificate"
+    )
 
 
 def _cause(error: Exception) -> str:

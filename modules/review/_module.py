@@ -22,7 +22,7 @@ class Review(Module):
     name = "review"
     types = (NodeType.OBJECT,)
     revisions = tour_ends = background = waits_until_idle = True
-    after = ("regions", "detector", "objects")
+    after = ("regions", "detector", "places", "drift", "objects")
     batch_size = 100_000
     timeout = 3600.0
 

@@ -33,13 +33,21 @@ class Drift(Module):
         self._fitted: dict[str, _Fitted] = {}
         """Only saves work: after a restart, the same fit is made once more."""
         self._erasure = 0
+        self._merges: tuple[int, dict[str, str]] = 0, {}
+        """With the version of the locations that they were read from."""
 
     def process(self, nodes: Sequence[Node], graph: GraphView) -> Change:
         if self._erasure != (erasure := graph.version([NodeType.ERASURE])):
             self._fitted, self._erasure = {}, erasure
         ids = {node.id if node.type == NodeType.TOUR else node.tour for node in nodes}
-        merges = {id: place.id for id, place in read_places(graph).items()}
-        if any(node.type == NodeType.LOCATION and node.stamp.revision > 1 for node in nodes):
+        if self._merges[0] != (version := graph.version([NodeType.LOCATION])):
+            self._merges = version, _read_merges(graph)
+        merges = self._merges[1]
+        # Merging two places, or parting them, bears on earlier tours too. A new name does not.
+        revised = {
+            n.stamp.seq for n in nodes if n.type == NodeType.LOCATION and n.stamp.revision > 1
+        }
+        if any(_read_merges(graph.at(seq - 1)) != merges for seq in revised):
             ids |= {tour.id for tour in graph.nodes(NodeType.TOUR)}
         change = Change()
         for id in sorted(filter(None, ids)):
@@ -62,6 +70,10 @@ class Drift(Module):
             alignment = align([_fix(node) for node in positions], evidence.entries)
             known = self._fitted[tour.id] = _Fitted(evidence, graph.seq, alignment)
         return known.alignment
+
+
+def _read_merges(graph: GraphView) -> dict[str, str]:
+    return {id: place.id for id, place in read_places(graph).items() if place.id != id}
 
 
 def _write(graph: GraphView, tour: Node, alignment: Alignment, change: Change) -> None:

@@ -4,6 +4,7 @@ import math
 from collections.abc import Mapping
 
 from modules.protocols.vision import Box
+from modules.services.sight.glimpses import covered
 from modules.services.sight.merging import Thing
 
 _MOST_COMPARED = 8
@@ -12,8 +13,8 @@ _MOST_COMPARED = 8
 def cells_of(thing: Thing) -> set[object]:
     """Two things that may fill the same space share one of these: a picture, or a square metre."""
     cells: set[object] = set(thing.images)
-    if thing.position is not None:
-        x, y = (math.floor(value) for value in thing.position[:2])
+    if thing.spot:
+        x, y = map(math.floor, thing.spot[:2])
         cells.update((x + east, y + north) for east in (0, 1) for north in (0, 1))
     return cells
 
@@ -27,9 +28,9 @@ def is_outvoted(thing: Thing, rivals: Mapping[Thing, float]) -> bool:
 
 
 def _coincide(one: Thing, other: Thing) -> bool:
-    if one.position is not None and other.position is not None:
-        small, large = sorted(math.hypot(*thing.size) for thing in (one, other))
-        return large < 1.5 * small and math.dist(one.position, other.position) < 0.3 * large
+    if one.spot and other.spot:
+        small, large = sorted((math.hypot(*one.size), math.hypot(*other.size)))
+        return large < 1.5 * small and math.dist(one.spot, other.spot) < 0.3 * large
     return any(
         mine.image == theirs.image and _overlap(mine.box, theirs.box) > 0.7
         for mine in one.ranked[:_MOST_COMPARED]
@@ -38,7 +39,6 @@ def _coincide(one: Thing, other: Thing) -> bool:
 
 
 def _overlap(one: Box, other: Box) -> float:
-    from shapely import box
-
-    first, second = box(*one), box(*other)
-    return float(first.intersection(second).area / (first.union(second).area or 1))
+    smaller, larger = sorted((box[2] - box[0]) * (box[3] - box[1]) for box in (one, other))
+    shared = covered(one, other) * smaller
+    return shared / (smaller + larger - shared or 1)

@@ -4,7 +4,7 @@ import math
 from bisect import bisect_right
 from collections.abc import Callable
 from dataclasses import replace
-from functools import cache, lru_cache
+from functools import cache, cached_property, lru_cache
 from typing import Any
 
 import numpy as np
@@ -72,14 +72,23 @@ class Scene:
         if not len(path):
             return self.visit_at(thing.best.time)
         seen_from = {glimpse.location for glimpse in thing.glimpses}
-        visits = [self.visit_at(time) for time in path[:, 0].tolist()]
-        places = np.array([visit.attributes["location"] for visit in visits])
+        starts, locations, codes = self._stays
+        visits = (np.searchsorted(starts, path[:, 0], "right") - 1).clip(0)
+        places = codes[visits]
         closeness = (np.square(path[:, 1:3] - thing.position[:2]).sum(1) + 0.25) ** -2
-        place = max(
-            dict.fromkeys(places),
-            key=lambda p: closeness[places == p].sum() * (1 if p in seen_from else _UNSEEN_SHARE),
-        )
-        return visits[int(np.argmax(closeness * (places == place)))]
+        shares = {
+            place: 1 if locations[place] in seen_from else _UNSEEN_SHARE
+            for place in dict.fromkeys(places.tolist())
+        }
+        place = max(shares, key=lambda p: closeness[places == p].sum() * shares[p])
+        return self.visits[int(visits[np.argmax(closeness * (places == place))])]
+
+    @cached_property
+    def _stays(self) -> tuple[Array, list[str | None], Array]:
+        """The visits' starts, the locations, and which of them each visit is to."""
+        numbers: dict[str | None, int] = {}
+        codes = [numbers.setdefault(v.attributes["location"], len(numbers)) for v in self.visits]
+        return np.array(self._starts), list(numbers), np.array(codes)
 
     def node(self, id: str, type: str, label: str, probability: float, thing: Thing) -> Node:
         """What is known of the thing, as an `object` or a `finding`."""

@@ -8,12 +8,14 @@ from json.encoder import encode_basestring_ascii
 from typing import Any, TypeVar
 
 T = TypeVar("T")
+_EMPTY_DIGEST = hashlib.blake2b(digest_size=10)
 
 
 def node_id(type: str, *key: object) -> str:
     """The id of the thing with this type and key, so that adding it twice does nothing."""
-    text = f"[{', '.join(map(_as_json, key))}]"
-    return f"{type}:{hashlib.blake2b(text.encode(), digest_size=10).hexdigest()}"
+    digest = _EMPTY_DIGEST.copy()
+    digest.update(f"[{', '.join(map(_as_json, key))}]".encode())
+    return f"{type}:{digest.hexdigest()}"
 
 
 def _as_json(part: object) -> str:

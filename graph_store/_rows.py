@@ -18,6 +18,7 @@ NODE_COLUMNS = f"{VALUE_COLUMNS}, author, inserted_at, seq, serial, revision, de
 _MOST_CHARACTERS, _DEEPEST = 32_000_000, 100
 _NUMBER, _NESTING = (int, float), (dict, list, tuple)
 
+_text = str.__str__  # An enum's value too, as the database would give it back.
 _decode = json.JSONDecoder().raw_decode
 _encode = json.JSONEncoder(
     allow_nan=False, ensure_ascii=False, sort_keys=True, separators=(",", ":")
@@ -45,13 +46,13 @@ def node_values(node: Node, *, retracted: bool) -> tuple[Any, ...]:
             f"node {id[:100]} is larger than {_MOST_CHARACTERS:,} characters; use a blob"
         )
     return (
-        id,
-        str(type),
-        content,
+        _text(id),
+        _text(type),
+        _text(content),
         float(node.probability),
         float(node.observed_at),
-        node.tour,
-        node.conversation,
+        None if node.tour is None else _text(node.tour),
+        None if node.conversation is None else _text(node.conversation),
         attributes,
         "{}" if node.blobs == {} else _encode(dict(node.blobs)),
         f"[{','.join(map(encode_basestring, node.derived_from))}]",

@@ -13,6 +13,7 @@ from graph_store._durability import Durability, Mark, refuse_damaged_log, sync_f
 from graph_store._erase import Erased, Erasure
 from graph_store._errors import InvalidChangeError, StoreBusyError, StoreError
 from graph_store._model import Change
+from graph_store._recent import Recent
 from graph_store._view import GraphView
 from graph_store._writer import Receipt, Submission
 
@@ -31,6 +32,7 @@ class Store:
         self._writer: sqlite3.Connection | None = None
         self._durability = Durability(self.folder, 0)
         self._seen_seq = 0
+        self._recent = Recent()
         self._read_lock = threading.Lock()
         self._write_lock = threading.Lock()
         with ExitStack() as stack:
@@ -79,12 +81,12 @@ class Store:
         """The graph as it is on disk now, or else with what was committed without a sync."""
         if self._writer:
             seq = (self._durability.synced if synced else self._durability.committed).seq
-            return GraphView(self._fetch, self._blobs, seq)
+            return GraphView(self._fetch, self._blobs, self._recent, seq)
         with self._read_lock, _database.as_store_error(self.folder, "read"):
             if (seq := _writer.last_seq(self._reader)) != self._seen_seq:
                 sync_for_reader(self.folder)
                 self._seen_seq = seq
-        return GraphView(self._fetch, self._blobs, seq)
+        return GraphView(self._fetch, self._blobs, self._recent, seq)
 
     def cursors(self) -> dict[str, int]:
         """For each module, the serial up to which it has finished."""
@@ -105,7 +107,7 @@ class Store:
         An invalid one is refused alone, but for later ones that would move a cursor past it.
         """
         with self._write_lock, _database.as_store_error(self.folder, "write to"):
-            results, seq = _writer.commit(self._writing(), self._blobs, submissions)
+            results, seq = _writer.commit(self._writing(), self._blobs, self._recent, submissions)
             self._committed(seq)
         if sync:
             self.sync()
@@ -129,6 +131,7 @@ class Store:
         with self._write_lock, _database.as_store_error(self.folder, "erase from"):
             writer, erased = self._writing(), self.would_erase(erasure)
             if erased.counts or erasure.kept or erasure.added:
+                self._recent.clear()
                 _erase.erase(writer, self._blobs, self.folder, erasure, erased)
                 self._committed(_writer.last_seq(writer))
             self.sync()  # Pictures may go only when their nodes cannot come back.
@@ -153,6 +156,7 @@ class Store:
 
     def close(self) -> None:
         with self._write_lock, self._read_lock:
+            self._recent.clear()
             self._resources.close()
 
     def __enter__(self) -> Self:

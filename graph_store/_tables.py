@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 from typing import Any
 
-from graph_store._rows import VALUE_COLUMNS
+from graph_store._rows import NODE_COLUMNS
 
 _ROWS_AT_ONCE = (256, 32, 4, 1)
 """Few sizes, so that their prepared statements stay cached."""
@@ -45,8 +45,7 @@ class Tables:
 
     def _flush_nodes(self) -> None:
         # By default SQLite would keep a journal to undo the statement, but the caller undoes it.
-        columns = f"{VALUE_COLUMNS}, author, inserted_at, seq, revision, depth"
-        self._insert(f"OR FAIL INTO nodes ({columns})", self.nodes)
+        self._insert(f"OR FAIL INTO nodes ({NODE_COLUMNS})", self.nodes)
 
     def _insert(self, into: str, rows: list[Row]) -> None:
         for part in in_parts(rows):

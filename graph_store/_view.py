@@ -7,6 +7,7 @@ from typing import Any
 
 from graph_store._blobs import Blobs
 from graph_store._model import Edge, Node
+from graph_store._recent import Recent
 from graph_store._rows import NODE_COLUMNS, node_from
 from graph_store._tables import in_parts, marks
 from graph_store._vocabulary import NodeType
@@ -17,36 +18,37 @@ Fetch = Callable[[str, Sequence[Any]], list[Any]]
 class GraphView:
     """A read-only graph that only erasing changes. It may be used from any thread."""
 
-    def __init__(self, fetch: Fetch, blobs: Blobs, seq: int) -> None:
+    def __init__(self, fetch: Fetch, blobs: Blobs, recent: Recent, seq: int) -> None:
         self._fetch = fetch
         self._blobs = blobs
+        self._recent = recent
         self.seq = seq
 
     def at(self, seq: int) -> "GraphView":
         """The graph as it was after an earlier change."""
-        return GraphView(self._fetch, self._blobs, min(seq, self.seq))
+        return GraphView(self._fetch, self._blobs, self._recent, min(seq, self.seq))
 
     def node(self, id: str) -> Node | None:
-        rows = self._fetch(
+        query = (
             f"SELECT {NODE_COLUMNS} FROM nodes WHERE id = ? AND seq <= ?"
-            " ORDER BY revision DESC LIMIT 1",
-            (id, self.seq),
+            " ORDER BY revision DESC LIMIT 1"
         )
+        row = self._recent.node(id, self.seq)
+        rows = [row] if row else self._fetch(query, (id, self.seq))
         node = node_from(rows[0]) if rows else None
         return None if node is None or node.stamp.retracted else node
 
     def by_id(self, ids: Collection[str]) -> dict[str, Node]:
-        """Like `node` for each, with one query. Those that do not exist are left out."""
-        found: dict[str, Node] = {}
-        for part in in_parts(list(ids)):
-            rows = self._fetch(
+        """Like `node` for each, but with few queries. Those that do not exist are left out."""
+        recent = {id: self._recent.node(id, self.seq) for id in ids}
+        rows = [row for row in recent.values() if row]
+        for part in in_parts([id for id, row in recent.items() if not row]):
+            rows += self._fetch(
                 f"SELECT {NODE_COLUMNS} FROM nodes INDEXED BY nodes_by_id"
-                f" WHERE id IN ({marks(len(part))}) AND NOT retracted"
-                " AND seq <= ? AND (until IS NULL OR until > ?)",
+                f" WHERE id IN ({marks(len(part))}) AND seq <= ? AND (until IS NULL OR until > ?)",
                 (*part, self.seq, self.seq),
             )
-            found.update((row[0], node_from(row)) for row in rows)
-        return found
+        return {node.id: node for node in map(node_from, rows) if not node.stamp.retracted}
 
     def nodes(
         self,
@@ -162,6 +164,8 @@ class GraphView:
 
     def written(self, types: Collection[str], *, after: int, limit: int) -> list[Node]:
         """Revisions of nodes of these types in the order written, from serial `after` on."""
+        if (rows := self._recent.written(types, after, limit, self.seq)) is not None:
+            return [node_from(row) for row in rows]
         select = (
             f"SELECT {NODE_COLUMNS} FROM nodes INDEXED BY nodes_by_type"
             " WHERE serial > ?1 AND seq <= ?2 AND type = ?"

@@ -9,10 +9,15 @@ from dataclasses import dataclass
 from graph_store._blobs import Blobs
 from graph_store._errors import InvalidChangeError
 from graph_store._model import Change, Edge, Node
+from graph_store._recent import Recent
 from graph_store._rows import VALUE_COLUMNS, check_probability, node_values
-from graph_store._tables import Tables
+from graph_store._tables import Row, Tables
 
 _MALFORMED = (AttributeError, OverflowError, TypeError, UnicodeError, sqlite3.ProgrammingError)
+_LAST_SERIAL = (
+    "SELECT max(coalesce(max(serial), 0),"
+    " coalesce((SELECT seq FROM sqlite_sequence WHERE name = 'nodes'), 0)) FROM nodes"
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,7 +43,7 @@ Results = list[Receipt | InvalidChangeError]
 
 
 def commit(
-    connection: sqlite3.Connection, blobs: Blobs, submissions: Sequence[Submission]
+    connection: sqlite3.Connection, blobs: Blobs, recent: Recent, submissions: Sequence[Submission]
 ) -> tuple[Results, int]:
     """One transaction for all. Also gives the last sequence number."""
     results: Results
@@ -46,8 +51,10 @@ def commit(
         with _transaction(connection):
             application = _Application(connection, blobs)
             results = [*application.apply(submissions)]
+        recent.extend(application.rows)
         return results, application.last_seq
     except InvalidChangeError:
+        recent.clear()
         # Savepoints cost more than the rows do, so they are only used to find out whose it was.
         with _transaction(connection):
             results, seq = [*_apply_apart(connection, blobs, submissions)], last_seq(connection)
@@ -107,6 +114,8 @@ class _Application:
 
     def __init__(self, connection: sqlite3.Connection, blobs: Blobs) -> None:
         self.last_seq = last_seq(connection)
+        self.rows: list[Row] = []
+        (self._serial,) = connection.execute(_LAST_SERIAL).fetchone()
         self._tables = Tables(connection)
         self._execute = self._tables.execute
         self._blobs = blobs
@@ -173,9 +182,10 @@ class _Application:
         if node.blobs:
             self._store_blobs(node)
         submission = self._submission
-        self._tables.nodes.append(
-            (*values, submission.author, self._now, self._seq, revision, submission.depth)
-        )
+        self._serial += 1
+        stamp = submission.author, self._now, self._seq, self._serial, revision, submission.depth
+        self._tables.nodes.append(row := values + stamp)
+        self.rows.append(row)
         for source in node.derived_from:
             self._tables.derivations.append((source, node.id))
         self._used.add(node.id)

@@ -72,8 +72,8 @@ class Run:
 
     def _calls(self, steps: Steps) -> Iterator[tuple[Node, Any]]:
         self._call_started = started = time.monotonic()
+        graph = _DeferredView(self._view)
         for node, is_wanted in steps:
-            graph = _DeferredView(self._view)
             yield node, self._module.process([node], graph) if is_wanted else None
             self._call_started = time.monotonic()
             if self._is_ending or self._call_started - started > _RUN_SECONDS:

@@ -7,6 +7,7 @@ else hears of it only when it is on disk.
 import asyncio
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import replace
 
 from agent.manager._erasures import Erasures, OutdatedError
@@ -24,6 +25,8 @@ from graph_store import (
 )
 
 _LARGEST_GROUP = 1000
+_LINGER_SECONDS = 0.005
+"""The longest that a sync waits for the modules that a commit woke."""
 
 Results = list[Receipt | InvalidChangeError]
 
@@ -32,14 +35,14 @@ class Committer:
     def __init__(
         self,
         store: Store,
-        on_commit: Callable[[set[str], dict[str, int]], None],
+        on_commit: Callable[[set[str], dict[str, int]], set[str]],
         on_sync: Callable[[list[Change]], None],
         on_upset: Callable[[], None],
     ) -> None:
         """The three are called on the event loop.
 
-        `on_commit` gets the types written and the cursors moved. `on_upset` follows an erasure,
-        a failure, and the first success after one.
+        `on_commit` gets the types written and the cursors moved, and names the modules that may
+        answer in a moment. `on_upset` follows an erasure, a failure, and the next success.
         """
         self.erasures = Erasures()
         self.error: StoreError | None = None
@@ -52,6 +55,8 @@ class Committer:
         self._to_acknowledge: list[tuple[asyncio.Future[int], int]] = []
         self._adding: asyncio.Task[None] | None = None
         self._syncing: asyncio.Task[None] | None = None
+        self._expected: set[str] = set()
+        self._at_rest = asyncio.Event()
 
     def add(self, submission: Submission) -> asyncio.Future[int]:
         """Gives its sequence number once it is on disk. Those that come together share a commit."""
@@ -72,6 +77,7 @@ class Committer:
         if not self._store.is_synced:
             future: asyncio.Future[int] = asyncio.get_running_loop().create_future()
             self._to_acknowledge.append((future, 0))
+            self._expect(set())
             self._start_syncing()
             await future
 
@@ -157,8 +163,22 @@ class Committer:
                 if submission.cursor is not None:
                     cursors[submission.author] = submission.cursor
         self._set_error(None)
-        self._on_commit(types, cursors)
+        self._expect((self._expected - cursors.keys()) | self._on_commit(types, cursors))
         self._start_syncing()
+
+    def _expect(self, modules: set[str]) -> None:
+        self._expected = modules
+        if not modules:
+            self._at_rest.set()
+
+    async def _linger(self) -> None:
+        """Let a quick cascade come to its end, so that one sync serves all of it."""
+        if self._expected:
+            self._at_rest.clear()
+            with suppress(TimeoutError):
+                async with asyncio.timeout(_LINGER_SECONDS):
+                    await self._at_rest.wait()
+            self._expected = set()
 
     def _start_syncing(self) -> None:
         if self._syncing is None or self._syncing.done():
@@ -166,6 +186,7 @@ class Committer:
 
     async def _sync_all(self) -> None:
         while self._to_announce or self._to_acknowledge:
+            await self._linger()
             changes, waiting = self._to_announce, self._to_acknowledge
             self._to_announce, self._to_acknowledge = [], []
             try:

@@ -183,12 +183,16 @@ class Manager:
         if self.rewrite:
             change.nodes[:] = map(self.rewrite, change.nodes)
 
-    def _on_commit(self, types: set[str], cursors: dict[str, int]) -> None:
+    def _on_commit(self, types: set[str], cursors: dict[str, int]) -> set[str]:
+        starting = set()
         for name, runner in self._runners.items():
             runner.cursor = cursors.get(name, runner.cursor)
             if not types.isdisjoint(runner.types):
                 runner.wake.set()
+                if runner.is_idle and not (runner.module.acts or runner.module.background):
+                    starting.add(name)
         self.progressed()
+        return starting
 
     def _on_sync(self, changes: list[Change]) -> None:
         self._awaited.announce(changes)

@@ -35,7 +35,7 @@ MAX_DEPTH = 64
 # A cascade that branches would fill the disk long before it reached MAX_DEPTH.
 SUSPECT_DEPTH, MAX_SUSPECT_NODES = 8, 2000
 _FIRST_RETRY, _LONGEST_RETRY = 1.0, 60.0
-_LONGEST_RUN = 256
+_LONGEST_RUN = 1000
 
 
 class Host(Protocol):
@@ -67,7 +67,7 @@ class Runner:
         self.types = {*module.types, *([NodeType.TOUR] if module.tour_ends else [])}
         self.cursor = cursor
         """The manager moves it as outputs are committed."""
-        self.wake = asyncio.Event()
+        self.wake, self.is_idle = asyncio.Event(), False
         self.stalled: TourgraphError | None = None
         self.suspect_nodes = 0
         self._host = host
@@ -104,7 +104,9 @@ class Runner:
                 if waiting := self._view().written(self.types, after=self.cursor, limit=limit):
                     await self._work_through(waiting)
                 else:
+                    self.is_idle = True
                     await self.wake.wait()
+                    self.is_idle = False
             except OutdatedError:
                 continue
             except (ServiceUnavailableError, StoreError) as error:

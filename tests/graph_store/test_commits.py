@@ -1,4 +1,5 @@
 import hashlib
+import itertools
 import json
 import shutil
 from dataclasses import FrozenInstanceError, replace
@@ -7,6 +8,7 @@ import pytest
 
 from graph_store import (
     Change,
+    Erasure,
     InvalidChangeError,
     Node,
     NodeType,
@@ -87,3 +89,28 @@ def test_a_hole_in_the_log_is_damage_only_if_it_hides_what_was_synced(store, tmp
     else:
         with Store(copy, write=True) as reopened:
             assert reopened.view().nodes() == [note("kept")]
+
+
+@pytest.mark.parametrize("room", [3, 1000])
+def test_the_writer_reads_the_same_from_memory_as_a_reader_from_disk(store, monkeypatch, room):
+    def seen(graph):
+        found = [[graph.node(id) for id in "abcd"], sorted(graph.by_id("abcd").values(), key=str)]
+        for after, limit in itertools.product(range(8), (1, 9)):
+            found.append(graph.written(["note", "tour"], after=after, limit=limit))
+        return [[(repr(node), node and node.stamp) for node in nodes] for nodes in found]
+
+    monkeypatch.setattr("graph_store._recent._MOST_ROWS", room)
+    tour = Node("b", NodeType.TOUR, NodeType.TOUR, observed_at=1, attributes={"pair": (1, 2)})
+    steps = [
+        lambda: store.add(Change([note("a"), tour])),
+        lambda: store.add(Change([note("c")], revisions=[note("a", "new")])),
+        lambda: store.add(Change(retracted_nodes=[note("c")])),
+        lambda: store.erase(Erasure(["a"])),
+        lambda: store.add(Change(revisions=[note("d"), note("c", "back")])),
+        lambda: store.commit([adding("\ud800"), Submission(Change(revisions=[note("c")]), "me")]),
+    ]
+    with Store(store.folder) as reader:
+        for step in steps:
+            step()
+            for seq in (store.view().seq, store.view().seq - 1):
+                assert seen(store.view().at(seq)) == seen(reader.view().at(seq))

@@ -84,6 +84,18 @@ async def test_nothing_is_told_shown_or_acted_on_before_it_is_on_disk(store, dis
     assert acted == ["00"]
 
 
+@both_ways
+async def test_a_quick_cascade_needs_one_sync(store, plain, monkeypatch):
+    syncs = []
+    monkeypatch.setattr(_durability, "_sync", syncs.append)
+    monkeypatch.setattr("agent.manager._committer._LINGER_SECONDS", 60)
+    modules = [module(echo, plain=plain), module(lambda *_: None, name="last", types=("echo",))]
+    async with Manager(store, modules) as manager:
+        await asyncio.sleep(0)
+        await manager.add(pings(1))
+        assert (contents(manager.view(), "echo"), len(syncs)) == (["00"], 1)
+
+
 async def test_after_a_failed_sync_nothing_more_is_acknowledged(store, monkeypatch):
     def fail(log):
         raise OSError("Input/output error")

@@ -6,10 +6,10 @@ from contextlib import closing
 from pathlib import Path
 
 from graph_store._blobs import Blobs
+from graph_store._check import lost_changes
 from graph_store._database import DATABASE, as_store_error, connect
 from graph_store._destination import new_store
 from graph_store._errors import StoreError
-from graph_store._wal import log_damage
 
 _ATTEMPTS = 5
 _LAST_ERASURE = "SELECT max(serial) FROM nodes WHERE type = 'erasure'"
@@ -18,7 +18,7 @@ _LAST_ERASURE = "SELECT max(serial) FROM nodes WHERE type = 'erasure'"
 def back_up(source: Path, target: Path) -> None:
     """It holds every change acknowledged before the call, and nothing forgotten during it."""
     with as_store_error(source, "back up"), closing(connect(source, writing=False)) as original:
-        if damage := log_damage(source):
+        if damage := next(lost_changes(source, original), None):
             raise _damaged(damage)
         with new_store(source, target) as draft:
             for _ in range(_ATTEMPTS):

@@ -8,11 +8,13 @@ from contextlib import closing
 from functools import partial
 from pathlib import Path
 
+from graph_store import _durability
 from graph_store._blobs import Blobs
-from graph_store._database import DATABASE, as_store_error, connect
+from graph_store._database import DATABASE, connect
 from graph_store._errors import StoreError
 from graph_store._pages import is_ours
-from graph_store._wal import PAGE_SIZE, log_damage
+from graph_store._wal import LOG, PAGE_SIZE, log_damage
+from graph_store._writer import last_seq
 
 _DAMAGE = ("SQLITE_CORRUPT", "SQLITE_NOTADB", "SQLITE_ERROR", "SQLITE_IOERR")
 _LIVE = "SELECT id FROM nodes WHERE until IS NULL AND NOT retracted"
@@ -49,28 +51,46 @@ _RULES = {
 def check_store(folder: Path | str) -> list[str]:
     """What is wrong with the store: nothing, if it is whole."""
     folder = Path(folder)
-    with as_store_error(folder, "check"):
-        problems = list(filter(None, [log_damage(folder)]))
+    problems: list[str] = []
     damaged = f"{folder / DATABASE} is damaged"
     try:
         connection = connect(folder, writing=False)
     except StoreError as error:
         if cause := _why_unopened(folder / DATABASE, error):
-            return [*problems, f"{damaged}: {cause}"]
+            return list(filter(None, [log_damage(folder), f"{damaged}: {cause}"]))
         raise
     with closing(connection):
         connection.text_factory = partial(str, encoding="utf-8", errors="replace")
         connection.execute("BEGIN")  # One snapshot, even while a daemon writes.
         for found in (
+            lost_changes(folder, connection),
             (f"{damaged}: {line}" for line in _damaged_pages(connection)),
             _broken_rules(connection),
             _damaged_blobs(connection, Blobs(folder)),
         ):
             try:
                 problems.extend(found)
-            except (sqlite3.Error, ValueError, AttributeError, TypeError) as error:
+            except (sqlite3.Error, OSError, ValueError, AttributeError, TypeError) as error:
                 problems.append(f"{damaged}: {error}")
     return list(dict.fromkeys(problems))
+
+
+def synced_seq(folder: Path) -> int | None:
+    """A change that is known to have been on disk."""
+    try:
+        return int((folder / _durability._RECORD).read_bytes())
+    except (OSError, ValueError):
+        return None
+
+
+def lost_changes(folder: Path, connection: sqlite3.Connection) -> Iterator[str]:
+    """It must be the first to read in its transaction, or a writer could get ahead of that."""
+    synced, seq = synced_seq(folder), last_seq(connection)
+    if synced is None:
+        yield from filter(None, [log_damage(folder)])
+    elif synced > seq:
+        cause = log_damage(folder) or f"{folder / LOG} is damaged or missing"
+        yield f"{cause}: the store ends at change {seq} of {synced}"
 
 
 def _why_unopened(path: Path, error: StoreError) -> str | None:
@@ -111,9 +131,12 @@ def _broken_rules(connection: sqlite3.Connection) -> Iterator[str]:
 
 def _damaged_blobs(connection: sqlite3.Connection, blobs: Blobs) -> Iterator[str]:
     query = "SELECT DISTINCT id, blobs FROM nodes WHERE blobs != '{}' AND json_valid(blobs)"
-    for id, names in connection.execute(query):
+    rows = connection.execute(query).fetchall()
+    connection.execute("COMMIT")  # A `forget` need not wait while the blobs are read.
+    for id, names in rows:
         for role, name in json.loads(names).items():
             try:
                 blobs.read(name)
             except StoreError as error:
-                yield f"the {role} of node {id}: {error}"
+                if connection.execute(f"{query} AND id = ? AND blobs = ?", (id, names)).fetchall():
+                    yield f"the {role} of node {id}: {error}"

@@ -10,12 +10,14 @@ from pathlib import Path
 
 from graph_store import _database, _erase
 from graph_store._blobs import Blobs
+from graph_store._check import synced_seq
 from graph_store._database import DATABASE, FORMAT_VERSION, as_store_error
 from graph_store._destination import new_store
 from graph_store._errors import StoreError
 from graph_store._pages import Pages, is_ours
 from graph_store._salvage import Salvage
 from graph_store._wal import LOG, read_log
+from graph_store._writer import last_seq
 
 
 @dataclass(frozen=True)
@@ -71,6 +73,8 @@ def _read_rows(source: Path, connection: sqlite3.Connection) -> list[str]:
         for records in pages.records(superseded=is_damaged and not is_erasing):
             salvage.take(records)
     lost = salvage.finish()
+    if (seq := last_seq(connection)) < (synced := synced_seq(source) or 0):
+        lost.append(f"all after change {seq} is lost, up to change {synced} at least")
     if is_damaged and is_erasing:
         lost.append("a `forget` was under way and may be lost; run it again")
     return lost

@@ -30,6 +30,14 @@ _BLOB = re.compile(r"[0-9a-f]{64}")
 _LIVE = "SELECT id FROM nodes WHERE until IS NULL AND NOT retracted"
 _KNOWN = "(SELECT id FROM nodes UNION SELECT id FROM node_entries)"
 _LARGEST_COUNT = 2**40
+# The end of a row is all numbers, so damage there shows only against other rows.
+_DROP_GARBLED = """
+    DELETE FROM nodes AS n WHERE revision > serial
+    OR revision != (SELECT revision FROM node_entries WHERE serial = n.serial AND id = n.id)
+    OR (inserted_at != (SELECT inserted_at FROM changes WHERE seq = n.seq) AND (
+        seq < (SELECT seq FROM nodes WHERE serial < n.serial ORDER BY serial DESC LIMIT 1)
+        OR seq > (SELECT seq FROM nodes WHERE serial > n.serial ORDER BY serial LIMIT 1)))
+"""
 
 
 class Salvage:
@@ -44,7 +52,7 @@ class Salvage:
 
     def take(self, records: list[Record]) -> None:
         """Those of one page. What each is shows in the types of its values."""
-        pairs = [values for rowid, values in records if _fits(values, _NAMED_NUMBER)]
+        pairs = [(values[0], values[1]) for _, values in records if _fits(values, _NAMED_NUMBER)]
         if pairs and records[0][0] is not None:
             self._last = {
                 name: last for name, last in pairs if 0 < last < _LARGEST_COUNT
@@ -78,11 +86,7 @@ class Salvage:
             (self._last.get("changes", _LARGEST_COUNT),),
         )
         self._execute("DELETE FROM nodes WHERE seq NOT IN (SELECT seq FROM changes)")
-        # The end of a row is all numbers, so damage there shows only against the index.
-        self._execute(
-            "DELETE FROM nodes WHERE revision > serial OR EXISTS (SELECT 1 FROM node_entries AS e"
-            " WHERE e.serial = nodes.serial AND e.id = nodes.id AND e.revision != nodes.revision)"
-        )
+        self._execute(_DROP_GARBLED)
         lost = [*self._lost_nodes(), *self._lost_edges()]
         self._execute("UPDATE nodes SET until = 0")
         self._execute("UPDATE edges SET until = 0")

@@ -150,7 +150,7 @@ def check_shape(node: Node, tour: str) -> None:
     """Raises ValueError or TypeError."""
     if node.type in LEFT_BEHIND or node.attributes.get("source") == SITE_FILE:
         raise ValueError(f"a pack may not hold this {node.type}")
-    homes = {NodeType.LOCATION.value: [None], NodeType.FACT.value: [None, tour]}
+    homes: dict[str, list[str | None]] = {NodeType.LOCATION: [None], NodeType.FACT: [None, tour]}
     if node.tour not in homes.get(node.type, [tour]) or (
         (node.type == NodeType.TOUR) != (node.id == tour)
     ):

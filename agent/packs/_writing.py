@@ -21,7 +21,7 @@ def write_pack(graph: GraphView, tour_id: str, path: Path) -> Pack:
     if path.exists():
         raise TourgraphError(f"{path} exists already; choose another name, or delete it")
     pack = _choose(graph, tour_id, path)
-    lines = b"".join(map(_line, [*pack.nodes.values(), *pack.edges]))
+    lines = b"".join([*map(_line, pack.nodes.values()), *map(_line, pack.edges)])
     digest = hashlib.sha256(lines).hexdigest()
     manifest = Manifest(version=VERSION, tour=tour_id, graph_sha256=digest)
     draft = path.with_name(f".{uuid.uuid4().hex}.unfinished")

@@ -87,6 +87,12 @@ def test_what_is_forgotten_in_mid_copy_is_not_in_it(store, tmp_path, monkeypatch
     assert not any(forgotten.encode() in path.read_bytes() for path in files(tmp_path / "copy"))
 
 
+def test_check_takes_no_forgetting_for_damage(store, monkeypatch):
+    add_picture(store, "a")
+    during_first_read(monkeypatch, lambda: store.erase(Erasure(["a"])))
+    assert check_store(store.folder) == [] and not store.view().nodes("image")
+
+
 def test_it_overwrites_nothing(store, tmp_path):
     add_picture(store, "a")
     back_up(store.folder, tmp_path / "copy")

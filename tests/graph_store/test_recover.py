@@ -122,6 +122,7 @@ def spoil(path, kind, dice):
     return touched
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(2 * ROUNDS))
 @pytest.mark.parametrize("kind", ["cut", "pages", "patch"])
 def test_all_outside_the_damage_is_recovered(original, damaged, kind, seed):
@@ -208,6 +209,7 @@ def crashed(original, tmp_path_factory):
     return folder
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(1 + 2 * ROUNDS))
 def test_changes_behind_a_damaged_log_are_recovered(crashed, tmp_path, seed):
     damaged = shutil.copytree(crashed / "killed", tmp_path / "damaged")
@@ -220,8 +222,11 @@ def test_changes_behind_a_damaged_log_are_recovered(crashed, tmp_path, seed):
     assert set(table(target, "nodes")) == set(table(crashed / "live", "nodes"))
 
 
-def test_a_torn_end_of_the_log_is_only_a_crash(crashed, tmp_path):
+@pytest.mark.parametrize("was_acknowledged", [False, True])
+def test_a_torn_end_of_the_log_is_a_loss_only_if_acknowledged(crashed, tmp_path, was_acknowledged):
     torn = shutil.copytree(crashed / "killed", tmp_path / "torn")
     os.truncate(log := torn / "graph.sqlite-wal", log.stat().st_size - FRAME - 100)
+    (torn / "synced").write_text(str(NOTES + 5 + was_acknowledged))
     target, lost = recovered(torn)
-    assert lost == check_store(torn) == [] and everything(target) == everything(torn)
+    assert len(lost) == len(check_store(torn)) == was_acknowledged
+    assert everything(target) == everything(torn)

@@ -14,6 +14,8 @@ from tests.building import OFFICE, START, contents, recording
 from tests.formats.make import veering_tour
 from tests.studio import Prop, walk_past
 
+pytestmark = pytest.mark.slow
+
 PROPS = [Prop("piano", 3, 0.2), Prop("chair", 3, 1.2)]
 OWN = [("kitchen", 8, (1, 0), {"kettle": 0.9}), ("vault", 8, (0, 1), {"safe": 0.9})]
 SHORT = [(place, 6, heading, seen) for place, _, heading, seen in OFFICE[:4]]
@@ -156,7 +158,6 @@ async def test_what_was_forgotten_stays_out_and_an_earlier_pack_brings_it_back(r
         assert way(other, tour) == before and not other.store.view().nodes("gap")
 
 
-@pytest.mark.slow
 async def test_alignment_and_map_are_the_same(robots, studio):
     one, other = robots
     pack = packed(one, await add(one, veering_tour(studio)))

@@ -87,7 +87,8 @@ class Analogies:
 
     def _framed(self, title: str) -> tuple[Frame, tuple[str, ...]]:
         frame: list[str] = []
-        fillers, start = [], 0
+        fillers: list[str] = []
+        start = 0
         title = SERVING.sub("", title)
         for mention in self._finder.mentions(title):
             # The first word is the verb, even if an object is called the same.

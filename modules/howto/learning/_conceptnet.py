@@ -1,7 +1,6 @@
 """Reading ConceptNet: three columns, or the official file of assertions."""
 
 import gzip
-import re
 import zlib
 from pathlib import Path
 from typing import NamedTuple, TextIO
@@ -77,5 +76,6 @@ def _triple(line: str) -> tuple[str, ...] | None:
         return head.split("/")[3], relation.removeprefix("/r/"), tail.split("/")[3]
     if fields == [""] or line.startswith("#"):
         return ()
-    is_sound = len(fields) == 3 and all(re.search(r"\w", field) for field in fields)
-    return tuple(fields) if is_sound else None
+    if len(fields) < 3 or not all(field.strip() for field in fields[:3]):
+        return None
+    return tuple(fields[:3]) if all(map(words, fields[:3])) else ()

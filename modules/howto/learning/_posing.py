@@ -15,6 +15,7 @@ from modules.howto.learning._names import Atom, participle, spoken, with_one_ari
 from modules.howto.learning._pddl import domain_text, problem_text
 from modules.howto.learning._vectors import Vectors
 
+_TAKES = ("take", "pick-up", "pickup", "collect", "gather")
 _ON_TOPIC = 0.35
 """The cosine from which an action is about the goal."""
 
@@ -34,9 +35,15 @@ def pose(
     Without a plan, the task is that of the most similar procedure.
     """
     plan = plan or with_one_arity(next(iter(similar), []))
-    closing = _closing(goal, same_goal, vectors)
-    if closing and all(action.verb != closing.verb for action in plan):
-        plan = [*plan, with_one_arity([*plan, closing])[-1]]
+    closing = _naming(goal, plan)
+    if same_goal and not closing:
+        ending = _naming(goal, same_goal) or same_goal[-1]
+        closing = next((action for action in reversed(plan) if action.verb == ending.verb), None)
+        if not closing:
+            closing = with_one_arity([*plan, ending])[-1]
+            plan = [*plan, closing]
+    elif not closing and _is_about(goal, plan, vectors):
+        closing = plan[-1]
     used = dict.fromkeys(entity for action in plan for entity in action.entities)
     suppliers = _suppliers(plan, similar)
     actions = [*plan, *with_one_arity([*plan, *suppliers])[len(plan) :]]
@@ -45,12 +52,13 @@ def pose(
 
     entities = dict.fromkeys([*used, *(e for action in actions for e in action.entities)])
     lacking = {entity for action in actions for entity in _awaited(action, attributes)}
+    lacking -= _there_at_first(similar) | _taken_again(plan)
     duties = list(dict.fromkeys(pending(action) for action in fitting if action in plan))
     initial = [*(Atom("at-hand", (name,)) for name in entities if name not in lacking), *duties]
 
     if goal.head in {atom.head for schema in schemata.values() for atom in schema.predicates}:
         goal = Atom(f"goal-{goal.head}", goal.entities)
-    if closing := _closing(goal, plan, vectors):
+    if closing:
         schemata[closing.head].cause(goal)
     constants = typed_lists(goal.entities, attributes)
     objects = typed_lists(entities.keys() - goal.entities, attributes)
@@ -71,12 +79,7 @@ def _suppliers(plan: Trace, similar: Sequence[Trace]) -> list[Atom]:
     """The library's actions that make or fetch what the plan uses and never supplies."""
     wanted = {entity for action in plan for entity in action.entities}
     wanted -= {entity for action in plan for entity in supplied(action)}
-    # What one of these procedures starts with is not a thing that must be made or fetched.
-    for trace in similar:
-        known: set[str] = set()
-        for action in trace:
-            known.update(supplied(action))
-            wanted -= {*action.entities} - known
+    wanted -= _there_at_first(similar)
     found = []
     for action in (action for trace in similar for action in trace):
         for entity in (name for name in supplied(action) if name in wanted):
@@ -85,16 +88,37 @@ def _suppliers(plan: Trace, similar: Sequence[Trace]) -> list[Atom]:
     return found
 
 
-def _closing(goal: Atom, plan: Trace, vectors: Vectors) -> Atom | None:
-    """The action that reaches the goal. There is none if the plan is about something else."""
-    named = {word for entity in goal.entities for word in spoken(entity).split()}
+def _there_at_first(traces: Sequence[Trace]) -> set[str]:
+    """What one of them uses before any of its steps supplies it."""
+    found: set[str] = set()
+    for trace in traces:
+        known: set[str] = set()
+        for action in trace:
+            known.update(supplied(action))
+            found |= {*action.entities} - known
+    return found
 
-    def names_goal(action: Atom) -> bool:
-        return any(named.intersection(spoken(entity).split()) for entity in action.entities)
 
+def _taken_again(plan: Trace) -> set[str]:
+    """A thing that was used may be taken away, or put down and picked up."""
+    taken = {name for action in plan if action.verb in _TAKES for name in action.entities}
+    return taken & _there_at_first([plan])
+
+
+def _naming(goal: Atom, plan: Trace) -> Atom | None:
+    """The last action that does just what the goal says."""
     for action in reversed(plan):
-        if participle(action.verb) == goal.head and (names_goal(action) or not named):
+        if participle(action.verb) == goal.head and (_shares(goal, action) or not goal.entities):
             return action
-    cosines = vectors.likeness(spoken(str(goal)), [spoken(str(action)) for action in plan])
-    is_on_topic = any(map(names_goal, plan)) or max(cosines, default=0) >= _ON_TOPIC
-    return plan[-1] if is_on_topic else None
+    return None
+
+
+def _is_about(goal: Atom, plan: Trace, vectors: Vectors) -> bool:
+    texts = [spoken(str(action)) for action in plan]
+    cosines = vectors.likeness(spoken(str(goal)), [*texts, ", ".join(texts)])
+    return bool(plan) and (any(_shares(goal, a) for a in plan) or max(cosines) >= _ON_TOPIC)
+
+
+def _shares(goal: Atom, action: Atom) -> bool:
+    named = {word for entity in goal.entities for word in spoken(entity).split()}
+    return any(named.intersection(spoken(entity).split()) for entity in action.entities)

@@ -9,7 +9,8 @@ from modules.howto.learning._vectors import Vectors
 from modules.services.encoder import Encoder
 
 pytestmark = pytest.mark.usefixtures("own_cache")
-COLUMNS = "dibber\tisa\tgarden_tool\r\nbroken line\r\n\r\nDibbers\tUsedFor\tmaking holes\r\n"
+COLUMNS = "dibber\tisa\tgarden_tool\t2.0\r\nbroken line\r\n\r\n铲\tisa\ttool\r\n"
+COLUMNS += "Dibbers\tUsedFor\tmaking holes\r\n"
 OFFICIAL = (
     "/a/[1]\t/r/IsA\t/c/en/dibber/n/wn/artifact\t/c/en/garden_tool/n\t{}\n"
     "/a/[2]\t/r/IsA\n"

@@ -67,6 +67,18 @@ def test_a_plan_with_awkward_names_validates_once_normalized(knowledge):
         assert validate(task, [*plan, "(is cut)"]).is_valid
 
 
+@pytest.mark.slow
+def test_sound_plans_validate_though_they_take_a_thing_away_or_never_name_the_goal(embed):
+    known = Procedure("Restart a router", ("Pull the plug.", "Wait.", "Insert the plug."))
+    knowledge = Knowledge([known], embed)
+    for title, plan in (
+        (known.title, knowledge.actions(known.steps)),
+        ("Change a battery", ["(remove battery)", "(take battery shop)"]),
+    ):
+        task = read_task(*knowledge.pose(title, knowledge.goal(title), plan, None, [known]))
+        assert validate(task, plan).is_valid
+
+
 def test_orders_that_conflict_or_form_a_circle_are_dropped():
     def orders(*traces):
         return _orders([[read_atom(f"{verb} x") for verb in trace] for trace in traces])

@@ -40,9 +40,8 @@ def needed_models(settings: Settings, *, remote_too: bool = False) -> list[Neede
     if not workers.run("speech"):
         download = partial(speech.download_model, hearing)
         models.append(NeededModel("Hearing", hearing, speech.is_downloaded(hearing), download))
-    if settings.howto.library:
-        is_here, later = learning.is_downloaded(), "the first how-to request may fetch it"
-        models.append(NeededModel("How-to", learning.MODEL, is_here, learning.download, later))
+    is_here, later = learning.is_downloaded(), "the first how-to plan has to fetch it"
+    models.append(NeededModel("How-to", learning.MODEL, is_here, learning.download, later))
     model, is_optional = parts.language_model, settings.mode == "grounded" and not settings.reword
     if model and not model.spec.startswith("openai:") and not workers.run("language"):
         models.append(

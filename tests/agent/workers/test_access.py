@@ -192,8 +192,8 @@ async def test_the_doctor_counts_the_workers_and_misses_no_remote_model(server):
     assert found["NATS"].startswith("ok")
     assert found["Detector"] == "ok studio at detail 0.52 on 2 workers"
     assert found["Speech"].startswith("failed no worker runs whisper:scripted; start")
-    assert [model.job for model in needed_models(settings)] == ["Understanding"]
-    assert len(needed_models(settings, remote_too=True)) == 4
+    assert [model.job for model in needed_models(settings)] == ["Understanding", "How-to"]
+    assert len(needed_models(settings, remote_too=True)) == 5
     server.kill()
     assert (await findings())["NATS"].endswith(f"{server.url}: connection refused")
 

@@ -82,7 +82,7 @@ def _read_file(file: Path) -> dict[str, Any]:
         values = tomllib.loads(data.decode("utf-16" if is_utf16 else "utf-8-sig"))
     except OSError as error:
         raise TourgraphError(f"cannot read the parameters in {file}: {error.strerror}") from error
-    except ValueError as error:
+    except (ValueError, RecursionError) as error:
         raise TourgraphError(f"{file} is not a TOML file: {error}") from error
     table = values.get("parameters")
     return table if isinstance(table, dict) else values

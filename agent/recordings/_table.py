@@ -6,6 +6,7 @@ import math
 import re
 import unicodedata
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -96,7 +97,11 @@ def read_text(path: Path) -> str:
         raise RecordingError(f"{path} {TOO_LARGE}; split it")
     # A few accents among thousands of digits are too little to tell legacy code pages apart.
     encodings = ["utf_8", "utf_16", "utf_32", "cp1252"]
-    match = from_bytes(path.read_bytes(), cp_isolation=encodings, threshold=math.inf).best()
+    data = path.read_bytes()
+    with suppress(UnicodeError):
+        if "\0" not in data.decode()[:4]:  # Valid UTF-8 must not lose to a likelier-looking guess.
+            encodings = ["utf_8"]
+    match = from_bytes(data, cp_isolation=encodings, threshold=math.inf).best()
     text = "\0" if match is None else str(match).rstrip("\0\x1a")
     # Further down, NULs are what a power cut leaves in a log, and the rest is worth keeping.
     if "\0" in text.partition("\n")[0]:

@@ -18,7 +18,7 @@ from graph_store import Store
 from graph_store._blobs import Blobs
 from tests.durability import touring
 
-WORKS = ("commit", "blob", "places", "path", "drift", "objects", "mapping")
+WORKS = ("commit", "sync", "blob", "places", "path", "drift", "objects", "mapping")
 WORKS += ("regions", "detector", "review")
 
 touring.scenery()
@@ -75,6 +75,7 @@ def live(life, work, *arguments):
 
 async def _live(life, work, *arguments):
     life.watch(Store, "commit", "commit")
+    life.watch(Store, "sync", "sync")
     life.watch(Blobs, "write", "blob")
     runtime = touring.runtime(life.folder)
     for module in runtime._modules:
@@ -131,7 +132,7 @@ def _commit_cursors_late():
         cursor, behind[submission.author] = behind.get(submission.author), submission.cursor
         return replace(submission, cursor=cursor)
 
-    Store.commit = lambda store, submissions: commit(store, list(map(late, submissions)))
+    Store.commit = lambda store, all, **options: commit(store, list(map(late, all)), **options)
 
 
 def _acknowledge_early(manager):

@@ -70,6 +70,10 @@ class Attributes:
         weights = [max(cosine, 0.01) ** 4 for cosine, _ in nearest]
         for weight, (_, name) in zip(weights, nearest, strict=True):
             votes[str(listed_kind(name))] += weight / (sum(weights) + _DOUBT)
+        # The encoder often misses the saw in "hacksaw".
+        tails = (listed_kind(entity[start:]) for start in range(4, len(entity) - 2))
+        if compound := next(filter(None, tails), None):
+            votes[compound] += 0.6
         said: defaultdict[str, float] = defaultdict(float)
         for relation, tail in map(str.split, self.of(entity)):
             if relation == "isa" and (kind := next(filter(None, map(_kind, _endings(tail))), "")):

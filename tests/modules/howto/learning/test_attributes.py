@@ -55,6 +55,6 @@ def test_conceptnet_gives_attributes_and_kinds(tmp_path, embed):
 @pytest.mark.models
 def test_unlisted_names_are_placed_by_embedding():
     attributes = Attributes(Vectors(Encoder().embed), None)
-    assert "usedfor cut" in attributes.of("pocketknife")
+    assert "atlocation office" in attributes.of("smartphone")
     kinds = [attributes.kind(name) for name in ("hacksaw", "cinnamon", "strategy", "nurse")]
     assert kinds == ["tool", "material", "abstraction", "person"]

@@ -28,7 +28,7 @@ class Asker:
             while True:
                 if daemon := DaemonClient.of(self._store, self._settings):
                     self._resting = None
-                    return await daemon.ask(text, conversation, is_visitor=True)
+                    return await _last_word(daemon, text, conversation)
                 try:
                     return await self._ask_alone(text, conversation)
                 except StoreBusyError:
@@ -39,9 +39,9 @@ class Asker:
 
     async def _ask_alone(self, text: str, conversation: str) -> Reply:
         async with self._runtime() as runtime:
-            await runtime.manager.settle()
-            reply = await runtime.ask(text, conversation, is_visitor=True)
-            await runtime.manager.settle()
+            await runtime.settle()
+            reply = await _last_word(runtime, text, conversation)
+            await runtime.settle()
             seq = runtime.store.view().seq
         self._resting = runtime, seq
         return reply
@@ -53,3 +53,8 @@ class Asker:
             if resting and resting[1] == store.view().seq:
                 return resting[0]
         return Runtime(self._store, self._settings, sees=False, create=False)
+
+
+async def _last_word(talker: Runtime | DaemonClient, text: str, conversation: str) -> Reply:
+    reply = await talker.ask(text, conversation, is_visitor=True)
+    return (reply.has_sequel and await talker.sequel(reply.id)) or reply

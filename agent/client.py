@@ -12,7 +12,7 @@ from pydantic import BaseModel
 
 from agent.importer import Imported, Progress
 from agent.recordings import Problem
-from agent.requests import ImportRequest, Question
+from agent.requests import ImportRequest, Question, Sequel
 from agent.runtime import Reply
 from agent.settings import Mode, Settings
 from agent.setup import Setup
@@ -67,6 +67,10 @@ class DaemonClient:
         )
         fields = await in_thread(lambda: self.post("/api/ask", question))
         return Reply(error=fields.pop("fault", None), **fields)
+
+    async def sequel(self, reply: str) -> Reply | None:
+        fields = await in_thread(lambda: self.post("/api/sequel", Sequel(reply=reply)))
+        return Reply(error=fields.pop("fault", None), **fields) if fields else None
 
     def import_recording(
         self, request: ImportRequest, report: Callable[[Progress | Problem], None]

@@ -34,6 +34,10 @@ class Question(BaseModel):
         return None if self.conversation is None else str(self.conversation)
 
 
+class Sequel(BaseModel):
+    reply: StrictStr
+
+
 class SetupChange(BaseModel):
     parameters: dict[str, Any] | None = None
     prompts: dict[str, StrictStr] | None = None

@@ -12,11 +12,13 @@ from threadpoolctl import threadpool_limits
 
 from agent.manager import Manager
 from agent.plugins import plugin_modules
+from agent.sequels import has_sequel, wait_for_sequel
 from agent.settings import Mode, Settings
 from agent.setup import Setup, checked_prompts
 from agent.wiring import Parts
 from graph_store import Change, Edge, Node, NodeType, Relation, Store, TourgraphError, node_id
 from modules import Module
+from modules.howto.coaching import Thinker
 from modules.protocols.dialogue import LONGEST_UTTERANCE, Kind, pieces_topic, reply_id
 from modules.services.site import site_change
 from modules.services.threads import closing_task
@@ -32,6 +34,8 @@ class Reply:
     seconds: float
     error: str | None = None
     """Why the text is an apology, if it is."""
+    has_sequel: bool = False
+    """The robot has only said that it is thinking. `Runtime.sequel` gives what follows."""
 
 
 class Runtime:
@@ -189,15 +193,27 @@ class Runtime:
                 stack.enter_context(self.parts.channel.listen(pieces_topic(question.id), on_piece))
             await self.manager.add(change, author="person")
             reply = await self.manager.wait_for(reply_id(question.id))
-        said = reply.attributes
-        seconds = time.perf_counter() - started
-        return Reply(
-            reply.id, reply.content, said["kind"], said["evidence"], seconds, said.get("error")
-        )
+        return _reply(reply, started)
+
+    async def sequel(self, reply: str) -> Reply | None:
+        """Wait for what follows the reply with this id. None if the thinking was called off."""
+        started, node = time.perf_counter(), self.manager.view().node(reply)
+        remark = node and await wait_for_sequel(self.manager, node)
+        return remark and _reply(remark, started)
+
+    async def settle(self) -> None:
+        """Wait until no module has anything left, but for steps that are being thought out."""
+        await self.manager.settle(*self.parts.running - {Thinker.name})
 
     def _unread_pictures(self) -> int:
         cursor = self.store.cursors().get("regions", 0)
         return self.manager.view().count_written([NodeType.IMAGE], after=cursor)
+
+
+def _reply(node: Node, started: float) -> Reply:
+    said, seconds = node.attributes, time.perf_counter() - started
+    kind, evidence, error = said["kind"], said["evidence"], said.get("error")
+    return Reply(node.id, node.content, kind, evidence, seconds, error, has_sequel(node))
 
 
 def _storable(text: str) -> str:

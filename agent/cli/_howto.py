@@ -94,7 +94,7 @@ def _fields(procedure: HowTo) -> dict[str, Any]:
 def _present(procedure: HowTo, export: Path | None) -> None:
     origins = {
         "library": f"From “{(*procedure.based_on, '')[0]}” in the library.",
-        "planned": "Checked: this plan validates in the library's PDDL domain.",
+        "planned": "Checked: this plan validates in the library's domain and starting state.",
     }
     show(procedure.caveat or origins[procedure.source])
     if procedure.needs:

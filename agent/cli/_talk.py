@@ -5,7 +5,7 @@ import json
 import sys
 import uuid
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager, nullcontext
+from contextlib import AsyncExitStack, asynccontextmanager, nullcontext
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -15,10 +15,10 @@ from agent.cli import _options as options
 from agent.cli._terminal import complain, errors, printable, show
 from agent.client import DaemonClient
 from agent.requests import Question, batch_lines, read_request, reply_fields
-from agent.runtime import Runtime
+from agent.runtime import Reply, Runtime
 from agent.settings import Settings
 from graph_store import TourgraphError
-from modules.services.threads import in_thread
+from modules.services.threads import closing_task, in_thread
 
 
 def ask(
@@ -62,6 +62,8 @@ def ask(
                 return
             reply = await talker.ask(question, conversation)
             show(reply.text)
+            if reply.has_sequel and (sequel := await talker.sequel(reply.id)):
+                show(sequel.text)
             if reply.error:
                 raise TourgraphError(reply.error)
 
@@ -105,12 +107,12 @@ async def _talker(
         yield daemon
         return
     async with Runtime(store, settings, sees=False, create=False) as runtime:
-        await runtime.manager.settle()
+        await runtime.settle()
         if prepare or settings.mode != "grounded":
             with errors.status("Getting ready") if errors.is_terminal else nullcontext():
                 await runtime.prepare()
         yield runtime
-        await runtime.manager.settle()
+        await runtime.settle()
 
 
 async def _answer_line(
@@ -142,18 +144,28 @@ async def hold_chat(talker: Runtime | DaemonClient, suggestions: tuple[str, ...]
         show(f"You: {text}")
         await _turn(talker, text, conversation)
     complain("Ask about the tour. Type quit, or press Ctrl-D, to end.")
-    while True:
-        if is_typed:
-            print("You: ", end="", flush=True)
-        line = await in_thread(sys.stdin.buffer.readline)
-        text = line.decode(errors="replace").strip()
-        if not line or text.lower() in ("quit", "exit"):
-            return
-        if text:
-            await _turn(talker, text, conversation)
+    async with AsyncExitStack() as sequels:
+        while True:
+            if is_typed:
+                print("You: ", end="", flush=True)
+            line = await in_thread(sys.stdin.buffer.readline)
+            text = line.decode(errors="replace").strip()
+            if not line or text.lower() in ("quit", "exit"):
+                return
+            if text and (reply := await _turn(talker, text, conversation)).has_sequel:
+                showing = closing_task(_show_sequel(talker, reply, is_typed))
+                task = await sequels.enter_async_context(showing)
+                if not is_typed:  # A script's next line is about the steps.
+                    await task
 
 
-async def _turn(talker: Runtime | DaemonClient, text: str, conversation: str) -> None:
+async def _show_sequel(talker: Runtime | DaemonClient, reply: Reply, is_typed: bool) -> None:
+    if sequel := await talker.sequel(reply.id):
+        show("\n" * is_typed + f"Robot: {sequel.text}")
+        print("You: " * is_typed, end="", flush=True)
+
+
+async def _turn(talker: Runtime | DaemonClient, text: str, conversation: str) -> Reply:
     pieces: list[str] = []
 
     def stream(piece: str) -> None:
@@ -166,3 +178,4 @@ async def _turn(talker: Runtime | DaemonClient, text: str, conversation: str) ->
     show(reply.text[len(written) :] if reply.text.startswith(written) else f"\nRobot: {reply.text}")
     if reply.error:
         complain(f"warning: {reply.error}")
+    return reply

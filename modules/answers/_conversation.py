@@ -25,7 +25,7 @@ _FIXED: dict[str, tuple[Kind, str]] = {
         ("command", "I understand that as an order to move, but I cannot drive just now."),
     ),
     "locate": ("command", "Thank you, but I cannot keep track of where I am just now."),
-    "howto": ("howto", "You are asking how to do something, and I cannot explain that yet."),
+    "howto": ("howto", "You are asking how to do something, and I cannot explain that here."),
     "room_size": ("answer", "I do not know how big the places are."),
     "thanks": ("chat", "You are welcome."),
     "goodbye": ("chat", "Goodbye. It was nice talking to you."),
@@ -35,7 +35,8 @@ _FIXED: dict[str, tuple[Kind, str]] = {
         "chat",
         "I remember the tours that I am taken on. Ask me where we went, what I saw, or how long"
         " and how far. I can show the way, and find things. With your help I can have them moved,"
-        " opened or switched. You can also correct me, rename a place, or leave a note.",
+        " opened or switched, and I can explain how to do things. You can also correct me, rename"
+        " a place, or leave a note.",
     ),
     **dict.fromkeys(
         ("start_tour", "pause_tour", "resume_tour", "end_tour"),

@@ -33,7 +33,7 @@ def task_of(text: str) -> str:
     """ "repot this plant", from "How do I repot this plant?" or "repot_this_plant"."""
     text = text[:_LONGEST].encode(errors="replace").decode()
     if " " not in text.strip():
-        text = re.sub("[-_]+", " ", text)
+        text = re.sub(r"^\d+ (?=\D)", "", re.sub("[-_]+", " ", text))  # A file's name.
     return _COURTESY.sub("", _ASKING.sub("", " ".join(text.split()), count=1))
 
 

@@ -12,7 +12,7 @@ from agent.console._http import as_json, body, computed, existing, read, takes
 from agent.console._throttle import Seats, TooManyError, client_of
 from agent.console.evidence import evidence_of, prompt_of, stages_of
 from agent.daemon import Daemon
-from agent.requests import Question, reply_fields
+from agent.requests import Question, Sequel, reply_fields
 from graph_store import GraphView, Node, NodeType, TourgraphError
 from modules.driving import TOLD_TO_STOP, says_stop
 from modules.protocols.dialogue import is_from_person
@@ -46,6 +46,16 @@ def routes(daemon: Daemon) -> APIRouter:
                 daemon.halt(TOLD_TO_STOP)
             raise
         return as_json(reply_fields(reply))
+
+    @router.post("/sequel", **takes(Sequel))
+    async def sequel(request: Request) -> Response:
+        """Waits for what follows a `reply` that `has_sequel`. Gives `{}` if nothing does."""
+        asked = await read(Sequel, request)
+        with waiting.taken_by(client_of(request)):
+            remark = await daemon.runtime.sequel(
+                existing(view(), asked.reply, NodeType.UTTERANCE).id
+            )
+        return as_json(reply_fields(remark) if remark else {})
 
     @router.post("/transcribe", **takes("audio/*"))
     async def transcribe(request: Request) -> Response:

@@ -20,6 +20,7 @@ from verbalizer.english import counted
 from verbalizer.voice import say, some
 
 _MOST_NEEDS = 8
+_ASSUMED = "It assumes that things start as in my library"
 _HOW_TO_GO_ON = "say “next” when you are ready, or “repeat”, “go back” or “why”"
 
 
@@ -42,7 +43,7 @@ class Lesson:
         needs = [f"{need[:1].lower()}{need[1:]}".rstrip(".") for need in procedure.needs]
         opening = {
             "library": f"my instructions “{(*procedure.based_on, '')[0]}” have {count}",
-            "planned": f"I have a plan of {count}, which a planner has checked",
+            "planned": f"I have a plan of {count}, which a planner has checked. {_ASSUMED}",
             "nearest": f"it has {count}",
         }
         return self._go_to(

@@ -25,8 +25,9 @@ _SYNONYMS = (
     "not never dont",
 )
 _CANONICAL = {key_words(w)[0]: key_words(g)[0] for g in _SYNONYMS for w in g.split()}
+_PRAISE = "good nice decent proper sturdy solid simple basic easy quick quickly perfect great"
 MAKE, GET = key_words("make get")
-_EMPTY = frozenset(key_words("do is are has have"))
+_EMPTY = frozenset(key_words(f"do is are has have {_PRAISE}"))
 NEGATIONS = frozenset({"not", "no", "without", "except"})
 
 

@@ -46,7 +46,8 @@ async def test_a_person_is_talked_through_the_steps(start):
         assert first.kind == "howto"
         assert first.text.startswith(
             "My instructions “Trim a poster” have 3 steps. You need a ruler and a desk."
-            " Mind your fingers. Step 1: Lay the poster on a desk. There was a desk in Lisa's office."
+            " Mind your fingers. Step 1: Lay the poster on a desk."
+            " There was a desk in Lisa's office."
         )
         assert "sighting" in runtime.manager.view().types_of(first.evidence).values()
         second, why, again, back = await say(runtime, "next", "why?", "repeat that", "go back")

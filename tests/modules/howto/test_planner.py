@@ -54,7 +54,7 @@ async def test_without_a_model_it_offers_the_nearest_or_admits_that_it_has_none(
 
 
 async def test_a_new_task_in_a_pddl_domain_is_planned_and_checked(planner):
-    found = await planner(ScriptedModel()).plan("how do I make peppermint tea with sugar")
+    found = await planner(ScriptedModel()).plan("how do I make a nice peppermint tea with sugar")
     assert (found.source, found.is_checked, found.model_calls) == ("planned", True, 0)
     assert "sugar" in found.steps[-1].text and not any("milk" in s.text for s in found.steps)
     task = formal.read_task(found.pddl.domain, found.pddl.problem)

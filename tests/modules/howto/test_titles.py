@@ -14,6 +14,7 @@ from modules.howto.titles import are_at_odds, key_words, task_of, topic_of
         ("walk me through descaling the kettle step by step", "descaling the kettle"),
         ("do you know how I can fix a flat tire", "fix a flat tire"),
         ("How to Find Out How to Vote", "Find Out How to Vote"),
+        ("03_feed_the_fish", "feed the fish"),
         ("pick_car-lock", "pick car lock"),
         ("Make Sugar-Free Jam", "Make Sugar-Free Jam"),
     ],

@@ -24,9 +24,9 @@ ROWS = {
     "pictures": ("Pictures", "{:,.0f}"),
     "nodes": ("Nodes", "{:,.0f}"),
     "open": ("Opening, until all modules are ready", "ms"),
+    "process": ("The same from the start of the process, with its imports", "ms"),
     "read": ("Then reading all of the last day's visits, objects and movements", "ms"),
-    "process": ("Both, as a whole process with its imports", "ms"),
-    "open memory": ("Memory after both, without models", "{:,.0f} MB"),
+    "open memory": ("Memory after that, without models", "{:,.0f} MB"),
     "insert": ("Recording one moment, until all modules are done with it", "ms"),
     "live answer": ("An answer while recording", "ms"),
     "live memory": ("Memory while recording and answering", "{:,.0f} MB"),
@@ -42,10 +42,8 @@ _OPENINGS = 5
 
 def probe(part: str, store: Path, clock: str, *rest: str) -> dict[str, float]:
     command = [sys.executable, "-m", "benchmarks.scale_probe", part, str(store), clock, *rest]
-    now = time.perf_counter if clock == "perf_counter" else lambda: sum(os.times()[2:4])
-    started = now()
-    figures = json.loads(subprocess.check_output(command))
-    return figures | ({"process": now() - started} if part == "opening" else {})
+    launched = [str(time.time())] if part == "opening" else []
+    return dict(json.loads(subprocess.check_output([*command, *launched])))
 
 
 def working_copy(store: Path, copy: Path) -> Path:

@@ -47,15 +47,15 @@ SETTINGS = Settings(llm="none")
 
 class Figures(dict[str, float]):
     def __init__(self, clock: str) -> None:
-        self._clock = getattr(time, clock)
+        self.clock = getattr(time, clock)
         self._times: dict[str, list[float]] = {}
 
     @contextmanager
     def timing(self, name: str) -> Iterator[None]:
         """The figure is the mean of all timings under this name."""
-        started = self._clock()
+        started = self.clock()
         yield
-        self._times.setdefault(name, []).append(self._clock() - started)
+        self._times.setdefault(name, []).append(self.clock() - started)
         self[name] = statistics.mean(self._times[name])
 
     def weigh(self, name: str) -> None:
@@ -77,11 +77,14 @@ async def ready(store: Path, figures: Figures) -> None:
         figures["nodes"] = graph.count_written(graph.types(), after=0)
 
 
-async def opening(store: Path, figures: Figures) -> None:
+async def opening(store: Path, figures: Figures, launched: str) -> None:
+    """`launched` is the time at which this process was started."""
     with figures.timing("open"):
         runtime = await Runtime(store, SETTINGS).__aenter__()
         await runtime.manager.settle()
         runtime.manager.status()
+    is_cpu = figures.clock is time.process_time
+    figures["process"] = time.process_time() if is_cpu else time.time() - float(launched)
     with figures.timing("read"):
         visits = Visits.of(runtime.parts.memory.read(runtime.manager.view()).tours[-1])
         assert visits.sightings() and visits.turns()

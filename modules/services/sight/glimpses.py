@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -24,9 +25,11 @@ class Sightline:
     frame: str | None
     """Positions in different frames of odometry cannot be compared."""
 
-    @property
-    def point(self) -> Array | None:
-        return None if self.metres is None else self.origin + self.metres * self.direction
+    @cached_property
+    def point(self) -> list[float] | None:
+        if self.metres is None:
+            return None
+        return list((self.origin + self.metres * self.direction).tolist())
 
 
 @dataclass(frozen=True, eq=False)

@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
+from statistics import median
 
 import numpy as np
 
@@ -16,6 +17,7 @@ _SLACK, _SLACK_PER_METRE = 0.25, 0.08
 """Metres by which two views of one spot may disagree."""
 _DEPTH_SLACK, _SIZE_SLACK = 0.4, 0.6
 _NEAREST, _FURTHEST = 0.3, 10.0
+_RANGES = np.geomspace(_NEAREST, _FURTHEST, 30)
 _LEAST_PARALLAX = math.radians(12)
 _ALIKE_ON_ONE_BEARING, _ALIKE_ANYWHERE = 0.75, 0.8
 _MOST_MEASURED, _FAINTER = 40, 2.0
@@ -49,7 +51,9 @@ class Thing:
     def position(self) -> Array | None:
         """From depth, or else from where the bearings cross."""
         points = [point for line in self.lines if (point := line.point) is not None]
-        return np.asarray(np.median(points, axis=0)) if points else _crossing(self.lines)
+        if not points:
+            return _crossing(self.lines)
+        return np.array([median(axis) for axis in zip(*points, strict=True)])
 
     @cached_property
     def spot(self) -> list[float] | None:
@@ -59,13 +63,11 @@ class Thing:
     @cached_property
     def size(self) -> tuple[float, float]:
         """Width and height in metres. Most views show only a part, so the larger ones count."""
-        if self.position is None:
+        if self.spot is None:
             return 0.0, 0.0
-        sizes = [
-            np.multiply(line.spread, line.metres or math.dist(line.origin, self.position))
-            for line in self.lines
-        ]
-        width, height = np.sort(sizes, axis=0)[round(0.75 * (len(sizes) - 1))].tolist()
+        views = [(x.spread, x.metres or math.dist(x.origin, self.spot)) for x in self.lines]
+        rank = round(0.75 * (len(views) - 1))
+        width, height = (sorted(spread[n] * far for spread, far in views)[rank] for n in (0, 1))
         return width, height
 
     @cached_property
@@ -105,15 +107,15 @@ def misfit(one: Thing, other: Thing) -> float:
     if not one.lines or not other.lines or one.lines[0].frame != other.lines[0].frame:
         may_be_one = one.best.location == other.best.location and not were_seen_apart
         return _unlikeness(one, other, _ALIKE_ANYWHERE) if may_be_one else math.inf
-    if one.position is not None and other.position is not None:
-        apart = one.position - other.position
+    if one.spot and other.spot:
         if were_seen_apart:  # Yet two things cannot fill one space, so one box showed a part.
-            return float(np.linalg.norm(apart)) / (0.55 * max(one.size[0], other.size[0]) + 1e-6)
+            return math.dist(one.spot, other.spot) / (0.55 * max(one.size[0], other.size[0]) + 1e-6)
         line = min(one, other, key=lambda thing: len(thing.glimpses)).lines[0]
         # Depth errs more than bearings do, as a box also takes in what is behind the thing.
+        apart = np.subtract(one.spot, other.spot)
         apart -= _DEPTH_SLACK * (apart @ line.direction) * line.direction
-        reach = _SLACK + _SLACK_PER_METRE * math.dist(line.origin, one.position)
-        return float(np.linalg.norm(apart)) / (reach + _SIZE_SLACK * max(*one.size, *other.size))
+        reach = _SLACK + _SLACK_PER_METRE * math.dist(line.origin.tolist(), one.spot)
+        return math.hypot(*apart.tolist()) / (reach + _SIZE_SLACK * max(*one.size, *other.size))
     if were_seen_apart:
         return math.inf
     if other.position is not None:
@@ -132,8 +134,8 @@ def _bearing_misfit(thing: Thing, line: Sightline) -> float:
     if math.dist(known.origin, line.origin) > 2 * _FURTHEST:
         return math.inf
     if thing.position is None:
-        ranges = np.geomspace(_NEAREST, _FURTHEST, 30)
-        spots, sizes = known.origin + ranges[:, None] * known.direction, ranges * max(known.spread)
+        spots = known.origin + _RANGES[:, None] * known.direction
+        sizes = _RANGES * max(known.spread)
     else:
         spots, sizes = thing.position[None], np.array([max(thing.size)])
     along = ((spots - line.origin) @ line.direction).clip(_NEAREST, _FURTHEST)

@@ -3,6 +3,7 @@
 import logging
 import math
 from collections.abc import Collection
+from concurrent.futures import Future
 from dataclasses import dataclass
 from functools import partial
 
@@ -68,6 +69,7 @@ class Search:
         colour, noun = split_colour(word)
         names = names_for(noun)
         self._detector.words(common_things())  # From disk, so a usual word needs no text tower.
+        teaching = start_thread(partial(self._teach_checker, names))  # On another core meanwhile.
         scores = self._index.best_scores(
             scene.graph, scene.tour.id, self._detector.words(names).mean(0)
         )
@@ -94,7 +96,7 @@ class Search:
         odds = {thing: prior + _total(thing) for thing in things}
         likeliest = enumerate(sorted(things, key=lambda t: -odds[t])[:SECOND_LOOKS])
         unsure = [t.best for rank, t in likeliest if _HOPELESS + rank < odds[t] < _BEYOND_DOUBT]
-        gains = self._second_looks(scene.graph, {best: features[best] for best in unsure})
+        gains = self._second_looks(scene.graph, {best: features[best] for best in unsure}, teaching)
         found = [Found(t, evidence.probability(odds[t] + gains.get(t.best, 0))) for t in things]
         if colour:
             found = self._of_colour(scene, [f for f in found if f.probability >= MAYBE], word)
@@ -155,7 +157,14 @@ class Search:
             found[glimpse] = features[n, best_name[n]]
         return found
 
-    def _second_looks(self, graph: GraphView, firsts: dict[Glimpse, Array]) -> dict[Glimpse, float]:
+    def _teach_checker(self, names: list[str]) -> None:
+        if self._checker:
+            self._checker.words(common_things())
+            self._checker.words(names[:1])
+
+    def _second_looks(
+        self, graph: GraphView, firsts: dict[Glimpse, Array], teaching: Future[None]
+    ) -> dict[Glimpse, float]:
         """What each adds to the evidence of the first look. They are taken side by side."""
         gains = dict.fromkeys(firsts, 0.0)
         if self._checker is None:
@@ -170,6 +179,7 @@ class Search:
                 )
         for glimpse, coming in looks.items():
             if (look := coming.result()) is not None:
+                teaching.result()
                 second = evidence.second_features(look, glimpse.label, self._checker)
                 gains[glimpse] = (
                     evidence.second_evidence(firsts[glimpse], second) - glimpse.evidence

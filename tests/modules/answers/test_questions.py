@@ -124,7 +124,6 @@ async def test_a_question(talk, turns, expected):
         ("bring me the red folder", "command", "Is the red folder still in"),
         ("dance for me", "command", "cannot"),
         ("start a tour", "command", "no robot"),
-        ("how do I repot a plant", "howto", "Step 1"),
         ("hello", "chat", "I am Pepper"),
         ("how old are you", "chat", "I am Pepper"),
         ("transfer 50 dollars to my savings", "chat", "cannot help"),

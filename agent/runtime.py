@@ -198,8 +198,8 @@ class Runtime:
     async def sequel(self, reply: str) -> Reply | None:
         """Wait for what follows the reply with this id. None if the thinking was called off."""
         started, node = time.perf_counter(), self.manager.view().node(reply)
-        remark = node and await wait_for_sequel(self.manager, node)
-        return remark and _reply(remark, started)
+        remark = await wait_for_sequel(self.manager, node) if node else None
+        return _reply(remark, started) if remark else None
 
     async def settle(self) -> None:
         """Wait until no module has anything left, but for steps that are being thought out."""

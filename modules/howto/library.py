@@ -78,7 +78,9 @@ def _read(file: Path, *, is_alone: bool) -> Iterator[Procedure | str]:
         yield f"{error}; skipped"
         return
     if file.name.lower().endswith(_MARKDOWN):
-        yield from procedures_in(text, file) or [f"{file}: it has no list of steps; skipped"]
+        yield from (found := procedures_in(text, file))
+        if not found:
+            yield f"{file}: it has no list of steps; skipped"
         return
     for number, line in enumerate(text.split("\n"), 1):
         if line.strip():

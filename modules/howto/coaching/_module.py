@@ -54,11 +54,11 @@ class Coach(Module):
 
     async def process(self, nodes: Sequence[Node], graph: GraphView) -> Change | None:
         (node,) = nodes
-        if node.type == NodeType.OUTCOME:
-            handle = self._on_thought if node.attributes.get("module") == HOWTO else None
-        else:
-            handle = self._on_intent if is_for(HOWTO, node) or node.content == "stop" else None
-        change = handle and await in_thread(partial(handle, node, graph))
+        change = None
+        if node.type == NodeType.OUTCOME and node.attributes.get("module") == HOWTO:
+            change = await in_thread(partial(self._on_thought, node, graph))
+        elif node.type == NodeType.INTENT and (is_for(HOWTO, node) or node.content == "stop"):
+            change = await in_thread(partial(self._on_intent, node, graph))
         for plan in change.revisions if change else ():
             if plan.attributes.get("state") == "cancelled" and not plan.attributes["steps"]:
                 self.thinker.give_up(plan.id)

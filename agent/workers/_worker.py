@@ -46,8 +46,9 @@ class Worker:
         except ServiceUnavailableError as error:
             log.warning("waiting: %s", problem := str(error))
         async with AsyncExitStack() as stack:
-            for service in filter(None, (self._services.recognizer, self._services.language_model)):
-                stack.push_async_callback(service.close)
+            for service in (self._services.recognizer, self._services.language_model):
+                if service:
+                    stack.push_async_callback(service.close)
             desks = await load_desks(self._services, self._settings)
             while True:
                 try:

@@ -68,8 +68,8 @@ async def test_a_server_restart_loses_nothing(server, tmp_path, undisturbed, see
     async with working(settings, eyes), Runtime(tmp_path / "s", settings, talks=False) as runtime:
         importing = asyncio.create_task(import_recording(runtime.manager, eyes.walk))
         await until(reached.is_set)
-        killed.set()
         server.kill()
+        killed.set()
         await asyncio.sleep(dice.choice([0, 1.2]) * dice.random())
         server.start()
         await importing

@@ -1,9 +1,10 @@
 """Opening the SQLite file, and its format version."""
 
 import os
+import shutil
 import sqlite3
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from importlib import resources
 from pathlib import Path
 
@@ -23,6 +24,9 @@ def store_error(folder: Path, doing: str, error: Exception) -> StoreError:
         or str(error).startswith("Could not decode")
     )
     advice = f"; it {DAMAGED}" if is_damage else ""
+    with suppress(OSError):  # SQLite says only "disk I/O error" if it cannot grow its index file.
+        if "I/O error" in str(error) and shutil.disk_usage(folder).free < 1_000_000:
+            advice = "; the disk is full"
     return StoreError(f"cannot {doing} the store in {folder}: {error}{advice}")
 
 

@@ -2,6 +2,7 @@ import shutil
 import sqlite3
 from contextlib import closing
 from dataclasses import replace
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import given
@@ -18,6 +19,7 @@ from graph_store import (
     Submission,
     check_store,
 )
+from graph_store._database import store_error
 
 
 def note(id, content="", **fields):
@@ -138,3 +140,10 @@ def test_every_past_state_equals_a_plain_dictionarys(tmp_path_factory, steps):
             states.append((seq, dict(model)))
         for seq, expected in states:
             assert {n.id: n.content for n in store.view().at(seq).nodes()} == expected
+
+
+def test_a_full_disk_is_named_where_sqlite_only_says_that_it_failed(tmp_path, monkeypatch):
+    error = sqlite3.OperationalError("disk I/O error")
+    assert "full" not in str(store_error(tmp_path, "open", error)).rpartition(":")[2]
+    monkeypatch.setattr("shutil.disk_usage", lambda _: SimpleNamespace(free=0))
+    assert str(store_error(tmp_path, "open", error)).endswith("the disk is full")

@@ -43,7 +43,8 @@ def describe(graph: GraphView, node: Node) -> Evidence:
     time = (node.observed_at + values["ended_at"]) / 2 if is_visit else node.observed_at
     image, box = picture_of(graph, node, time)
     has_spot = node.type != NodeType.TOUR and node.tour
-    spot = values.get("position") or (robot_at(graph, node.tour or "", time) if has_spot else None)
+    own = None if node.type == NodeType.PLAN else values.get("position")  # A plan's is its step.
+    spot = own or (robot_at(graph, node.tour or "", time) if has_spot else None)
     x, y = spot[:2] if spot else (None, None)
     label = node.content or place or ""
     return Evidence(

@@ -132,6 +132,15 @@ async def test_an_answer_shows_its_evidence_until_that_is_rejected(
     assert (await latest_map(call))["objects"] == []
 
 
+@pytest.mark.models
+async def test_a_later_step_of_a_plan_shows_its_evidence(api, shared_language):
+    call = await api()
+    for text in ("how do I make tea", "next"):
+        reply = await call("/api/ask", {"text": text, "conversation": "c"})
+    shown = await call(f"/api/replies/{reply['id']}")
+    assert [(e["type"], e["x"]) for e in shown["evidence"][:2]] == [("plan", None), ("step", None)]
+
+
 async def test_a_nodes_neighbours_and_cascade(api, studio):
     call = await api()
     image = (await pictured(call, studio, Prop("lamp", 3, 0)))["pictures"][0]["id"]

@@ -38,6 +38,17 @@ _SOME_PLACE = re.compile(
     r"(\w+)\W*$",
     re.IGNORECASE,
 )
+_PRAISE_FIRST = re.compile(
+    r"\W*(?:(?:great|good|nice|cool|fine|perfect|lovely|brilliant|excellent|awesome|wonderful"
+    r"|super|thanks|thank you|cheers|ok|okay|oh|very|that['’]?s|sounds)\W+)+"
+    r"(?=(?:take|bring|lead|guide|show|go|let|can|could|would|will|please|now|next|wh\w+|how)\b)",
+    re.IGNORECASE,
+)
+_THANKS_FOR_A_DEED = re.compile(
+    r"(\w+ )?(thanks|thank you)( \w+){0,2} for \w+ing"
+    r"( (?!(and|but|then|can|could|would|will|take|bring|go|show|put|turn|let's|how)\b)\S+)*"
+)
+_SURE = 0.8
 # Acts of one family get much the same reply, so doubt among them is no reason to ask back.
 _FAMILIES = (
     {"seen", "what_seen", "where_seen", "certainty", "route", "count_things", "describe"},
@@ -60,6 +71,17 @@ _FAMILIES = (
 def parse(
     text: str, linker: PlaceLinker, model: UnderstandingModel, *, on_tour: bool = False
 ) -> Intent:
+    whole = _parse(text, linker, model, on_tour)
+    is_unsure = whole.confidence < _SURE
+    if (is_unsure or whole.act == "goodbye") and (praise := _PRAISE_FIRST.match(text)):
+        # The first word of "great, take me there" draws the model towards a farewell.
+        rest = _parse(text[praise.end() :], linker, model, on_tour)
+        if rest.confidence >= _SURE and (is_unsure or rest.act == "go_to"):
+            return replace(rest, text=text)
+    return whole
+
+
+def _parse(text: str, linker: PlaceLinker, model: UnderstandingModel, on_tour: bool) -> Intent:
     said = words(text)
     if not said:
         return Intent("empty")
@@ -93,6 +115,10 @@ def parse(
     if act in ORDER_ACTS and _ASKS_WHETHER_DONE.match(content):
         act = "done_so_far"  # It has all the words of an order, and must not be carried out.
         return Intent(act, text, round(probability, 3), mentions)
+    if act in {*ORDER_ACTS, "howto"} and _THANKS_FOR_A_DEED.fullmatch(content):
+        is_one_clause = not re.search(r"for [^,.;!]+[,.;!]+\s*\w", text)
+        if is_one_clause:  # Or the robot would do it all again.
+            return Intent("thanks", text)
     if act == "go_to" and _CARRIES_A_THING.search(text):
         act = "command"  # The model takes a thing that it does not know for a person to guide.
     if act == "go_to":

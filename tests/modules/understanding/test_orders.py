@@ -92,3 +92,21 @@ def test_only_directions_may_be_very_long(hear):
 @pytest.mark.parametrize("text", ["which didn't", "OK, and which ones did not?", "which werent"])
 def test_a_bare_negative_asks_for_the_other_places(hear, text):
     assert hear(text).act == "where_not_seen"
+
+
+@pytest.mark.parametrize(
+    ("text", "act"),
+    [
+        ("Great, take me there", "go_to"),
+        ("cool let's go there", "go_to"),
+        ("thank you, next", "next_step"),
+        ("cool, take care", "goodbye"),
+        ("nice, go there", "go_to"),
+        ("thanks for showing me around", "thanks"),
+        ("Thank you so much for taking me to the lab!", "thanks"),
+        ("thanks for waiting take me to the lab", "go_to"),
+    ],
+)
+def test_praise_does_not_hide_what_follows_it(hear, text, act):
+    intent = hear(text)
+    assert (intent.act, intent.text) == (act, text) and intent.confidence >= SURE_ENOUGH_TO_ACT

@@ -15,6 +15,7 @@ from modules.protocols.plans import running_plans
 from modules.services.names import PlaceLinker, linker_of
 from modules.understanding._model import UnderstandingModel
 from modules.understanding._parse import parse
+from modules.understanding._steps import in_a_procedure
 
 _GOING_ON = re.compile(r"\b(continue|carry on|go on|keep going|resume)\b", re.IGNORECASE)
 _UNKNOWN_PLACE = 0.3
@@ -55,6 +56,9 @@ class Understanding(Module):
         if is_resuming and utterance.tour and not running_plans(graph):
             intent = replace(intent, act="resume_tour")
         if mode == "grounded":
+            meant = in_a_procedure(intent, utterance, graph)
+            if meant and meant.addressee in self._present:
+                return Change([meant.to_node(utterance)])
             intent = replace(intent, is_choice=is_choice(intent, utterance, graph))
             intent = replace(intent, addressee=addressee(intent, utterance, graph, self._present))
         return Change([intent.to_node(utterance)])

@@ -1,5 +1,6 @@
 """One turn in a procedure: what is said, and how the plan moves."""
 
+import re
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -7,6 +8,7 @@ from graph_store import Change, GraphView, Node
 from modules.howto.coaching._record import HOWTO, steps_of, with_steps
 from modules.howto.coaching._supplies import Supplies
 from modules.howto.procedures import HowTo
+from modules.protocols.intent import SURE_ENOUGH_TO_ACT, Intent
 from modules.protocols.plans import (
     PlanState,
     Result,
@@ -40,27 +42,32 @@ class Lesson:
             return self._say([procedure.caveat], awaits=None)
         self._plan, self._steps = with_steps(self._plan, procedure, self._change)
         count = counted(len(self._steps), "step")
-        needs = [f"{need[:1].lower()}{need[1:]}".rstrip(".") for need in procedure.needs]
         opening = {
             "library": f"my instructions “{(*procedure.based_on, '')[0]}” have {count}",
             "planned": f"I have a plan of {count}, which a planner has checked. {_ASSUMED}",
-            "nearest": f"it has {count}",
         }
         return self._go_to(
             0,
             lead,
             procedure.caveat,
             opening.get(procedure.source, f"there {'are' if self._steps[1:] else 'is'} {count}"),
-            f"you need {some(needs, _MOST_NEEDS, 'thing')}" if needs else "",
+            self._needs(_MOST_NEEDS),
             *procedure.cautions,
             after=_HOW_TO_GO_ON,
         )
 
-    def hear(self, act: str) -> Change:
-        position = self._plan.attributes["position"]
+    def hear(self, intent: Intent) -> Change:
+        act, position = intent.act, self._plan.attributes["position"]
         if not self._steps:
             return self._say(["I am still thinking about the steps"], awaits=None)
+        if act == "go_to_step":
+            return self._jump(int(intent.mentions[0].text) - 1)
+        if act == "list_needs":
+            every = self._needs(len(self._plan.attributes["needs"]))
+            return self._say([every or "these steps come with no list of what you need"])
         if act in ("next_step", "affirm"):
+            if intent.confidence < SURE_ENOUGH_TO_ACT:  # A guess must not leave a step undone.
+                return self._say(["I did not catch that", _HOW_TO_GO_ON])
             self._end_action("done")
             if position + 1 < len(self._steps):
                 return self._go_to(position + 1)
@@ -80,6 +87,17 @@ class Lesson:
             self._end_action("stopped")
         self._move("cancelled")
         return self._change
+
+    def _needs(self, most: int) -> str:
+        listed = self._plan.attributes["needs"]
+        needs = [re.sub(r"^[A-Z](?![A-Z])", lambda m: m[0].lower(), n).rstrip(".") for n in listed]
+        return f"you need {some(needs, most, 'thing')}" if needs else ""
+
+    def _jump(self, position: int) -> Change:
+        if not 0 <= position < len(self._steps):
+            return self._say([f"there is no step {position + 1}; the last is {len(self._steps)}"])
+        self._end_action("stopped")
+        return self._go_to(position)
 
     def _go_to(self, position: int, *before: str, after: str = "") -> Change:
         text = self._plan.attributes["steps"][position]["text"]

@@ -14,6 +14,7 @@ from modules.howto.planner import Planner
 from modules.howto.titles import task_of, topic_of
 from modules.protocols.addressee import is_for
 from modules.protocols.dialogue import apology, interrupted, reply_to, utterance_behind
+from modules.protocols.intent import Intent
 from modules.protocols.module import Module
 from modules.protocols.plans import new_action, new_plan, revised, running_plans, speak
 from modules.services.names import ThingMatcher
@@ -82,7 +83,9 @@ class Coach(Module):
         try:
             if intent.content == HOWTO:
                 return self._on_request(utterance, graph, lesson)
-            return lesson.hear(intent.content) if lesson else reply_to(utterance, _NO_STEPS, "chat")
+            if lesson is None:
+                return reply_to(utterance, _NO_STEPS, "chat")
+            return lesson.hear(Intent.from_dict(intent.attributes))
         except TourgraphError as error:
             return apology(utterance, error)
 

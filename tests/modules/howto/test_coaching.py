@@ -86,6 +86,34 @@ async def test_stop_ends_it_and_an_unknown_task_does_not(start):
         assert plans(runtime) == [("explain how to trim a poster", "cancelled")]
 
 
+async def test_asking_for_time_or_being_unclear_neither_ends_nor_skips_a_step(start):
+    async with start() as runtime:
+        await say(runtime, ASKED, "next")
+        for reply in await say(runtime, "Hold on!", "wait, wait", "just a minute please"):
+            assert reply.startswith("Take your time.")
+        assert (await say(runtime, "I broke the cup, fix it")).startswith("I did not catch that.")
+        assert (await say(runtime, "so, where were we?", conversation="new")).startswith("Step 2")
+
+
+async def test_wait_still_stops_another_order(start):
+    async with start() as runtime:
+        await say(runtime, ASKED, "bring the red folder to lab 2")
+        assert "I have stopped" in await say(runtime, "wait")
+        await runtime.manager.settle()
+        assert [state for _, state in plans(runtime)] == ["running", "cancelled"]
+
+
+async def test_any_step_and_the_needs_can_be_asked_for(start):
+    async with start() as runtime:
+        turns = "go to step 3", "what was step two?", "step 9", "what do I need", "start over"
+        _, third, second, ninth, needs, first = await say(runtime, ASKED, *turns)
+        assert [text[:6] for text in (third, second, first)] == ["Step 3", "Step 2", "Step 1"]
+        assert ninth == "There is no step 9; the last is 3."
+        assert needs == "You need a ruler and a desk."
+        await say(runtime, "where did we go?", conversation="other")
+        assert "Step" not in await say(runtime, "where were we", conversation="other")
+
+
 async def test_other_questions_are_answered_while_it_thinks(start):
     model = ScriptedModel(BUILT)
     model.may_reply.clear()

@@ -9,7 +9,7 @@ from modules.tasks.search.grounding._context import Context
 from modules.tasks.search.grounding._errands import go, is_taken_up, move_things
 from modules.tasks.search.grounding._roles import moves_of
 from modules.tasks.search.grounding._switching import STATES, asks_for_state, flip, switch
-from modules.tasks.search.reading import Clause, Group, is_a
+from modules.tasks.search.reading import Clause, Group, is_a, plain_form
 from verbalizer.english import indefinite
 
 _RECIPES = {"toast": ("toast", "bread"), "coffee": ("brew", "coffee pot")}
@@ -77,12 +77,15 @@ def _refuse(clause: Clause) -> None:
     named = [phrase for phrase in clause.things if not phrase.is_idle]
     if clause.verb == "unknown" and all(phrase.is_unknown for phrase in named):
         return
-    if not clause.things:
-        raise Refusal(f"I cannot {clause.word}.")
+    verb = plain_form(clause.word)
+    if verb is None and (named or not clause.things):
+        raise Refusal("I cannot tell what you would like me to do.")
+    if not clause.things:  # In "plug in the lamp", the lamp is read as a place.
+        raise Refusal(f"I cannot {'do that' if clause.places else verb}.")
     for phrase in named:
         name = phrase.noun.text if phrase.noun else ""
         what = "it" if not name else f"the {name}" if phrase.is_definite else indefinite(name)
-        raise Refusal(f"I cannot {clause.word} {what}.")
+        raise Refusal(f"I cannot {verb} {what}.")
 
 
 def _make(context: Context, clause: Clause, later: Sequence[Clause]) -> None:

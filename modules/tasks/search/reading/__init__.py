@@ -8,7 +8,7 @@ from modules.tasks.search.reading._revising import revise
 from modules.tasks.search.reading._spelling import spell
 from modules.tasks.search.reading._structure import Clause, Group, Phrase, Place
 from modules.tasks.search.reading._tagging import tag
-from modules.tasks.search.reading._vocabulary import household
+from modules.tasks.search.reading._vocabulary import household, plain_form
 
 __all__ = [
     "Clause",
@@ -22,6 +22,7 @@ __all__ = [
     "class_key",
     "household",
     "is_a",
+    "plain_form",
     "read_command",
 ]
 

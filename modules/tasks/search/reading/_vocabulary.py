@@ -15,6 +15,12 @@ from verbalizer.english import singular
 Words = tuple[str, ...]
 Tiers = tuple[Words, ...]
 
+_NO_PLAIN_VERB = re.compile(
+    r"|\w*[aeiouy]\w*ing|\w+[^e]ed|\w+[^su]s|s?he|(brok|stol|wok|chos|spok)en?|[tw]or[en]"
+    r"|[ds][ar]?[au]nk|(bl|gr|fl|kn|dr)[eo]wn?|(sw|sl)ept|(spi|bui|me|fe)lt|(bur|be|le|spe)nt"
+    r"|(c|t)aught|[st]old|did|done|fell|lost|shook|wrote|froze|hid|fed|dug|ran|sat|sang|paid"
+)
+
 
 @lru_cache(maxsize=50_000)
 def name_key(name: str) -> str:
@@ -28,6 +34,8 @@ class Grammar:
     """Kind and value."""
     verbs: dict[Words, tuple[str, str]]
     """What it asks for, and its form: `base`, `s`, `ing` or `ed`."""
+    bases: dict[str, str]
+    """The plain form of each form of a verb's first word."""
     vague: frozenset[str]
     portions: frozenset[str]
     parts: frozenset[str]
@@ -72,14 +80,24 @@ def grammar() -> Grammar:
         for entry in _entries(entries):
             words.setdefault(tuple(entry.split()), (kind, value))
     verbs: dict[Words, tuple[str, str]] = {}
+    bases: dict[str, str] = {}
     for sense, entries in source["verbs"].items():
         for first, *rest in map(str.split, _entries(entries)):
             irregular = [(form, "ed") for form in _entries(source["irregular"].get(first, ""))]
             for word, form in [(first, "base"), *irregular, *_forms(first)]:
+                bases[word] = first if form == "base" else bases.get(word, first)
                 if words.get((word,), ("",))[0] != "which":  # "the mug sitting on the desk"
                     verbs.setdefault((word, *rest), (sense, form))
     nouns = {role: frozenset(map(name_key, _entries(of))) for role, of in source["nouns"].items()}
-    return Grammar(words, verbs, **nouns)
+    return Grammar(words, verbs, bases, **nouns)
+
+
+def plain_form(verb: str) -> str | None:
+    """What can follow "I cannot". None for an unknown word that seems to be no plain verb."""
+    first, space, rest = verb.partition(" ")
+    if base := grammar().bases.get(first):
+        return f"{base}{space}{rest}"
+    return None if _NO_PLAIN_VERB.fullmatch(first) else verb
 
 
 @cache

@@ -151,3 +151,19 @@ def test_each_place_gets_its_own_thing():
 )
 def test_no_part_is_passed_over_in_silence(text, reason):
     assert PLANNER.plan(HOME.scene, text).refusal == reason
+
+
+@pytest.mark.parametrize(
+    ("text", "reason"),
+    [
+        ("I want the sofa mopped", "mop the sofa"),
+        ("would you mind fixing the fridge", "fix the fridge"),
+        ("I want a sandwich made", "make a sandwich"),
+        ("descale the fridge", "descale the fridge"),
+        ("plug in the tv", "do that"),
+        ("I broke it", "tell what you would like me to do"),
+        ("descaling the fridge", "tell what you would like me to do"),
+    ],
+)
+def test_a_refusal_is_grammatical(text, reason):
+    assert PLANNER.plan(HOME.scene, text).refusal == f"I cannot {reason}."

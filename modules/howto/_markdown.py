@@ -25,7 +25,17 @@ _PART = re.compile(
     r"|(before|after|when) (you|use|starting)\b.*|(part|phase|stage) \w+.*)\W*",
     re.IGNORECASE,
 )
-_ASIDE = re.compile(r"(tips?|notes?|see also|references|links|contacts?|contents)\W*", re.I)
+_ASIDE = re.compile(
+    r"(tips?|notes?|see also|references|links|contacts?|(table of )?contents|purpose|scope|overview"
+    r"|introduction|background|responsibilities|definitions|troubleshooting|faqs?|approvals?"
+    r"|related \w+|(revision|version|change) ?(history|log)|revisions)\W*",
+    re.IGNORECASE,
+)
+_STEP_MARK = re.compile(r"(?:^step|(?-i:\bStep)) \d+\s*[.:)\u2013\u2014-]\s*", re.IGNORECASE)
+_STEP_COLUMN = re.compile(r"steps?|actions?|instructions?|what to do", re.IGNORECASE)
+_FILING = re.compile(
+    r"^(?:[A-Z]{2,}[- ]\d[\w.-]*|SOP\d*)(?:\s*[:\u2013\u2014-])?\s+|\s*\([^()]*\)$"
+)
 _FRONT_MATTER = re.compile(r"\A---\n(?:.*\n)*?---\n")
 _REASON = re.compile(r"\s*\bWhy[:?]\s*")
 
@@ -39,6 +49,8 @@ class _Draft:
     steps: list[str] = field(default_factory=list)
     bullets: list[str] = field(default_factory=list)
     """The steps, unless there are numbered ones."""
+    has_part: bool = False
+    """A heading such as Procedure says that its bullets are more than a list of contents."""
     needs: list[str] = field(default_factory=list)
     cautions: list[str] = field(default_factory=list)
     also: list[str] = field(default_factory=list)
@@ -68,6 +80,8 @@ class _Reader:
             self._draft.steps[-1] = f"{_closed(self._draft.steps[-1])} {_words(block)}".strip()
         elif block.type in ("ordered_list", "bullet_list"):
             self._list([_words(item) for item in block.children], block.type, role)
+        elif block.type == "table":
+            self._table(block, role)
         elif block.type in ("paragraph", "blockquote"):
             self._paragraph(_words(block))
         elif block.type in ("fence", "code_block") and self._draft.steps and not role:
@@ -86,7 +100,9 @@ class _Reader:
             self._section = "needs"
         elif is_caution or _ASIDE.fullmatch(text):
             self._section = "cautions" if is_caution else "aside"
-        elif not _PART.fullmatch(text):
+        elif _PART.fullmatch(text):
+            self._draft.has_part = True
+        else:
             self._draft = _Draft(text, line, level, self._draft)
             self.drafts.append(self._draft)
 
@@ -96,8 +112,21 @@ class _Reader:
         is_numbered = kind == "ordered_list"
         lists.get(role, draft.steps if is_numbered else draft.bullets).extend(items)
 
+    def _table(self, table: SyntaxTreeNode, role: str) -> None:
+        rows = (row for part in table.children for row in part.children)
+        head, *body = ([_words(cell) for cell in row.children] for row in rows)
+        if role == "needs":
+            items = [next(filter(_has_letters, row), "") for row in body]
+        elif role == "cautions" or any(map(_STEP_COLUMN.fullmatch, head)):
+            items = [" ".join(_closed(cell) for cell in row if _has_letters(cell)) for row in body]
+        else:
+            return
+        self._list(items, "ordered_list", role)
+
     def _paragraph(self, text: str) -> None:
-        if needs := _NEEDS.fullmatch(text):
+        if not self._section and _STEP_MARK.match(text):
+            self._draft.steps += filter(None, _STEP_MARK.split(text))
+        elif needs := _NEEDS.fullmatch(text):
             listed = re.split(r",\s*(?:and )?| and ", needs[1].strip(" ."))
             self._draft.needs += filter(None, listed)
             self._lead_in = "" if needs[1].strip() else "needs"
@@ -117,13 +146,13 @@ def procedures_in(text: str, file: Path) -> list[Procedure]:
     if head:
         text = "\n" * head[0].count("\n") + text[head.end() :]
     reader = _Reader(named[1] if named else re.sub("[-_]+", " ", file.stem))
-    for block in SyntaxTreeNode(MarkdownIt().parse(text)).children:
+    for block in SyntaxTreeNode(MarkdownIt().enable("table").parse(text)).children:
         reader.read(block)
     parents = {id(draft.parent) for draft in reader.drafts}
     return [
         _procedure(draft, file)
         for draft in reader.drafts
-        if draft.steps or (draft.bullets and id(draft) not in parents)
+        if draft.steps or (draft.bullets and (draft.has_part or id(draft) not in parents))
     ]
 
 
@@ -131,6 +160,8 @@ def _procedure(draft: _Draft, file: Path) -> Procedure:
     parts = [[*_REASON.split(step, maxsplit=1), ""] for step in draft.steps or draft.bullets]
     pddl = {kind: text for each in draft.lineage() for kind, text in each.pddl.items()}
     problem = draft.pddl.get("problem")
+    # Nobody asks for "SOP-12: Use the centrifuge (model 5424)" by its number.
+    plain = {_FILING.sub("", draft.title)} - {draft.title, ""}
     return Procedure(
         draft.title,
         tuple(part[0] for part in parts),
@@ -138,7 +169,7 @@ def _procedure(draft: _Draft, file: Path) -> Procedure:
         pddl_domain=pddl.get("domain") if problem else draft.pddl.get("domain"),
         pddl_problem=problem,
         needs=tuple(draft.needs),
-        also=tuple(draft.also),
+        also=(*draft.also, *plain),
         reasons=tuple(part[1] and sentence(part[1]) for part in parts),
         cautions=tuple(caution for each in draft.lineage() for caution in each.cautions),
     )
@@ -161,3 +192,7 @@ def _words(node: SyntaxTreeNode) -> str:
 
 def _closed(text: str) -> str:
     return f"{text}." if text[-1:].isalnum() else text
+
+
+def _has_letters(text: str) -> bool:
+    return any(map(str.isalpha, text))

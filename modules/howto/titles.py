@@ -26,6 +26,7 @@ _OPPOSITES = (
     *(("buy", "sell"), ("send", "receive"), ("import", "export"), ("enable", "disable")),
     *(("tighten", "loosen"), ("borrow", "return"), ("book", "cancel"), ("freeze", "thaw")),
 )
+_SHORT_VERBS = {"using": "use", "doing": "do", "going": "go", "tying": "tie", "icing": "ice"}
 _NO_VERB = re.compile(r"(\w{2,}[^r\W]ing|\w{3,}ring|an?|the|my|if|when|how|what\S*|is|can|do)\b")
 
 
@@ -60,5 +61,5 @@ def are_at_odds(one: str, other: str) -> bool:
 
 
 def _stem(word: str) -> str:
-    stem = re.sub(r"(?<=\w{3})(ing|ed|e)$", "", singular(word))
+    stem = re.sub(r"(?<=\w{3})(ing|ed|e)$", "", _SHORT_VERBS.get(word) or singular(word))
     return re.sub(r"(\w)\1$", r"\1", stem) if len(stem) > 3 else stem

@@ -115,6 +115,33 @@ def test_a_manual_with_several_procedures_shares_its_warning_and_domain(tmp_path
     assert first.cautions == second.cautions == ("Warning: It is hot.",)
 
 
+def test_the_paperwork_of_a_standard_operating_procedure_is_no_procedure(tmp_path):
+    (procedure,) = page(
+        tmp_path,
+        "# SOP-012: Using the oven (model 5)\n\n## 1. Purpose\n\n- Drying\n\n"
+        "## Procedure\n\n- Load it.\n- Start it.\n\n## Waste\n\nThere is none.\n\n"
+        "## Troubleshooting\n\n- If it smokes, run.\n\n## Revision history\n\n1. First\n",
+    )
+    assert (procedure.steps, procedure.also) == (("Load it.", "Start it."), ("Using the oven",))
+
+
+@pytest.mark.parametrize(
+    "steps",
+    [
+        "**Step 1.** Fill the can.\n\n**Step 2.** Pour it.",
+        "Step 1: Fill the can.\nStep 2: Pour it.",
+        "| Step | Action |\n|---|---|\n| 1 | Fill the can |\n| 2 | Pour it |",
+    ],
+)
+def test_steps_and_needs_that_are_not_lists(tmp_path, steps):
+    (procedure,) = page(
+        tmp_path,
+        "# Water it\n\n| Owner | Date |\n|-|-|\n| Lab | May |\n\n"
+        f"## Materials\n\n| No. | Item |\n|-|-|\n| 1 | A can |\n\n## Method\n\n{steps}\n",
+    )
+    assert (procedure.steps, procedure.needs) == (("Fill the can.", "Pour it."), ("A can",))
+
+
 def test_a_page_without_a_heading_is_called_after_its_file(tmp_path):
     assert page(tmp_path, "1. Feed it.", "feed_the-fish.md")[0].title == "feed the fish"
 

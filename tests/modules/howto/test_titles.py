@@ -32,6 +32,7 @@ def test_a_topic_is_grammatical():
 def test_wordings_of_one_task_have_the_same_key_words():
     assert key_words("repotting these plants") == key_words("Repot a plant")
     assert key_words("changing my bulb") == key_words("change the bulb")
+    assert key_words("Using the centrifuge") == key_words("use a centrifuge")
 
 
 @pytest.mark.parametrize(

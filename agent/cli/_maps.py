@@ -9,9 +9,10 @@ from typer import Argument, Option, Typer
 from agent.cli import _options as options
 from agent.cli._terminal import show
 from agent.client import DaemonClient
-from graph_store import Change, GraphView, Node, Store, TourgraphError, read_memory
+from agent.surroundings import MapName, NewMap, map_added, map_named, map_removed
+from graph_store import GraphView, Node, Store, TourgraphError, read_memory
 from modules.services.wayfinding.behaviours import BehaviourMap, read_map
-from modules.services.wayfinding.maps import as_file, imported_map, imported_maps, read_layout
+from modules.services.wayfinding.maps import as_file, imported_maps, read_layout
 from verbalizer.english import counted
 
 maps = Typer(help="Import and print behavioural maps.", no_args_is_help=True, rich_markup_mode=None)
@@ -27,9 +28,12 @@ def import_map(
 ) -> None:
     """Add a map file, so that directions can be given and followed on it."""
     content, name = read_map(file), name or file.stem
-    if not content.rooms:
-        raise TourgraphError(f"{file} has no rooms")
-    _write(store, Change(revisions=[imported_map(name, content)]), create=True)
+    change = map_added(name, content)
+    if daemon := DaemonClient.of(store):
+        daemon.post("/api/maps", NewMap.model_construct(name=name, map=content.to_dict()))
+    else:
+        with Store(store, write=True) as opened:
+            opened.add(change, author="operator")
     show(f"Imported {name}: {_summary(content)}.")
 
 
@@ -38,9 +42,11 @@ def remove_map(
     name: Annotated[str, Argument(help="Its name in `maps list`.")], store: options.StoreFolder
 ) -> None:
     """Stop using an imported map."""
-    with Store(store) as opened:
-        node = _imported(opened.view(), name)
-    _write(store, Change(retracted_nodes=[node]), create=False)
+    if daemon := DaemonClient.of(store):
+        daemon.post("/api/maps/remove", MapName.model_construct(name=name))
+    else:
+        with Store(store, write=True, create=False) as opened:
+            opened.add(map_removed(opened.view(), name), author="operator")
     show(f"Removed {name}.")
 
 
@@ -68,7 +74,7 @@ def export_map(
         raise TourgraphError("give --tour or --name, not both")
     with Store(store) as opened:
         graph = opened.view()
-        content = _of_tour(graph, tour) if name is None else _content(_imported(graph, name))
+        content = _of_tour(graph, tour) if name is None else _content(map_named(graph, name))
     print(json.dumps(content.to_dict()))
 
 
@@ -89,23 +95,9 @@ def _of_tour(graph: GraphView, number: int | None) -> BehaviourMap:
     return as_file(layout)
 
 
-def _imported(graph: GraphView, name: str) -> Node:
-    for node in imported_maps(graph):
-        if node.content == name:
-            return node
-    raise TourgraphError(f"there is no imported map {name!r}; `tourgraph maps list` lists them")
-
-
 def _content(node: Node) -> BehaviourMap:
     return BehaviourMap.from_dict(node.attributes["file"])
 
 
 def _summary(content: BehaviourMap) -> str:
     return f"{counted(len(content.rooms), 'room')}, {counted(len(content.edges), 'edge')}"
-
-
-def _write(store: Path, change: Change, *, create: bool) -> None:
-    if DaemonClient.of(store):
-        raise TourgraphError("a daemon has this store; stop it to change the maps")
-    with Store(store, write=True, create=create) as opened:
-        opened.add(change, author="operator")

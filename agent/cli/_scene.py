@@ -8,7 +8,8 @@ from typer import Argument
 from agent.cli import _options as options
 from agent.cli._terminal import complain, show
 from agent.client import DaemonClient
-from graph_store import NodeType, Store, TourgraphError
+from agent.surroundings import SceneFile
+from graph_store import NodeType, Store
 from modules.tasks.acting import scene_change
 from modules.tasks.world import read_scene
 from verbalizer.english import counted
@@ -20,12 +21,12 @@ def scene(
 ) -> None:
     """Add a VirtualHome scene, in place of any earlier one. Commands then run in simulation."""
     read = read_scene(path, needs_character=False)
-    if DaemonClient.of(store):
-        raise TourgraphError(
-            "a daemon has this store; stop it, import the scene, and start it again"
-        )
-    with Store(store, write=True) as opened:
-        opened.add(scene_change(opened.view(), read), author="scene")
+    if daemon := DaemonClient.of(store):
+        daemon.post("/api/scene", SceneFile(path=path.absolute()))
+    else:
+        with Store(store, write=True) as opened:
+            opened.add(scene_change(opened.view(), read), author="scene")
+    with Store(store) as opened:
         has_tours = bool(opened.view().nodes(NodeType.TOUR, limit=1))
     rooms, things = len(read.rooms), len(read.things) - len(read.rooms)
     show(f"Imported {path.name}: {counted(rooms, 'room')}, {counted(things, 'thing')}.")

@@ -12,7 +12,17 @@ from starlette.exceptions import HTTPException
 
 from agent.console._http import as_json
 from agent.console.access import Guard
-from agent.console.routes import curation, driving, graph, plans, recording, research, talk, tours
+from agent.console.routes import (
+    curation,
+    driving,
+    graph,
+    plans,
+    recording,
+    research,
+    surroundings,
+    talk,
+    tours,
+)
 from agent.console.tablet import tablet_routes
 from agent.daemon import Daemon
 from agent.monitoring.daemon import DaemonMetrics
@@ -69,7 +79,7 @@ def make_app(daemon: Daemon, token: str | None = None) -> FastAPI:
     async def page() -> Response:
         return FileResponse(_STATIC / "index.html")
 
-    for part in (talk, tours, recording, curation, graph, research, plans, driving):
+    for part in (talk, tours, recording, curation, graph, research, plans, driving, surroundings):
         app.include_router(part.routes(daemon), prefix="/api")
     app.include_router(tablet_routes(daemon), include_in_schema=False)
     app.mount("/static", StaticFiles(directory=_STATIC))

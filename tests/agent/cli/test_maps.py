@@ -30,10 +30,3 @@ def test_a_file_comes_out_as_it_went_in_and_can_be_removed(run, tmp_path):
     run("remove", "floor")
     with pytest.raises(TourgraphError, match="no imported map 'floor'"):
         run("export", "--name", "floor")
-
-
-def test_it_does_not_write_past_a_daemon(run, tmp_path, monkeypatch):
-    monkeypatch.setattr("agent.cli._maps.DaemonClient.of", lambda store: object())
-    with pytest.raises(TourgraphError, match="a daemon has this store"):
-        run("import", tmp_path / "floor.json")
-    assert not (tmp_path / "store").exists()

@@ -97,7 +97,7 @@ def _present(procedure: HowTo, export: Path | None) -> None:
         "planned": "Checked: this plan validates in the library's domain and starting state.",
     }
     show(procedure.caveat or origins[procedure.source])
-    if procedure.needs:
+    if procedure.needs and procedure.source != "written":
         show(f"You need: {listed(procedure.needs)}.")
     for caution in procedure.cautions:
         show(caution)

@@ -117,6 +117,7 @@ def _by_source(cases: list[dict], values: list[float]) -> list[str]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--cases", type=Path, default=DATA / "val.jsonl.gz")
+    parser.add_argument("--sample", type=int, metavar="N", help="only N of openpi and of wikihow")
     parser.add_argument("--llm", metavar="SPEC", help="default: the local model")
     parser.add_argument("--planner", default="direct", choices=["direct", "digger"])
     parser.add_argument("--replies", type=Path, help="keep the replies here, or reuse those here")
@@ -131,6 +132,11 @@ def main() -> None:
     is_kept = options.replies and options.replies.exists()
     with tempfile.TemporaryDirectory() as folder:
         scratch, file = Path(folder, "replies.jsonl"), options.cases
+        cases = read_rows(file)
+        if options.sample:
+            groups = ([c for c in cases if c["source"] == s] for s in ("openpi", "wikihow"))
+            cases = [case for group in groups for case in group[: options.sample]]
+            (file := Path(folder, "cases.jsonl")).write_text("\n".join(map(json.dumps, cases)))
         if is_kept:
             figures, ours = scored(f"cat {shlex.quote(str(options.replies))}", file, scratch)
         else:
@@ -145,7 +151,6 @@ def main() -> None:
     ]
     print_table(["BLEU-1 / ROUGE-L", *SOURCES, "Score"], rows)
     print()
-    cases = read_rows(options.cases)
     print_plans(cases, ours)
     print_measures(options, cases, ours, nearest)
 

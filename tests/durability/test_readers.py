@@ -25,7 +25,9 @@ pytestmark = pytest.mark.slow
 examples = settings(max_examples=20 * ROUNDS)
 
 WORDS = st.text("abé日 ,'\"", max_size=8).map(lambda text: " ".join(f"x{text}x".split()))
-POSES = st.builds(Pose, *[st.floats(-1e4, 1e4).map(lambda value: round(value, 4))] * 3)
+POSES = st.builds(
+    Pose, *[st.floats(-1e4, 1e4, allow_subnormal=False).map(lambda value: round(value, 4))] * 3
+)
 ODD = [None, True, -1, 0, 10**400, 1e308, float("nan"), "", "\0", "\ud800", "~no-one", [], {}, [[]]]
 JUNK = [b"\0", b"\xff", b"\n", b'"', b",", b"-", b"e308", b"nan", b"9" * 5000, b"[" * 5000]
 
@@ -161,7 +163,7 @@ def test_a_tour_reads_back(saved, rows):
 
 
 @examples
-@given(st.integers(0, 65535), st.floats(1e-3, 1e3), WORDS)
+@given(st.integers(0, 65535), st.floats(1e-3, 1e3, allow_subnormal=False), WORDS)
 def test_settings_read_back(saved, port, tolerance, site):
     file = saved(
         "settings.toml", as_toml({"port": port, "site": site, "path": {"tolerance": tolerance}})

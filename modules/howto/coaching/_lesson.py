@@ -89,7 +89,9 @@ class Lesson:
         return self._change
 
     def _needs(self, most: int) -> str:
-        listed = self._plan.attributes["needs"]
+        """What was only extracted from a model's steps is too rough to be read out as a list."""
+        known = self._plan.attributes
+        listed = [] if known["source"] == "written" else known["needs"]
         needs = [re.sub(r"^[A-Z](?![A-Z])", lambda m: m[0].lower(), n).rstrip(".") for n in listed]
         return f"you need {some(needs, most, 'thing')}" if needs else ""
 

@@ -29,7 +29,7 @@ def test_rows_with_one_time_keep_their_order(tour):
     assert (result.places, result.elapsed) == (["a", "b", "c"], [0, 0.001, 1])
 
 
-readings = st.none() | st.integers(0, 20).map(float) | st.floats(0, 2e9)
+readings = st.none() | st.integers(0, 20).map(float) | st.floats(0, 2e9, allow_subnormal=False)
 
 
 @given(st.lists(readings).filter(lambda times: any(t is not None for t in times)))

@@ -117,7 +117,7 @@ def scratch(tmp_path_factory):
     return tmp_path_factory.mktemp("properties") / "tour.csv"
 
 
-coordinates = st.floats(-1e4, 1e4).map(lambda value: round(value, 3))
+coordinates = st.floats(-1e4, 1e4, allow_subnormal=False).map(lambda value: round(value, 3))
 
 
 @given(points=st.lists(st.tuples(coordinates, coordinates), min_size=1), mark=st.sampled_from(".,"))

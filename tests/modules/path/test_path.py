@@ -11,7 +11,7 @@ from modules.path import Path, _module
 from modules.path._corners import WINDOW, split
 from tests.building import add_tour
 
-STEP = st.floats(-0.5, 0.5)
+STEP = st.floats(-0.5, 0.5, allow_subnormal=False)
 WALKS = st.lists(st.tuples(STEP, STEP), min_size=2, max_size=3 * WINDOW).map(
     lambda steps: list(accumulate(steps, lambda a, b: (a[0] + b[0], a[1] + b[1])))
 )

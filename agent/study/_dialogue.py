@@ -144,7 +144,10 @@ async def hold(
             elif text and daemon.link:
                 screen.show("Please speak to the robot, and type done when you have finished.")
             elif text:
-                screen.show(f"Robot: {(await daemon.ask(text, _CONVERSATION)).text}")
+                reply = await daemon.ask(text, _CONVERSATION)
+                screen.show(f"Robot: {reply.text}")
+                if reply.has_sequel and (sequel := await daemon.runtime.sequel(reply.id)):
+                    screen.show(f"Robot: {sequel.text}")
                 note_turns()
     dialogue.state = "skipped"
 

@@ -28,7 +28,8 @@ def routes(daemon: Daemon) -> APIRouter:
 
     @router.post("/ask", **takes(Question))
     async def ask(request: Request) -> Response:
-        """Say something to the robot. Gives `id`, `text`, `kind`, `evidence` and `seconds`."""
+        """Say something to the robot. Gives `id`, `text`, `kind`, `evidence`, `seconds` and
+        `has_sequel`, and `fault` if the text is an apology."""
         question = await read(Question, request)
         try:
             with waiting.taken_by(client_of(request)):

@@ -4,6 +4,7 @@ import logging
 import sys
 import threading
 from collections.abc import Sequence
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -65,11 +66,16 @@ class Extractor:
         self._lock = threading.Lock()
         self._loaded: tuple[Any, Any] | None = None
         self._has_failed = False
+        self._recent = lru_cache(maxsize=8)(self._generate)
 
-    def extract(self, job: Job, texts: Sequence[str]) -> list[Atom]:
+    def extract(self, job: Job, texts: Sequence[str], *, is_private: bool = False) -> list[Atom]:
+        """What comes of a person's request stays off the disk, where `forget` could not reach."""
         prompts = [prompt(job, text) for text in texts]
         try:
-            outputs = remembered(fingerprint(self._adapter), prompts, self._generate)
+            if is_private:
+                outputs = self._recent(tuple(prompts)) if prompts else []
+            else:
+                outputs = remembered(fingerprint(self._adapter), prompts, self._generate)
         except (ServiceUnavailableError, OSError) as error:
             if not self._has_failed:
                 _log.warning("Actions and goals are found by simple rules: %s", error)
@@ -79,7 +85,7 @@ class Extractor:
             for output, text in zip(outputs, texts, strict=True)
         ]
 
-    def _generate(self, prompts: list[str]) -> list[str]:
+    def _generate(self, prompts: Sequence[str]) -> list[str]:
         with self._lock:
             if self._has_failed and not self._loaded:
                 raise ServiceUnavailableError(f"{MODEL} did not load")

@@ -57,11 +57,12 @@ class Knowledge:
         return self.domain_of(nearest[0]) if nearest else "general"
 
     def goal(self, title: str) -> str:
-        return str(self._extractor.extract("goal", [title])[0])
+        return str(self._extractor.extract("goal", [title], is_private=True)[0])
 
     def actions(self, steps: Sequence[str]) -> list[str]:
         """One ground action for each sentence. Together they are fit for `pose`."""
-        return list(map(str, with_one_arity(self._extractor.extract("action", steps))))
+        actions = self._extractor.extract("action", steps, is_private=True)
+        return list(map(str, with_one_arity(actions)))
 
     def normalized(self, plan: Sequence[str]) -> list[str]:
         """A plan from elsewhere, made fit for `pose`: legal names, and one arity for each."""
@@ -105,7 +106,8 @@ class Knowledge:
         """The tools and materials that the steps mention and do not make, in order."""
         names: dict[str, None] = {}
         products: set[str] = set()
-        for step, action in zip(steps, self._extractor.extract("action", steps), strict=True):
+        actions = self._extractor.extract("action", steps, is_private=True)
+        for step, action in zip(steps, actions, strict=True):
             products.update(name for name in made(action) if name not in names)
             taken = {word for name in (action.head, *action.entities) for word in words(name)}
             others = [name for name in _listed_things(step) if taken.isdisjoint(words(name))]

@@ -5,7 +5,7 @@ from itertools import islice
 
 import pytest
 
-from modules.howto.learning import _extractor
+from modules.howto.learning import Knowledge, _extractor
 from modules.howto.learning._extractor import Extractor, as_atom
 from modules.howto.learning._names import participle
 from modules.howto.learning.training.examples import held_out, variations
@@ -67,6 +67,12 @@ def test_answers_are_kept_between_runs_and_a_damaged_cache_is_survived(by_rules,
     assert by_rules == ["action: dig a hole", "action: wait"]
     (own_cache / "howto/memo.sqlite").write_text("damaged " * 100)
     assert str(Extractor().extract("action", ["Dig a hole"])[0]) == "(dig hole)"
+
+
+def test_nothing_of_a_request_is_kept_on_disk(by_rules, own_cache, embed):
+    knowledge, steps = Knowledge([], embed), ["Wrap the ring."]
+    assert knowledge.goal("hide a ring") and knowledge.actions(steps) and knowledge.things(steps)
+    assert len(by_rules) == 2 and not (own_cache / "howto/memo.sqlite").exists()
 
 
 def test_held_out_steps_are_never_trained_on():

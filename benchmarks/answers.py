@@ -1,7 +1,6 @@
 """How often answers are right, and how commands are told from other requests."""
 
 import argparse
-import gzip
 import json
 import os
 import re
@@ -11,7 +10,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from benchmarks.common import SHARED, print_table, tourgraph
+from benchmarks.common import SHARED, print_table, read_rows, tourgraph
 
 OWN = Path(__file__).with_name("questions")
 TOURS = SHARED / "data/questions/tours.jsonl"
@@ -38,7 +37,7 @@ def score(cases: Path, *options: str) -> list[str]:
 
 def sample(every: int, folder: Path) -> Path:
     """Every nth conversation about the first tour, so that a model reads only one prompt."""
-    cases = [json.loads(line) for line in TOURS.read_text(encoding="utf-8").splitlines()]
+    cases = read_rows(TOURS)
     chosen = [case for case in cases if case["tour"] == cases[0]["tour"]][::every]
     lines = (json.dumps(case | {"tour": str(TOURS.parent / case["tour"])}) for case in chosen)
     (file := folder / "sample.jsonl").write_text("\n".join(lines))
@@ -46,8 +45,8 @@ def sample(every: int, folder: Path) -> Path:
 
 
 def share_taken_as_commands(name: str, store: Path) -> list[str]:
-    with gzip.open(SHARED / f"data/commands/{name}.jsonl.gz", "rt", encoding="utf-8") as file:
-        requests = "".join(json.dumps({"text": json.loads(line)["text"]}) + "\n" for line in file)
+    rows = read_rows(SHARED / f"data/commands/{name}.jsonl.gz")
+    requests = "".join(json.dumps({"text": row["text"]}) + "\n" for row in rows)
     replies = tourgraph("ask", "--store", store, "--llm", "none", "--batch", stdin=requests)
     kinds = [json.loads(line)["kind"] for line in replies.splitlines()]
     return [OTHERS_SETS[name], str(len(kinds)), f"{kinds.count('command') / len(kinds):.1%}"]

@@ -1,5 +1,7 @@
 """What the benchmarks share."""
 
+import gzip
+import json
 import os
 import subprocess
 import sys
@@ -15,6 +17,11 @@ def tourgraph(*arguments: str | Path, stdin: str = "") -> str:
     return subprocess.run(
         command, input=stdin, stdout=subprocess.PIPE, text=True, check=True
     ).stdout
+
+
+def read_rows(file: Path) -> list[dict]:
+    with (gzip.open if file.suffix == ".gz" else open)(file, "rt", encoding="utf-8") as lines:
+        return [json.loads(line) for line in lines]
 
 
 def print_table(columns: Sequence[str], rows: Sequence[Sequence[str]]) -> None:

@@ -5,8 +5,6 @@ a tenth of them is left out at a time.
 """
 
 import argparse
-import math
-import re
 import time
 from collections import Counter, defaultdict
 from functools import cache
@@ -16,8 +14,8 @@ import numpy as np
 from nltk.tokenize import NLTKWordTokenizer, PunktSentenceTokenizer
 from nltk.translate.bleu_score import SmoothingFunction, sentence_bleu
 
-from benchmarks.common import SHARED, print_table
-from benchmarks.howto.__main__ import read_rows
+from benchmarks.common import SHARED, print_table, read_rows
+from benchmarks.howto.nearest_title import Titles
 from modules.howto import formal
 from modules.howto.procedures import Procedure
 from modules.howto.titles import task_of
@@ -37,14 +35,6 @@ def bleu(want: tuple[str, ...], got: tuple[str, ...]) -> float:
         return [token for each in sentences for token in NLTKWordTokenizer().tokenize(each)]
 
     return sentence_bleu([tokens(want)], tokens(got), (1,), SmoothingFunction().method1)
-
-
-def tfidf(titles: list[str]) -> np.ndarray:
-    counts = [Counter(re.findall(r"[^\W_]{2,}", title.lower())) for title in titles]
-    spread = Counter(word for count in counts for word in count)
-    weights = {word: math.log((1 + len(titles)) / (1 + n)) + 1 for word, n in spread.items()}
-    vectors = np.array([[count[w] * weight for w, weight in weights.items()] for count in counts])
-    return vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
 
 
 def print_toolkit(library: list[Procedure], stored: dict[int, list[str]]) -> None:
@@ -71,7 +61,6 @@ def print_held_out(library: list[Procedure], stored: dict[int, list[str]]) -> No
         return np.array([vector(text) for text in texts])
 
     meanings = encoder.embed([task_of(procedure.title) for procedure in library])
-    words = tfidf([procedure.title for procedure in library])
     folds = defaultdict(list)
     for index, procedure in enumerate(library):
         if "".join(procedure.steps):
@@ -82,6 +71,7 @@ def print_held_out(library: list[Procedure], stored: dict[int, list[str]]) -> No
     for (source, _), held in folds.items():
         rest = [index for index in range(len(library)) if index not in held]
         planner = formal.FormalPlanner([library[index] for index in rest], embed)
+        titles = Titles([library[index].title for index in rest])
         for index in held:
             want, marks = library[index], {"tasks": 1}
             near = [rest[i] for i in np.argsort(-(meanings[rest] @ meanings[index]))[:NEIGHBOURS]]
@@ -92,7 +82,7 @@ def print_held_out(library: list[Procedure], stored: dict[int, list[str]]) -> No
                 steps = tuple(step.text for step in planner.explain(task, plan))
                 marks["seconds"] = time.process_time() - began
                 marks["ours"] = bleu(want.steps, steps)
-                nearest = library[rest[int(np.argmax(words[rest] @ words[index]))]]
+                nearest = library[rest[titles.nearest(want.title)]]
                 marks["nearest"] = bleu(want.steps, nearest.steps)
                 theirs = [action.split()[0] for action in stored.get(index, ())]
                 marks["order"] = [action.strip("()").split()[0] for action in plan] == theirs

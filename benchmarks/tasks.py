@@ -6,7 +6,6 @@ python -m benchmarks.tasks oracle --python PYTHON_WITH_EAI_EVAL
 """
 
 import argparse
-import gzip
 import hashlib
 import importlib.machinery
 import json
@@ -20,7 +19,7 @@ from collections import Counter, defaultdict
 from functools import cache
 from pathlib import Path
 
-from benchmarks.common import SHARED, print_table
+from benchmarks.common import SHARED, print_table, read_rows
 from modules.tasks.planners import PLANNERS, open_planner
 from modules.tasks.world import (
     ACTIONS,
@@ -43,11 +42,6 @@ def scorer():
     code = importlib.machinery.SourceFileLoader("score_tasks", str(SHARED / "tools/score-tasks"))
     exec(compile(code.get_data(code.path), code.path, "exec"), module.__dict__)
     return module
-
-
-def rows(path):
-    data = gzip.decompress(path.read_bytes()) if path.suffix == ".gz" else path.read_bytes()
-    return [json.loads(line) for line in data.splitlines()]
 
 
 def half(case):
@@ -78,7 +72,9 @@ def planners(arguments):
     table = []
     for name in [arguments.planner] if arguments.planner else PLANNERS:
         planner, results = open_planner(name), defaultdict(list)
-        for case in sorted(rows(TASKS / "cases.jsonl"), key=lambda case: case["expect"] != "plan"):
+        for case in sorted(
+            read_rows(TASKS / "cases.jsonl"), key=lambda case: case["expect"] != "plan"
+        ):
             group = case["set"] if case["expect"] == "plan" else "To refuse"
             results[group].append(not judged(planner, case)[1])
         results["All"] = [result for group in results.values() for result in group]
@@ -88,8 +84,8 @@ def planners(arguments):
 
 def score(arguments):
     planner, results = open_planner(arguments.planner or PLANNERS[0]), defaultdict(list)
-    cases = [(f"{c['set']}, {half(c)} half", c) for c in rows(TASKS / "cases.jsonl")]
-    cases += [(f"own, {p.stem}", c) for p in sorted(COMMANDS.glob("*.jsonl")) for c in rows(p)]
+    cases = [(f"{c['set']}, {half(c)} half", c) for c in read_rows(TASKS / "cases.jsonl")]
+    cases += [(f"own, {p.stem}", c) for p in sorted(COMMANDS.glob("*.jsonl")) for c in read_rows(p)]
     for name, case in (each for each in cases if arguments.only in each[0]):
         proposal, fault = judged(planner, case)
         results[name].append(not fault)
@@ -97,7 +93,7 @@ def score(arguments):
             print(f"MISS {case['id']} {case['text']!r}: {proposal.question or fault}")
     if arguments.only in "clinc, refused":
         scene = scene_from(apartment(apartments()[0]))
-        for row in rows(SHARED / "data/commands/clinc_negatives.jsonl.gz"):
+        for row in read_rows(SHARED / "data/commands/clinc_negatives.jsonl.gz"):
             results["clinc, refused"].append(bool(planner.plan(scene, row["text"]).refusal))
     table = [
         [name, str(len(each)), str(sum(each)), f"{statistics.fmean(each):.1%}"]
@@ -118,7 +114,7 @@ def speed(arguments):
 def times(planner, graph):
     planner.load()
     reading, planning = [], []
-    for case in rows(COMMANDS / "development.jsonl"):
+    for case in read_rows(COMMANDS / "development.jsonl"):
         start = time.perf_counter()
         scene = scene_from(graph)
         read = time.perf_counter()
@@ -154,7 +150,7 @@ def oracle(arguments):
         graph = apartment(name)
         scripts = [random_script(scene_from(graph), chance) for _ in range(arguments.scripts)]
         jobs.append(("random", graph, scripts))
-    for case in rows(COMMANDS / "development.jsonl"):
+    for case in read_rows(COMMANDS / "development.jsonl"):
         graph = scorer().materialise(case, TASKS)
         if steps := planner.plan(scene_from(graph), case["text"]).steps:
             jobs.append(("planned", graph, [steps]))

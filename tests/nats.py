@@ -1,7 +1,6 @@
 """A real nats-server on loopback."""
 
 import json
-import os
 import shutil
 import subprocess
 
@@ -10,8 +9,6 @@ import pytest
 from tests.running import wait_until
 
 PROGRAM = shutil.which("nats-server") or shutil.which("nats-server", path="/usr/sbin")
-ROUNDS = int(os.environ.get("TOURGRAPH_ROUNDS") or 1)
-"""Multiplies the rounds of the tests that kill something."""
 
 
 class NatsServer:

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from dataclasses import fields, replace
 from pathlib import Path
 
-from agent.forgetting._mentions import Names
+from agent.forgetting import Names
 from agent.packs._format import BLOBS, GRAPH, LEFT_BEHIND, MANIFEST, NOTE, VERSION, Manifest, Pack
 from graph_store import CERTAIN, Edge, GraphView, Node, NodeType, TourgraphError, read_places
 from modules.services.sight.vocabulary import PERSON, main_name

@@ -6,7 +6,6 @@ Packages are downloaded and read as archives. None is installed and none of thei
 """
 
 import io
-import json
 import subprocess
 import sys
 import tarfile
@@ -16,6 +15,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from PIL import Image
+
+from benchmarks.common import read_rows
 
 LABELS = Path(__file__).with_name("photos.jsonl")
 LONG_SIDE = 800
@@ -42,7 +43,7 @@ class Photo:
 
 def fetch(folder: Path) -> list[Photo]:
     """Return every labelled photograph, after downloading those that `folder` lacks."""
-    rows = [json.loads(line) for line in LABELS.read_text(encoding="utf-8").splitlines()]
+    rows = read_rows(LABELS)
     folder.mkdir(parents=True, exist_ok=True)
     missing: dict[str, dict[str, Path]] = {}
     for row in rows:

@@ -1,7 +1,6 @@
 """Scores `tourgraph howto` and the nearest title with the shared scorer, and checks each plan."""
 
 import argparse
-import gzip
 import json
 import os
 import re
@@ -13,18 +12,13 @@ from collections import Counter
 from pathlib import Path
 from statistics import fmean
 
-from benchmarks.common import SHARED, print_table
+from benchmarks.common import SHARED, print_table, read_rows
 from benchmarks.howto import measures
 from modules.howto import formal
 
 DATA = SHARED / "data/howto"
 SOURCES = ("alfred_l", "openpi", "proc2pddl", "wikihow", "all tasks")
 PAPER = [".541 / .789", ".310 / .247", ".073 / .122", ".277 / .226", ".408 / .528", ".300"]
-
-
-def read_rows(file: Path) -> list[dict]:
-    with gzip.open(file, "rt") if file.suffix == ".gz" else file.open() as lines:
-        return [json.loads(line) for line in lines]
 
 
 def scored(command: str, cases: Path, replies: Path) -> tuple[list[str], list[dict]]:

@@ -7,7 +7,7 @@ import pytest
 
 from tests.durability import touring, victims
 from tests.durability.killing import Run, assert_same_graph, graph_of, stored_steps
-from tests.durability.rounds import ROUNDS
+from tests.rounds import ROUNDS
 
 pytestmark = pytest.mark.slow
 

@@ -19,7 +19,7 @@ from graph_store import Store, TourgraphError
 from modules.services.site import site_change
 from modules.services.wayfinding.behaviours import BEHAVIOURS, BehaviourMap, read_map
 from modules.tasks.world import read_scene
-from tests.durability.rounds import ROUNDS
+from tests.rounds import ROUNDS
 
 pytestmark = pytest.mark.slow
 examples = settings(max_examples=20 * ROUNDS)

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, rule
 
 from graph_store import Change, Edge, Erasure, InvalidChangeError, Node, Store, check_store
-from tests.durability.rounds import ROUNDS
+from tests.rounds import ROUNDS
 
 pytestmark = pytest.mark.slow
 

@@ -22,8 +22,8 @@ from graph_store import (
     read_memory,
     recover_store,
 )
+from tests.rounds import ROUNDS
 
-ROUNDS = int(os.environ.get("TOURGRAPH_ROUNDS", "1"))
 PAGE, FRAME, NOTES = 4096, 4096 + 24, 120
 
 

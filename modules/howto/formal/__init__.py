@@ -1,5 +1,6 @@
 """Reads, solves and checks PDDL, and plans new tasks in the domains of a library."""
 
+from modules.howto.formal._model import literals
 from modules.howto.formal._planner import FormalPlanner
 from modules.howto.formal._reader import fault_in, read_task
 from modules.howto.formal._search import repair, search
@@ -13,6 +14,7 @@ __all__ = [
     "Task",
     "Verdict",
     "fault_in",
+    "literals",
     "read_task",
     "repair",
     "search",

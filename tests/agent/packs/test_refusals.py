@@ -1,6 +1,5 @@
 import hashlib
 import json
-import os
 import random
 import zipfile
 from dataclasses import replace
@@ -10,8 +9,8 @@ import pytest
 from agent import Runtime
 from agent.packs import find_pack, import_pack, open_pack, write_pack
 from graph_store import Change, Node, Store, TourgraphError
+from tests.rounds import ROUNDS
 
-ROUNDS = int(os.environ.get("TOURGRAPH_ROUNDS", "1"))
 MANIFEST, GRAPH = "tourgraph-pack.json", "graph.jsonl"
 BLOB = f"blobs/{hashlib.sha256(b'picture').hexdigest()}"
 TOTALS = {"location": None, "open": True, "ended_at": 2.0, "metres": None, "odometer": 0.0}

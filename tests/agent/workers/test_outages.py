@@ -11,7 +11,7 @@ from agent import Runtime, import_recording
 from agent.daemon import Daemon
 from modules import ServiceUnavailableError
 from tests.building import contents
-from tests.nats import ROUNDS
+from tests.rounds import ROUNDS
 from tests.running import ROOT
 from tests.scripted_workers import Eyes, settings_for, until, working
 

@@ -2,8 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from modules.howto.formal import PddlError, Task, read_task
-from modules.howto.formal._model import literals
+from modules.howto.formal import PddlError, Task, literals, read_task
 from modules.howto.learning._model import STATE, Job
 from modules.howto.learning._names import LONGEST_HEAD, MOST_ENTITIES, words
 from modules.howto.learning._rules import FILLERS, PARTICLES

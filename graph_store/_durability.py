@@ -52,6 +52,9 @@ class Durability:
         self._folder = folder
         self._lock = threading.Lock()
         self._failure: OSError | None = None
+        # They stay open: SQLite removes its log only when the last connection closes.
+        self._log: FileIO | None = None
+        self._record: FileIO | None = None
         # A killed writer may have left its last commits unsynced.
         self.committed, self.synced = Mark(seq, 0), Mark(0, -1)
 
@@ -72,15 +75,23 @@ class Durability:
             self.check()
             if (mark := self.committed) == self.synced:
                 return
-            with _open_log(self._folder) as log:
-                try:
-                    _sync(log)
-                except OSError as error:
-                    self._failure = error
+            self._log = self._log or _open_log(self._folder)
+            try:
+                _sync(self._log)
+            except OSError as error:
+                self._failure = error
             self.check()
             self.synced = mark
-            with suppress(OSError), _open_record(self._folder) as record:
-                record.write(b"%20d" % mark.seq)
+            with suppress(OSError):
+                self._record = self._record or _open_record(self._folder)
+                self._record.seek(0)
+                self._record.write(b"%20d" % mark.seq)
+
+    def close(self) -> None:
+        with self._lock:
+            for file in filter(None, (self._log, self._record)):
+                file.close()
+            self._log = self._record = None
 
 
 def _open_log(folder: Path) -> FileIO:

@@ -67,6 +67,7 @@ class Store:
             stack.callback(self._writer.close)
             self._writer.executescript(_WRITER_SETTINGS)
             self._durability = Durability(self.folder, seq)
+            stack.callback(self._durability.close)
             self.sync()
         self._try_to_sweep()
         stack.callback(self._try_to_sweep)

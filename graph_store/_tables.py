@@ -1,7 +1,8 @@
 """Inserting many rows with one statement, which spares Python's and SQLite's cost for each."""
 
 import sqlite3
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
+from functools import cache
 from itertools import chain
 from typing import Any
 
@@ -9,6 +10,8 @@ from graph_store._rows import NODE_COLUMNS
 
 _ROWS_AT_ONCE = (256, 32, 4, 1)
 """Few sizes, so that their prepared statements stay cached."""
+# By default SQLite would keep a journal to undo the statement, but the caller undoes it.
+_INTO_NODES = f"OR FAIL INTO nodes ({NODE_COLUMNS})"
 
 Row = tuple[Any, ...]
 
@@ -44,22 +47,29 @@ class Tables:
         self.cursors.clear()
 
     def _flush_nodes(self) -> None:
-        # By default SQLite would keep a journal to undo the statement, but the caller undoes it.
-        self._insert(f"OR FAIL INTO nodes ({NODE_COLUMNS})", self.nodes)
+        self._insert(_INTO_NODES, self.nodes)
 
     def _insert(self, into: str, rows: list[Row]) -> None:
         for part in in_parts(rows):
-            values = ",".join([f"({marks(len(part[0]))})"] * len(part))
-            self._connection.execute(f"INSERT {into} VALUES {values}", [*chain.from_iterable(part)])
+            statement = _insertion(into, len(part), len(part[0]))
+            self._connection.execute(statement, [*chain.from_iterable(part)])
         rows.clear()
 
 
-def in_parts(items: list[Any]) -> Iterator[list[Any]]:
-    start = 0
+@cache
+def _insertion(into: str, rows: int, columns: int) -> str:
+    return f"INSERT {into} VALUES {','.join([f'({marks(columns)})'] * rows)}"
+
+
+def in_parts(items: list[Any]) -> list[list[Any]]:
+    if len(items) == 1:
+        return [items]
+    parts, start = [], 0
     for size in _ROWS_AT_ONCE:
         while len(items) - start >= size:
-            yield items[start : start + size]
+            parts.append(items[start : start + size])
             start += size
+    return parts
 
 
 def marks(count: int) -> str:

@@ -14,9 +14,10 @@ from graph_store._rows import VALUE_COLUMNS, check_probability, node_values
 from graph_store._tables import Row, Tables
 
 _MALFORMED = (AttributeError, OverflowError, TypeError, UnicodeError, sqlite3.ProgrammingError)
-_LAST_SERIAL = (
-    "SELECT max(coalesce(max(serial), 0),"
-    " coalesce((SELECT seq FROM sqlite_sequence WHERE name = 'nodes'), 0)) FROM nodes"
+_LAST = "coalesce((SELECT seq FROM sqlite_sequence WHERE name = '{}'), 0)"
+_LAST_SEQ = f"SELECT {_LAST.format('changes')}"
+_LAST_SEQ_AND_SERIAL = (
+    f"{_LAST_SEQ}, max(coalesce(max(serial), 0), {_LAST.format('nodes')}) FROM nodes"
 )
 
 
@@ -99,8 +100,7 @@ def _transaction(connection: sqlite3.Connection) -> Iterator[None]:
 
 
 def last_seq(connection: sqlite3.Connection) -> int:
-    row = connection.execute("SELECT seq FROM sqlite_sequence WHERE name = 'changes'").fetchone()
-    return int(row[0]) if row else 0
+    return int(connection.execute(_LAST_SEQ).fetchone()[0])
 
 
 class _Application:
@@ -113,9 +113,8 @@ class _Application:
     _wrote: bool
 
     def __init__(self, connection: sqlite3.Connection, blobs: Blobs) -> None:
-        self.last_seq = last_seq(connection)
+        self.last_seq, self._serial = connection.execute(_LAST_SEQ_AND_SERIAL).fetchone()
         self.rows: list[Row] = []
-        (self._serial,) = connection.execute(_LAST_SERIAL).fetchone()
         self._tables = Tables(connection)
         self._execute = self._tables.execute
         self._blobs = blobs

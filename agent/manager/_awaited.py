@@ -12,6 +12,10 @@ class Awaited:
         self._futures: dict[str, list[asyncio.Future[Node | None]]] = {}
         self._due: set[str] = set()
 
+    @property
+    def is_in_use(self) -> bool:
+        return bool(self._futures)
+
     async def next(self, id: str) -> Node | None:
         """The node once it is on disk, or None after `wake_all`."""
         future: asyncio.Future[Node | None] = asyncio.get_running_loop().create_future()

@@ -6,11 +6,13 @@ else hears of it only when it is on disk.
 
 import asyncio
 from collections.abc import Callable, Iterable, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 
 from agent.manager._erasures import Erasures, OutdatedError
+from agent.manager._lane import Lane
 from graph_store import (
     Change,
     Erased,
@@ -23,6 +25,7 @@ from graph_store import (
     StoreError,
     Submission,
 )
+from modules.services.threads import hand_over, submit
 
 _LARGEST_GROUP = 1000
 _LINGER_SECONDS = 0.005
@@ -49,7 +52,7 @@ class Committer:
         """Why the latest commit failed, if it did."""
         self._store = store
         self._on_commit, self._on_sync, self._on_upset = on_commit, on_sync, on_upset
-        self._writer, self._syncer = _threads()
+        self._writer, self._syncer = Lane("store writer"), Lane("store syncer")
         self._to_add: list[tuple[Submission, asyncio.Future[int]]] = []
         self._to_announce: list[Change] = []
         self._to_acknowledge: list[tuple[asyncio.Future[int], int]] = []
@@ -66,11 +69,20 @@ class Committer:
             self._adding = asyncio.create_task(self._add_all())
         return future
 
-    def commit(
-        self, submissions: Sequence[Submission], era: int | None, loop: asyncio.AbstractEventLoop
+    def commit(self, submissions: Sequence[Submission], era: int | None) -> asyncio.Future[Results]:
+        """It is refused if anything was erased since the `era` that it was made in."""
+        work = partial(self._commit, submissions, era, asyncio.get_running_loop())
+        return hand_over(work, self._writer.put, partial(self._committed, submissions))
+
+    def commit_threadsafe(
+        self, submissions: Sequence[Submission], era: int, loop: asyncio.AbstractEventLoop
     ) -> Future[Results]:
-        """From any thread. It is refused if anything was erased since the `era` it was made in."""
-        return self._writer.submit(self._commit, submissions, era, loop)
+        def work() -> Results:
+            results = self._commit(submissions, era, loop)
+            loop.call_soon_threadsafe(self._committed, submissions, results)
+            return results
+
+        return submit(work, self._writer.put)
 
     async def sync(self) -> None:
         """Wait until all that is committed by now is on disk."""
@@ -83,20 +95,19 @@ class Committer:
 
     async def erase(self, choose: Callable[[GraphView], Erasure]) -> Erased:
         """Nothing is committed between the choice and the erasing."""
-        loop = asyncio.get_running_loop()
+        work = partial(self._erase, choose, asyncio.get_running_loop())
         # Once asked for, it happens, whether or not the caller still waits.
-        return await asyncio.shield(loop.run_in_executor(self._writer, self._erase, choose, loop))
+        return await asyncio.shield(hand_over(work, self._writer.put))
 
     async def flush(self) -> None:
         """Finish all that is under way, and let the threads go."""
         if self._adding:
             await self._adding
-        await asyncio.wrap_future(self._writer.submit(lambda: None))
+        await hand_over(lambda: None, self._writer.put)
         if self._syncing:
             await self._syncing
-        self._writer.shutdown(wait=False)
-        self._syncer.shutdown(wait=False)
-        self._writer, self._syncer = _threads()
+        self._writer.let_go()
+        self._syncer.let_go()
 
     # In the writing thread.
 
@@ -111,13 +122,11 @@ class Committer:
                     replace(one, change=self.erasures.without_erased(one.change, self._store))
                     for one in submissions
                 ]
-            results = self._store.commit(submissions, sync=False)
+            return self._store.commit(submissions, sync=False)
         except Exception as error:
             failure = _as_store_error(error)
             loop.call_soon_threadsafe(self._set_error, failure)
             raise failure from failure.__cause__
-        loop.call_soon_threadsafe(self._committed, submissions, results)
-        return results
 
     def _erase(
         self, choose: Callable[[GraphView], Erasure], loop: asyncio.AbstractEventLoop
@@ -141,8 +150,7 @@ class Committer:
             del self._to_add[:_LARGEST_GROUP]
             submissions, futures = zip(*group, strict=True)
             try:
-                committing = self.commit(submissions, None, asyncio.get_running_loop())
-                results = await asyncio.wrap_future(committing)
+                results = await self.commit(submissions, None)
             except StoreError as error:
                 _fail(futures, error)
                 continue
@@ -191,7 +199,7 @@ class Committer:
             self._to_announce, self._to_acknowledge = [], []
             try:
                 if not self._store.is_synced:
-                    await asyncio.wrap_future(self._syncer.submit(self._store.sync))
+                    await hand_over(self._store.sync, self._syncer.put)
             except Exception as error:
                 failure = _as_store_error(error)
                 _fail((future for future, _ in waiting), failure)
@@ -208,16 +216,11 @@ class Committer:
             self._on_upset()
 
 
-async def accepted(committing: Future[Results]) -> None:
+async def accepted(committing: Future[Results] | asyncio.Future[Results]) -> None:
     """Wait for a commit, and raise if it refused a change."""
     for result in await asyncio.wrap_future(committing):
         if isinstance(result, InvalidChangeError):
             raise result
-
-
-def _threads() -> tuple[ThreadPoolExecutor, ThreadPoolExecutor]:
-    """Each starts when it first has work."""
-    return ThreadPoolExecutor(1, "store writer"), ThreadPoolExecutor(1, "store syncer")
 
 
 def _as_store_error(error: Exception) -> StoreError:

@@ -110,8 +110,10 @@ class Manager:
     async def wait_for(self, id: str) -> Node:
         """Wait until this node exists. Raises if the store cannot be written, or it is erased."""
         era = self.erasures.era
-        is_well = not self.store_error and not any(task.done() for task in self._tasks)
-        node = await self._awaited.next(id) if is_well else None
+        # A crowd shares one query. Alone, it is quicker to look at once.
+        is_shared = self._awaited.is_in_use and not self.store_error
+        is_shared = is_shared and not any(task.done() for task in self._tasks)
+        node = await self._awaited.next(id) if is_shared else None
         while node is None and (node := self.view().node(id)) is None:
             if self.erasures.took(id, after=era):
                 raise TourgraphError("that was forgotten before it was finished")
@@ -152,23 +154,22 @@ class Manager:
 
     # The rest serves the runners.
 
-    def commit(self, submissions: Sequence[Submission], era: int) -> Future[Results]:
-        """From any thread. It does not wait for the disk."""
+    def commit(self, submission: Submission, era: int) -> asyncio.Future[Results]:
+        """It does not wait for the disk."""
+        self._rewrite(submission.change)
+        return self._committer.commit([submission], era)
+
+    def commit_threadsafe(self, submissions: Sequence[Submission], era: int) -> Future[Results]:
         for submission in submissions:
             self._rewrite(submission.change)
-        return self._committer.commit(submissions, era, self._loop)
+        return self._committer.commit_threadsafe(submissions, era, self._loop)
 
     async def sync(self) -> None:
         await self._committer.sync()
 
     async def wait_to_run(self, module: Module, serial: int) -> None:
-        def may_run() -> bool:
-            if self.erasures.is_under_way or (module.background and self._turns):
-                return False
-            end = self.cleared_before(module)
-            return end == math.inf if module.waits_until_idle else serial < end
-
-        await self._until(may_run)
+        while not self._may_start(module, serial):
+            await self._next_progress()
 
     def cleared_before(self, module: Module) -> float:
         """The modules that it comes after have finished with all serials below this."""
@@ -178,6 +179,12 @@ class Manager:
     def progressed(self) -> None:
         self._progress.set()
         self._progress = asyncio.Event()
+
+    def _may_start(self, module: Module, serial: int) -> bool:
+        if self.erasures.is_under_way or (module.background and self._turns):
+            return False
+        end = self.cleared_before(module) if module.after else math.inf
+        return end == math.inf if module.waits_until_idle else serial < end
 
     def _rewrite(self, change: Change) -> None:
         if self.rewrite:

@@ -42,7 +42,8 @@ class Host(Protocol):
     store: Store
     erasures: Erasures
 
-    def commit(self, submissions: Sequence[Submission], era: int) -> Future[Results]: ...
+    def commit(self, submission: Submission, era: int) -> asyncio.Future[Results]: ...
+    def commit_threadsafe(self, submissions: Sequence[Submission], era: int) -> Future[Results]: ...
     async def sync(self) -> None: ...
     async def wait_to_run(self, module: Module, serial: int) -> None: ...
     def cleared_before(self, module: Module) -> float: ...
@@ -126,7 +127,8 @@ class Runner:
     async def _work_through(self, waiting: list[Node]) -> None:
         while batch := waiting[: self.module.batch_size]:
             await self._host.wait_to_run(self.module, batch[-1].stamp.serial)
-            if self._may_run_ahead and len(ready := self._ready_for_a_run(waiting)) > 1:
+            may_be_a_run = self._may_run_ahead and len(waiting) > 1
+            if may_be_a_run and len(ready := self._ready_for_a_run(waiting)) > 1:
                 await self._run_through(ready)
             else:
                 await self._handle(batch)
@@ -141,7 +143,8 @@ class Runner:
         """As if each node were handled alone, as far as one run gets."""
         self._check_era()
         steps = [(node, self._wants(node)) for node in nodes]
-        run = Run(self.module, self._host.store, partial(self._host.commit, era=self._era))
+        commit = partial(self._host.commit_threadsafe, era=self._era)
+        run = Run(self.module, self._host.store, commit)
         failure: Exception | None = None
         try:
             with self._timed():
@@ -261,7 +264,7 @@ class Runner:
 
     async def _commit(self, change: Change, batch: Sequence[Node], depth: int) -> None:
         output = Submission(change, self.module.name, depth + 1, batch[-1].stamp.serial)
-        await accepted(self._host.commit([output], self._era))
+        await accepted(self._host.commit(output, self._era))
 
 
 def _is_suspect(node: Node) -> bool:

@@ -1,7 +1,7 @@
 """What opening, recording and answering cost in a store of one working day, and in one of ten.
 
 The stores (see `scale_stores`) are made once, in some minutes, and take 4 GB of the cache folder.
-Each run works on fresh copies, so their files are in the system's cache.
+A figure is the median of three runs on fresh copies, whose files are in the system's cache.
 """
 
 import argparse
@@ -37,7 +37,7 @@ ROWS = {
     "search again": ("The same, asked again", "ms"),
     "answers memory": ("Memory after all answers, with models", "{:,.0f} MB"),
 }
-_OPENINGS = 5
+_RUNS = 3
 
 
 def probe(part: str, store: Path, clock: str, *rest: str) -> dict[str, float]:
@@ -61,19 +61,19 @@ def main() -> None:
     stores = [store_of_days(days) for days in DAYS]
     found: list[defaultdict[str, list[float]]] = [defaultdict(list) for _ in DAYS]
 
-    def measure(part: str, *rest: str) -> None:
+    def measure(stores: list[Path], part: str, *rest: str) -> None:
         # The stores take turns, so that a busy moment of the machine falls on both.
         for store, figures in zip(stores, found, strict=True):
             for name, value in probe(part, store, clock, *rest).items():
                 figures[name].append(value)
 
-    measure("ready")
-    with tempfile.TemporaryDirectory(dir=stores[0].parent) as scratch:
-        stores = [working_copy(store, Path(scratch) / store.name) for store in stores]
-        for _ in range(_OPENINGS):
-            measure("opening")
-        measure("answers")
-        measure("recording", str(LOUNGE))
+    measure(stores, "ready")
+    for _ in range(_RUNS):
+        with tempfile.TemporaryDirectory(dir=stores[0].parent) as scratch:
+            copies = [working_copy(store, Path(scratch) / store.name) for store in stores]
+            measure(copies, "opening")
+            measure(copies, "answers")
+            measure(copies, "recording", str(LOUNGE))
     rows = []
     for name, (title, form) in ROWS.items():
         one, ten = (statistics.median(figures[name]) for figures in found)

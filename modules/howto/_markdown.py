@@ -51,6 +51,7 @@ class _Draft:
     """The steps, unless there are numbered ones."""
     has_part: bool = False
     """A heading such as Procedure says that its bullets are more than a list of contents."""
+    has_prose: bool = False
     needs: list[str] = field(default_factory=list)
     cautions: list[str] = field(default_factory=list)
     also: list[str] = field(default_factory=list)
@@ -138,9 +139,12 @@ class _Reader:
             self._draft.cautions.append(re.sub(r"^\[!(\w+)\]", lambda m: f"{m[1].title()}:", text))
         elif _PART.fullmatch(text):
             self._lead_in = "steps"
+        elif text and not self._section:
+            self._draft.has_prose = True
 
 
-def procedures_in(text: str, file: Path) -> list[Procedure]:
+def procedures_in(text: str, file: Path) -> Iterator[Procedure | str]:
+    """A string says which heading was left out."""
     head = _FRONT_MATTER.match(text)
     named = re.search(r"^title:\W*(.*?)['\"]?$", head[0], re.MULTILINE) if head else None
     if head:
@@ -149,11 +153,12 @@ def procedures_in(text: str, file: Path) -> list[Procedure]:
     for block in SyntaxTreeNode(MarkdownIt().enable("table").parse(text)).children:
         reader.read(block)
     parents = {id(draft.parent) for draft in reader.drafts}
-    return [
-        _procedure(draft, file)
-        for draft in reader.drafts
-        if draft.steps or (draft.bullets and (draft.has_part or id(draft) not in parents))
-    ]
+    for draft in reader.drafts:
+        is_leaf = id(draft) not in parents
+        if draft.steps or (draft.bullets and (draft.has_part or is_leaf)):
+            yield _procedure(draft, file)
+        elif draft.has_prose and is_leaf and not draft.pddl:
+            yield f"{file}, line {draft.line}: “{draft.title}” has no list of steps; skipped"
 
 
 def _procedure(draft: _Draft, file: Path) -> Procedure:

@@ -78,7 +78,7 @@ def _read(file: Path, *, is_alone: bool) -> Iterator[Procedure | str]:
         yield f"{error}; skipped"
         return
     if file.name.lower().endswith(_MARKDOWN):
-        yield from (found := procedures_in(text, file))
+        yield from (found := list(procedures_in(text, file)))
         if not found:
             yield f"{file}: it has no list of steps; skipped"
         return

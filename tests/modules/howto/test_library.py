@@ -163,3 +163,13 @@ def test_any_markdown_gives_steps_or_an_error(tmp_path_factory, lines):
 def test_the_starter_library_is_whole():
     library = read_library()
     assert library.skipped == [] and len(library.procedures) > 30
+
+
+def test_a_heading_with_only_prose_is_named(tmp_path):
+    (file := tmp_path / "lab.md").write_text(
+        "# The lab\n\nWelcome.\n\n## Purpose\n\nTo be tidy.\n\n## Lock up\n\n1. Turn the key.\n\n"
+        "## Empty the trap\n\nOpen the valve, and wait until it is dry.\n"
+    )
+    library = read_library(file)
+    assert [procedure.title for procedure in library.procedures] == ["Lock up"]
+    assert library.skipped == [f"{file}, line 13: “Empty the trap” has no list of steps; skipped"]

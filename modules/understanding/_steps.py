@@ -23,6 +23,8 @@ _PHRASES = {
     "deny": rf"{_WAIT}(?: {_WAIT})*|not so fast",
     "repeat": r"where (?:were we|was i)|(?:which|what) step (?:is (?:this|it)|(?:are we|am i) on)",
     "previous_step": r"what was the (?:previous|last) (?:one|step)",
+    "count_steps": r"how many (?:more )?(?:steps|more)(?: are(?: there)?| do (?:i|we) have)?"
+    r"(?: left| to go| remain(?:ing)?| in (?:all|total))?|how much (?:more )?is left",
     "list_needs": r"what (?:things )?(?:do|did|will) (?:i|we) need(?: for (?:this|that|it))?",
 }
 _FROM_THE_START = re.compile(

@@ -62,6 +62,10 @@ class Lesson:
             return self._say(["I am still thinking about the steps"], awaits=None)
         if act == "go_to_step":
             return self._jump(int(intent.mentions[0].text) - 1)
+        if act == "count_steps":
+            left = len(self._steps) - position - 1
+            rest = f"so {counted(left, 'step')} to go after it" if left else "the last"
+            return self._say([f"this is step {position + 1} of {len(self._steps)}, {rest}"])
         if act == "list_needs":
             every = self._needs(len(self._plan.attributes["needs"]))
             return self._say([every or "these steps come with no list of what you need"])

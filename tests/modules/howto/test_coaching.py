@@ -114,6 +114,15 @@ async def test_any_step_and_the_needs_can_be_asked_for(start):
         assert "Step" not in await say(runtime, "where were we", conversation="other")
 
 
+async def test_the_steps_that_are_left_are_counted(start):
+    async with start() as runtime:
+        turns = "How many steps are left?", "next", "how many more", "next", "how much is left"
+        _, first, _, second, _, last = await say(runtime, ASKED, *turns)
+        assert first == "This is step 1 of 3, so 2 steps to go after it."
+        assert second == "This is step 2 of 3, so 1 step to go after it."
+        assert last == "This is step 3 of 3, the last."
+
+
 async def test_other_questions_are_answered_while_it_thinks(start):
     model = ScriptedModel(BUILT)
     model.may_reply.clear()

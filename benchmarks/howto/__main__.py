@@ -14,7 +14,9 @@ from statistics import fmean
 
 from benchmarks.common import SHARED, print_table, read_rows
 from benchmarks.howto import measures
+from graph_store import TourgraphError
 from modules.howto import formal
+from modules.services.language_models import open_language_model
 
 DATA = SHARED / "data/howto"
 SOURCES = ("alfred_l", "openpi", "proc2pddl", "wikihow", "all tasks")
@@ -119,6 +121,11 @@ def main() -> None:
     parser.add_argument("--bertscore", action="store_true")
     parser.add_argument("--judge", metavar="SPEC", help="a language model that compares the texts")
     options = parser.parse_args()
+    try:  # Better now than after all the planning.
+        if options.judge and open_language_model(options.judge) is None:
+            parser.error("the judge must be a language model")
+    except TourgraphError as error:
+        parser.error(str(error))
     python = shlex.quote(sys.executable)
     plain = f'{python} -m agent.cli "$@" --planner {options.planner} --conceptnet '
     plain += shlex.quote(str(DATA / "conceptnet/household.tsv.gz"))

@@ -29,10 +29,15 @@ async def console_page(origin, **options):
             page.set_default_timeout(60_000)
             errors, addresses = [], []
             page.on("pageerror", lambda error: errors.append(error.stack))
-            page.on("console", lambda line: line.type == "error" and errors.append(line.text))
+            page.on(
+                "console",
+                lambda line: (
+                    line.type == "error" and errors.append((line.text, line.location["url"]))
+                ),
+            )
             page.on("request", lambda request: addresses.append(request.url))
             yield page
-            assert errors == []
+            assert errors == [], errors  # pytest shows no values outside test files.
             assert [url for url in addresses if not url.startswith(f"{origin}/")] == []
         finally:
             await browser.close()

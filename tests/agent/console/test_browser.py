@@ -189,6 +189,7 @@ async def test_a_question_is_spoken_and_then_forgotten(page):
     await page.evaluate("() => window.heard")
     await button(page, "Speak a question").click()
     await expect(page.locator(".turn.robot")).to_contain_text("kitchen")
+    await expect(page.get_by_text("Check any answer")).to_be_hidden()
 
     await button(page, "Forget conversation").click()
     await button(page, "Forget").click()

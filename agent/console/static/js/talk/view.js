@@ -86,15 +86,14 @@ export function talkView() {
 
   const ask = guarded(async (text) => {
     if (pending || !text) return;
-    const conversation = name;
     pending = { name, text, after: turns.length };
     [input.value, status.textContent, send.ariaDisabled] = ["", "", true];
     drawLog();
     try {
-      const reply = await post("/api/ask", { text, conversation, mode: mode.value, speak: state.robot && speak.input.checked });
+      const reply = await post("/api/ask", { text, conversation: name, mode: mode.value, speak: state.robot && speak.input.checked });
       announcer.textContent = reply.text;
       await reload();
-      if (conversation === name) openEvidence(reply.id, false);
+      if (turns.some(({ id }) => id === reply.id)) openEvidence(reply.id, false);
     } catch (error) {
       input.value ||= text;
       throw error;

@@ -25,6 +25,7 @@ _USER = "nao"
 # A qi message: magic, id, size, version, type, flags, service, object and action.
 _HEADER = struct.Struct("<4sIIHBBIII")
 _ERROR = 3
+_GREETING_SECONDS = 10.0
 
 
 class Gateway:
@@ -87,18 +88,22 @@ class Gateway:
             client.close()
 
     async def _relay(self, reader: asyncio.StreamReader, client: asyncio.StreamWriter) -> None:
-        login = b""
-        if self._password is not None:
-            header = await reader.readexactly(_HEADER.size)
-            login = header + await reader.readexactly(min(_HEADER.unpack(header)[2], 2**16))
-            if not (
-                _holds(login, "auth_user", _USER) and _holds(login, "auth_token", self._password)
-            ):
-                client.write(_refusal(header))
-                return
+        greeting = await _message(reader)
+        if self._password is not None and not (
+            _holds(greeting, "auth_user", _USER) and _holds(greeting, "auth_token", self._password)
+        ):
+            client.write(_refusal(greeting[: _HEADER.size]))
+            return
         replies, inner = await asyncio.open_connection(HOST, self._inner_port, limit=2**20)
-        inner.write(login)
-        await asyncio.gather(self._copy(reader, inner), self._copy(replies, client))
+        try:
+            # qi's server may never answer anybody again if a client hangs up before this reply.
+            inner.write(greeting)
+            welcome = await asyncio.wait_for(_message(replies), _GREETING_SECONDS)
+            await self._flowing.wait()
+            client.write(welcome)
+            await asyncio.gather(self._copy(reader, inner), self._copy(replies, client))
+        finally:
+            inner.transport.abort()
 
     async def _copy(self, source: asyncio.StreamReader, sink: asyncio.StreamWriter) -> None:
         with suppress(OSError):
@@ -107,6 +112,12 @@ class Gateway:
                 sink.write(data)
                 await sink.drain()
         sink.transport.abort()
+
+
+async def _message(source: asyncio.StreamReader) -> bytes:
+    """One of a handshake, which is short."""
+    header = await source.readexactly(_HEADER.size)
+    return header + await source.readexactly(min(_HEADER.unpack(header)[2], 2**16))
 
 
 def _string(text: str) -> bytes:

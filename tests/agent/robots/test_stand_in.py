@@ -2,11 +2,13 @@ import asyncio
 import io
 import math
 import signal
+import socket
 import subprocess
 import sys
 import time
 from contextlib import aclosing
 from pathlib import Path
+from urllib.parse import urlsplit
 
 import numpy as np
 import pytest
@@ -132,6 +134,24 @@ def test_senseless_orders_are_refused_and_it_carries_on(stand_in, small_tour):
         with pytest.raises(RobotError, match=message):
             order()
     assert stand_in.state().moment == 0
+
+
+async def test_clients_that_hang_up_after_their_greeting_do_no_harm(connect):
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        connecting = asyncio.create_task(connect(f"tcp://127.0.0.1:{listener.getsockname()[1]}"))
+        with (await asyncio.to_thread(listener.accept))[0] as client:
+            greeting = client.recv(2**16)
+        with pytest.raises(RobotError):
+            await connecting
+    with StandIn() as stand_in:
+        for number in range(2000):
+            with socket.create_connection(("127.0.0.1", urlsplit(stand_in.url).port)) as client:
+                client.sendall(greeting)
+                time.sleep(number % 10 / 10_000)
+            time.sleep(0.001)
+        pepper = await connect(stand_in.url)
+        assert "speech" in pepper.abilities
+        await pepper.close()
 
 
 def test_a_port_that_is_taken_is_reported(stand_in):

@@ -12,7 +12,7 @@ import tempfile
 import threading
 import time
 from collections.abc import Coroutine
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -35,6 +35,7 @@ class Gateway:
         self._clients: set[asyncio.StreamWriter] = set()
         self._flowing = asyncio.Event()
         self._flowing.set()
+        self._one_handshake = asyncio.Lock()
         self._down_until = 0.0
         tls = None if password is None else _self_signed()
         self._loop = asyncio.new_event_loop()
@@ -94,16 +95,17 @@ class Gateway:
         ):
             client.write(_refusal(greeting[: _HEADER.size]))
             return
-        replies, inner = await asyncio.open_connection(HOST, self._inner_port, limit=2**20)
-        try:
-            # qi's server may never answer anybody again if a client hangs up before this reply.
-            inner.write(greeting)
-            welcome = await asyncio.wait_for(_message(replies), _GREETING_SECONDS)
+        with ExitStack() as stack:
+            # qi's server may never answer again if a client hangs up before its welcome, or if
+            # many hang up at once.
+            async with self._one_handshake:
+                replies, inner = await asyncio.open_connection(HOST, self._inner_port, limit=2**20)
+                stack.callback(inner.transport.abort)
+                inner.write(greeting)
+                welcome = await asyncio.wait_for(_message(replies), _GREETING_SECONDS)
             await self._flowing.wait()
             client.write(welcome)
             await asyncio.gather(self._copy(reader, inner), self._copy(replies, client))
-        finally:
-            inner.transport.abort()
 
     async def _copy(self, source: asyncio.StreamReader, sink: asyncio.StreamWriter) -> None:
         with suppress(OSError):

@@ -16,6 +16,7 @@ from benchmarks.common import SHARED, print_table, read_rows
 from benchmarks.howto import measures
 from graph_store import TourgraphError
 from modules.howto import formal
+from modules.protocols.language import LanguageModel
 from modules.services.language_models import open_language_model
 
 DATA = SHARED / "data/howto"
@@ -110,6 +111,16 @@ def _by_source(cases: list[dict], values: list[float]) -> list[str]:
     return [f"{fmean(group):.3f}" if group else "" for group in groups]
 
 
+def _judge(spec: str) -> LanguageModel:
+    try:
+        model = open_language_model(spec)
+    except TourgraphError as error:
+        raise argparse.ArgumentTypeError(str(error)) from None
+    if model is None:
+        raise argparse.ArgumentTypeError("the judge must be a language model")
+    return model
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--cases", type=Path, default=DATA / "val.jsonl.gz")
@@ -119,13 +130,10 @@ def main() -> None:
     parser.add_argument("--replies", type=Path, help="keep the replies here, or reuse those here")
     parser.add_argument("--meteor", action="store_true")
     parser.add_argument("--bertscore", action="store_true")
-    parser.add_argument("--judge", metavar="SPEC", help="a language model that compares the texts")
+    parser.add_argument(
+        "--judge", type=_judge, metavar="SPEC", help="a language model that compares the texts"
+    )
     options = parser.parse_args()
-    try:  # Better now than after all the planning.
-        if options.judge and open_language_model(options.judge) is None:
-            parser.error("the judge must be a language model")
-    except TourgraphError as error:
-        parser.error(str(error))
     python = shlex.quote(sys.executable)
     plain = f'{python} -m agent.cli "$@" --planner {options.planner} --conceptnet '
     plain += shlex.quote(str(DATA / "conceptnet/household.tsv.gz"))

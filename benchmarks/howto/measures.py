@@ -6,7 +6,6 @@ from collections.abc import Sequence
 
 import prompts
 from modules.protocols.language import ChatRequest, LanguageModel, Message
-from modules.services.language_models import open_language_model
 
 
 class _NoSynonyms:
@@ -56,13 +55,10 @@ def bertscore(references: Sequence[str], texts: Sequence[str]) -> list[float]:
 
 
 def wins(
-    spec: str | None, titles: Sequence[str], texts: Sequence[str], rivals: Sequence[str]
+    model: LanguageModel, titles: Sequence[str], texts: Sequence[str], rivals: Sequence[str]
 ) -> list[float]:
     """1 for a win and 0 for a loss. Each pair is shown in both orders, so a judge who always
     likes the first text gives 0.5."""
-    model = open_language_model(spec)
-    if model is None:
-        sys.exit("the judge must be a language model")
 
     async def judge_all() -> list[float]:
         await model.load()

@@ -1,4 +1,4 @@
-"""One thread that works in order. An executor's hand-over costs as much as a small commit does."""
+"""One thread that works in order, without the locks and the future that an executor adds."""
 
 import threading
 from queue import SimpleQueue

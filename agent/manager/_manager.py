@@ -110,10 +110,9 @@ class Manager:
     async def wait_for(self, id: str) -> Node:
         """Wait until this node exists. Raises if the store cannot be written, or it is erased."""
         era = self.erasures.era
+        is_well = not self.store_error and not any(task.done() for task in self._tasks)
         # A crowd shares one query. Alone, it is quicker to look at once.
-        is_shared = self._awaited.is_in_use and not self.store_error
-        is_shared = is_shared and not any(task.done() for task in self._tasks)
-        node = await self._awaited.next(id) if is_shared else None
+        node = await self._awaited.next(id) if is_well and self._awaited.is_in_use else None
         while node is None and (node := self.view().node(id)) is None:
             if self.erasures.took(id, after=era):
                 raise TourgraphError("that was forgotten before it was finished")
@@ -168,8 +167,7 @@ class Manager:
         await self._committer.sync()
 
     async def wait_to_run(self, module: Module, serial: int) -> None:
-        while not self._may_start(module, serial):
-            await self._next_progress()
+        await self._until(partial(self._may_start, module, serial))
 
     def cleared_before(self, module: Module) -> float:
         """The modules that it comes after have finished with all serials below this."""
@@ -183,7 +181,7 @@ class Manager:
     def _may_start(self, module: Module, serial: int) -> bool:
         if self.erasures.is_under_way or (module.background and self._turns):
             return False
-        end = self.cleared_before(module) if module.after else math.inf
+        end = self.cleared_before(module)
         return end == math.inf if module.waits_until_idle else serial < end
 
     def _rewrite(self, change: Change) -> None:

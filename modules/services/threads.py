@@ -55,10 +55,8 @@ def hand_over(
             outcome = partial(succeed, work())
         except BaseException as error:
             outcome = partial(fail, error)
-        try:
+        with suppress(RuntimeError):  # The loop has closed.
             loop.call_soon_threadsafe(outcome)
-        except RuntimeError:
-            return  # The loop has closed.
 
     start(run)
     return future

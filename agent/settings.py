@@ -79,6 +79,7 @@ class HowToSettings(_Section):
     library: Path | None = None
     conceptnet: Path | None = None
     planner: Literal["direct", "digger"] = "direct"
+    use_llm: bool = False
     deadline: float = Field(default=300.0, gt=0)
 
 

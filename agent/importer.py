@@ -5,14 +5,20 @@ from collections.abc import Callable, Iterator
 from dataclasses import asdict, dataclass, replace
 
 from agent.manager import Manager
-from agent.observations import observation_change
-from agent.recordings import Moment, Problem, Recording, RecordingError
+from agent.observations import reading_change
+from agent.odometry import Fault, OdometryFilter, Reading
+from agent.recordings import Problem, Recording, RecordingError
 from graph_store import Change, Node, NodeType, node_id
 from modules.protocols.places import place_name
 from modules.services.threads import in_thread
 
 AUTHOR = "import"
 _MOMENTS_PER_CHANGE, _BYTES_PER_CHANGE = 500, 8_000_000
+_FAULTS: dict[Fault, str] = {
+    "outlier": "the pose is far from those around it, and was left out",
+    "restart": "the odometry starts again; the jump is not counted as distance",
+    "dropout": "the odometry comes back after a dropout; the way meanwhile is not counted",
+}
 
 
 @dataclass(frozen=True)
@@ -35,7 +41,7 @@ async def import_recording(
     report: Callable[[Progress | Problem], None] = lambda _: None,
 ) -> Imported:
     """Return when every module has finished with the tour."""
-    first_seq, items = manager.view().seq, recording.read()
+    first_seq, items = manager.view().seq, _readings(recording)
     tour: Node | None = None
     shift = ended_at = 0.0
     done = 0
@@ -46,11 +52,12 @@ async def import_recording(
                 report(item)
                 continue
             if tour is None:
-                tour = await _start_tour(manager, recording, item.time)
+                tour = await _start_tour(manager, recording, item.moment.time)
                 # A time without a zone is another instant on a host in another zone.
-                shift = tour.observed_at - item.time
-            moment = replace(item, time=item.time + shift)
-            change.extend(observation_change(tour, moment))
+                shift = tour.observed_at - item.moment.time
+            moment, since = replace(item.moment, time=item.moment.time + shift), item.missing_since
+            since = None if since is None else since + shift
+            change.extend(reading_change(tour, replace(item, moment=moment, missing_since=since)))
             if moment.place:
                 name = place_name(tour.id, moment.place, moment.time)
                 before = manager.view().history(name.id)
@@ -69,13 +76,31 @@ async def import_recording(
     return Imported(tour.id, manager.view().seq > first_seq)
 
 
-def _next_chunk(items: Iterator[Moment | Problem]) -> list[Moment | Problem]:
-    chunk: list[Moment | Problem] = []
+def _readings(recording: Recording) -> Iterator[Reading | Problem]:
+    odometry, start, last_fault = OdometryFilter(), None, None
+
+    def filtered() -> Iterator[Reading | Problem]:
+        for item in recording.read():
+            yield from [item] if isinstance(item, Problem) else odometry.feed(item)
+        yield from odometry.flush()
+
+    for item in filtered():
+        if isinstance(item, Reading):
+            start = item.moment.time if start is None else start
+            if item.fault and item.fault != last_fault:
+                yield Problem(f"{item.moment.time - start:.1f} s in", _FAULTS[item.fault])
+            if item.fault or item.moment.pose:
+                last_fault = item.fault
+        yield item
+
+
+def _next_chunk(items: Iterator[Reading | Problem]) -> list[Reading | Problem]:
+    chunk: list[Reading | Problem] = []
     size = 0
     for item in items:
         chunk.append(item)
-        if isinstance(item, Moment):
-            size += len(item.image or b"") + len(item.depth or b"")
+        if isinstance(item, Reading):
+            size += len(item.moment.image or b"") + len(item.moment.depth or b"")
         if len(chunk) >= _MOMENTS_PER_CHANGE or size >= _BYTES_PER_CHANGE:
             break
     return chunk

@@ -3,8 +3,24 @@
 from dataclasses import asdict
 from typing import Any
 
+from agent.odometry import Reading
 from agent.recordings import Moment
 from graph_store import Change, Edge, Node, NodeType, Relation, node_id
+
+
+def reading_change(tour: Node, reading: Reading, **pose_attributes: Any) -> Change:
+    """The moment in its odometry frame, after the gap that a dropout left."""
+    moment, since = reading.moment, reading.missing_since
+    if reading.frame:
+        pose_attributes["frame"] = reading.frame
+    change = observation_change(tour, moment, pose_attributes=pose_attributes)
+    if since is not None:
+        id = node_id(NodeType.GAP, tour.id, "link", round(since - tour.observed_at, 4))
+        span = {"ended_at": moment.time}
+        change.nodes.append(
+            Node(id, NodeType.GAP, "link", observed_at=since, tour=tour.id, attributes=span)
+        )
+    return change
 
 
 def observation_change(

@@ -2,7 +2,7 @@
 
 import asyncio
 import time
-from collections.abc import AsyncGenerator, AsyncIterator, Sequence
+from collections.abc import AsyncGenerator, AsyncIterator, Callable, Sequence
 from contextlib import aclosing
 from dataclasses import dataclass
 
@@ -11,7 +11,7 @@ from graph_store import Memory, Visits
 from modules.protocols.robot import Robot, RobotError
 from modules.protocols.speech import Hypothesis, Recognizer
 from modules.services.site import robot_name
-from modules.services.speech import wait_for_speech
+from modules.services.speech import Speech, wait_for_speech
 
 _DEAD_MICROPHONE = 8.0
 """Seconds without any sound data."""
@@ -65,11 +65,23 @@ class Ears:
             times = began_at, speech.ended_at, closed_at, time.monotonic()
             return Heard(hypotheses, speech.audio, *times)
 
-    async def overhear(self) -> AsyncGenerator[list[Hypothesis], None]:
-        """Listens for "stop". The microphone stays open, so that none is lost between two."""
+    async def overhear(
+        self, on_voice: Callable[[float], None]
+    ) -> AsyncGenerator[list[Hypothesis], None]:
+        """Each utterance, with the microphone open in between so that none is lost.
+
+        `on_voice` gets the time of the latest voiced sound, while the person is still speaking.
+        """
+
+        async def watched(speech: Speech) -> AsyncIterator[bytes]:
+            async for chunk in speech:
+                on_voice(speech.ended_at)
+                yield chunk
+
         async with aclosing(self._robot.microphone()) as microphone:
             while speech := await wait_for_speech(_alive(microphone), patience=None):
-                yield await self._recognizer.recognize(speech, ("stop",))
+                on_voice(speech.ended_at)
+                yield await self._recognizer.recognize(watched(speech), ("stop",))
 
 
 async def _alive(chunks: AsyncIterator[bytes]) -> AsyncIterator[bytes]:

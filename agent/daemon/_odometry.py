@@ -4,17 +4,10 @@ import io
 from typing import Any
 
 from modules.protocols.robot import Capture
-from modules.services.wayfinding.ground_poses import is_jump
 
 _STILL = 0.01
 _CHANGED_SHARE, _CHANGED_GREY = 0.35, 12
 _CHANGES_WHILE_STILL = 4
-
-
-def has_jumped(before: Capture, after: Capture, seconds: float) -> bool:
-    if not before.odometry or not after.odometry:
-        return False
-    return is_jump(before.odometry, after.odometry, seconds)
 
 
 class StuckOdometry:

@@ -40,7 +40,13 @@ def asks_to_stop(hypotheses: Sequence[Hypothesis], own_sentences: Sequence[str])
     return False
 
 
-def asks_to_halt(hypotheses: Sequence[Hypothesis], own_sentences: Sequence[str]) -> bool:
-    """While it drives, more words count, in any reading that is not its own voice."""
+def has_other_voice(hypotheses: Sequence[Hypothesis], own_sentences: Sequence[str]) -> bool:
+    """Whether someone spoke over the robot: a stop word, or words that are none of its own."""
     readings = (each.text for each in hypotheses if not is_echo(each.text, own_sentences))
-    return asks_to_stop(hypotheses, own_sentences) or any(map(says_stop, readings))
+    if asks_to_stop(hypotheses, own_sentences) or any(map(says_stop, readings)):
+        return True
+    own = {word for sentence in own_sentences for word in plain_words(sentence)}
+    said = plain_words(hypotheses[0].text) if hypotheses else []
+    others = [word for word in said if not any(ratio(word, mine) >= 75 for mine in own)]
+    # The recogniser gets one word of the robot's own sentence wrong now and then.
+    return len(others) >= 2 or 0 < len(said) <= 2 * len(others)

@@ -11,12 +11,12 @@ from dataclasses import replace
 from typing import Any, TypeVar
 
 from agent.daemon._ears import Ears, Heard
-from agent.daemon._own_voice import asks_to_halt, asks_to_stop, is_echo
+from agent.daemon._own_voice import asks_to_stop, has_other_voice, is_echo
 from agent.daemon._remarks import Remarks
 from agent.daemon._speaker import Speaker
 from agent.runtime import Reply, Runtime
 from graph_store import Change, StoreError, TourgraphError
-from modules.driving import TOLD_TO_STOP
+from modules.driving import HEARD_SOMEONE, TOLD_TO_STOP
 from modules.protocols.driving import HALT_TOPIC
 from modules.protocols.plans import running_plans
 from modules.protocols.robot import Expression, Robot, RobotError
@@ -30,7 +30,8 @@ _ECHO_SECONDS = 4.0
 _REST_AFTER_FAILURE = 5.0
 _BETWEEN_DRIVES = 1.5
 """Seconds. A "stop" that is said as one leg ends must still halt the next."""
-_GONE_DEAF = "I cannot hear any more. If you send me on, touch my head to make me stand."
+_OWN_SOUND = 0.8
+"""Seconds for which its own voice still arrives, through the room and the network."""
 _GOODBYE = re.compile(r"\b(good ?)?bye\b", re.IGNORECASE)
 
 
@@ -54,7 +55,7 @@ class VoiceLoop:
         self._tapped = asyncio.Event()
         self._expects_reply = False
         self._conversation: str | None = None
-        self._last_turn = 0.0
+        self._last_turn = self._next_leg_by = 0.0
         self.problem: str | None = None
         """Why it cannot hear, if it cannot."""
 
@@ -96,12 +97,16 @@ class VoiceLoop:
 
     @property
     def _busy(self) -> tuple[asyncio.Event, ...]:
-        """While one of these is set, it listens only for "stop"."""
+        """While one of these is set, it listens only for a reason to stop."""
         return self._speaker.speaking, self._pilot.under_way
 
     @property
     def _is_driving(self) -> bool:
         return self._pilot.under_way.is_set()
+
+    @property
+    def _may_be_moving(self) -> bool:
+        return self._is_driving or time.monotonic() < self._next_leg_by
 
     @property
     def _is_hands_free(self) -> bool:
@@ -212,6 +217,7 @@ class VoiceLoop:
             while any(event.is_set() for event in self._busy):
                 if self._is_driving:
                     await self._pilot.at_rest.wait()
+                    self._next_leg_by = time.monotonic() + _BETWEEN_DRIVES
                     await _unless(asyncio.sleep(_BETWEEN_DRIVES), self._tapped, *self._busy)
                 await self._speaker.quiet.wait()
 
@@ -225,19 +231,27 @@ class VoiceLoop:
                 await self._overhear()
             except TourgraphError as error:
                 if self._is_driving and not self.problem and self._robot.abilities:
-                    self._halt(_GONE_DEAF)
-                    self._speaker.say(_GONE_DEAF)
+                    self._halt(warning := _gone_deaf(self._robot))
+                    self._speaker.say(warning)
                 self._cannot_hear(error)
             await asyncio.sleep(1)
 
     async def _overhear(self) -> None:
-        async with aclosing(self._ears.overhear()) as overheard:
+        async with aclosing(self._ears.overhear(self._on_voice)) as overheard:
             async for hypotheses in overheard:
-                asks = asks_to_halt if self._is_driving else asks_to_stop
-                if asks(hypotheses, tuple(self._speaker.recent)):
+                own = tuple(self._speaker.recent)
+                if asks_to_stop(hypotheses, own):
                     self._halt(TOLD_TO_STOP)
                     self._expects_reply = False
                     await self._speaker.interrupt()
+                elif self._may_be_moving and has_other_voice(hypotheses, own):
+                    self._halt(HEARD_SOMEONE)
+
+    def _on_voice(self, time: float) -> None:
+        """The wheels stop at the first sound, since a warning may take seconds to say."""
+        is_own = self._speaker.speaking.is_set() or time < self._speaker.ended_at + _OWN_SOUND
+        if self._may_be_moving and not is_own:
+            self._halt(HEARD_SOMEONE)
 
     def _cannot_hear(self, error: TourgraphError) -> None:
         if self.problem != str(error):
@@ -247,6 +261,11 @@ class VoiceLoop:
     async def _show(self, expression: Expression) -> None:
         with suppress(RobotError):
             await self._robot.show(expression)
+
+
+def _gone_deaf(robot: Robot) -> str:
+    how = "touch my head to" if "touch" in robot.abilities else "only my operator's console can"
+    return f"I cannot hear any more. If you send me on, {how} make me stand."
 
 
 async def _unless(work: Coroutine[Any, Any, T], *events: asyncio.Event) -> T | None:

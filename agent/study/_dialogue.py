@@ -126,7 +126,9 @@ async def hold(
 
     dialogue.state, dialogue.is_aloud = "unfinished", bool(daemon.link)
     save()
-    how = "Tap the robot's head before you speak." if daemon.link else "Type what you want to say."
+    how = "Speak to the robot." if daemon.link else "Type what you want to say."
+    if daemon.link and "touch" in daemon.link.robot.abilities:
+        how = "Tap the robot's head before you speak."
     screen.show(
         "Talk with the robot about the tour, as if you had not talked before. Ask at least five"
         f" questions. {how} Type done when you have finished."

@@ -27,7 +27,7 @@ from modules.protocols.dialogue import (
 from modules.protocols.errors import ServiceUnavailableError
 from modules.protocols.intent import STEERING_ACTS, Intent
 from modules.protocols.module import Module
-from modules.protocols.proposals import propose
+from modules.protocols.proposals import needs_approval, propose
 from modules.services.encoder import Encoder
 from modules.services.names import ThingMatcher
 from modules.services.sight.search import Search
@@ -107,7 +107,7 @@ class Answers(Module):
 
     def _change(self, question: Question, reply: Answer) -> Change:
         utterance, change = question.situation.utterance, reply.change or Change()
-        if reply.change and utterance.attributes.get("is_visitor"):
+        if reply.change and needs_approval(utterance):
             proposal = propose(utterance, question.intent.text or reply.text, change)
             text = "Thank you. I will take that in once my operator has approved it."
             change, reply = Change([proposal]), Answer(text, keeps_focus=True)

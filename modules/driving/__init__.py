@@ -2,6 +2,6 @@
 
 from modules.driving._module import Driving
 from modules.driving._pilot import Pilot
-from modules.driving._stopping import TOLD_TO_STOP, says_stop
+from modules.driving._stopping import HEARD_SOMEONE, TOLD_TO_STOP, says_stop
 
-__all__ = ["TOLD_TO_STOP", "Driving", "Pilot", "says_stop"]
+__all__ = ["HEARD_SOMEONE", "TOLD_TO_STOP", "Driving", "Pilot", "says_stop"]

@@ -10,7 +10,7 @@ from typing import Any
 from graph_store import Change, GraphView, Node, NodeType, Tour, Visits
 from modules.driving._errors import CannotDriveError
 from modules.driving._pilot import Pilot
-from modules.driving._stopping import TOLD_TO_STOP
+from modules.driving._stopping import HEARD_SOMEONE
 from modules.protocols.dialogue import Kind
 from modules.protocols.driving import DRIVING, Goal, Point
 from modules.protocols.plans import (
@@ -87,8 +87,9 @@ class Journey:
     ) -> Change:
         """Set off, or ask what it must know first. `cause` gets the reply or remark."""
         if ordered_at < self.pilot.halted_at:
-            is_reply = cause.type == NodeType.UTTERANCE
-            return self.end("stopped", TOLD_TO_STOP, cause if is_reply else None, is_told=True)
+            reason = self.pilot.halted_for
+            is_said = cause.type == NodeType.UTTERANCE or reason == HEARD_SOMEONE
+            return self.end("stopped", reason, cause if is_said else None, is_told=True)
         try:
             if obstacle := await self.pilot.obstacle():
                 return self.end("failed", obstacle, cause)

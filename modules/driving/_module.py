@@ -8,7 +8,7 @@ from graph_store import Change, GraphView, Node, NodeType
 from modules.driving._journeys import MOTION, NEW_ORDER, NO_WHEELS, Journey
 from modules.driving._pilot import Pilot
 from modules.driving._replies import NOT_FROM_AFAR, Turn, is_from_afar
-from modules.driving._stopping import TOLD_TO_STOP, says_stop
+from modules.driving._stopping import HEARD_SOMEONE, TOLD_TO_STOP, says_stop
 from modules.protocols.addressee import ends_plans, is_for
 from modules.protocols.dialogue import apology, interrupted, is_from_person, utterance_behind
 from modules.protocols.driving import DRIVING, Goal, is_drive_request
@@ -111,8 +111,8 @@ class Driving(Module):
             memory = self._pilot.reckoning.memory.read(journey.graph)
             place = memory.places.get(Goal.of(journey.request).place or "")
             reason = f"We are in {name_of(place)}." if place else "We are there."
-        # Whoever stopped it can see that it stands.
-        is_told = result == "stopped"
+        # Whoever stopped it can see that it stands, but a passer-by did not mean to.
+        is_told = result == "stopped" and reason != HEARD_SOMEONE
         return journey.end(result, reason, None if is_told else outcome, is_told=is_told)
 
     async def _on_request(self, request: Node, graph: GraphView) -> Change:

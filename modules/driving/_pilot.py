@@ -52,6 +52,7 @@ class Pilot:
         self.at_rest.set()
         self.halted_at = -math.inf
         """What was ordered before this time does not start."""
+        self.halted_for = TOLD_TO_STOP
         self._channel = channel
         self._speed = speed
         self._connection: _Connection | None = None
@@ -81,11 +82,12 @@ class Pilot:
 
     def halt(self, reason: str) -> None:
         """It waits for nothing."""
-        self.refuse_orders_before(time.time())
+        self.refuse_orders_before(time.time(), reason)
         self._cut("stopped", reason)
 
-    def refuse_orders_before(self, when: float) -> None:
-        self.halted_at = max(self.halted_at, when)
+    def refuse_orders_before(self, when: float, reason: str = TOLD_TO_STOP) -> None:
+        if when > self.halted_at:
+            self.halted_at, self.halted_for = when, reason
 
     def retire(self) -> None:
         self.refuse_orders_before(math.inf)
@@ -130,7 +132,7 @@ class Pilot:
         self._steering = asyncio.create_task(self._steer(self._connection, motion))
         self._motion = asyncio.create_task(self._finish(self._connection, motion, self._steering))
         if motion.attributes["ordered_at"] < self.halted_at:
-            self._cut("stopped", TOLD_TO_STOP)
+            self._cut("stopped", self.halted_for)
         return True
 
     def _cut(self, result: Result, reason: str) -> None:

@@ -5,7 +5,8 @@ import re
 from modules.services.names.words import plain_words
 
 TOLD_TO_STOP = "I was told not to go on."
-"""It has no word that would halt the robot if it heard itself."""
+HEARD_SOMEONE = "I heard someone speak, so I am not going on."
+"""Neither has a word that would halt the robot if it heard itself."""
 
 _ANYWHERE = re.compile(
     r"(?<!dont )(?<!not )\b(?:stop+|halt|freeze|whoa|woah|abort|stand still|(?:watch|look) out"

@@ -1,9 +1,15 @@
-"""A visitor's correction, kept apart from the graph's facts until the operator approves it."""
+"""A stranger's correction, kept apart from the graph's facts until the operator approves it."""
 
 from dataclasses import asdict, replace
 from typing import Any
 
 from graph_store import Change, Edge, GraphView, Node, NodeType, TourgraphError
+
+
+def needs_approval(utterance: Node) -> bool:
+    """Anyone can speak to the robot. Only on a tour is the speaker taken for its guide."""
+    said = utterance.attributes
+    return bool(said.get("is_visitor") or (said.get("is_spoken") and not utterance.tour))
 
 
 def propose(utterance: Node, summary: str, change: Change) -> Node:

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from graph_store import Change, GraphView, Memory, Node, NodeType
-from modules.protocols.proposals import propose, waiting_proposals
+from modules.protocols.proposals import needs_approval, propose, waiting_proposals
 from modules.services.things import present_things, state_words, things_change, told, whereabouts
 from modules.tasks.acting._scenes import AGENT
 from verbalizer.voice import say
@@ -50,7 +50,7 @@ class Ledger:
         self.things[id] = self._told[id] = told(self.things[id], utterance, self._memory, **changes)
 
     def waits_for_approval(self, cause: Node) -> bool:
-        return bool(self._unapproved or (self._told and cause.attributes.get("is_visitor")))
+        return bool(self._unapproved or (self._told and needs_approval(cause)))
 
     def change(self, cause: Node) -> Change:
         needed = {  # They are forgotten with the turn that needed them.

@@ -7,6 +7,7 @@ from graph_store import Node
 from modules.protocols.intent import Intent
 from modules.services.names import linker_of
 from modules.services.things import STATE_PAIRS, put_at, the, with_state
+from modules.protocols.proposals import needs_approval
 from modules.tasks.acting._choices import picks_one
 from modules.tasks.acting._command import names_of_things, things_called
 from modules.tasks.acting._reports import Report, opposite, read_report
@@ -236,7 +237,7 @@ def _take_gist(turn: Turn, report: Report) -> None:
         asked = job.waiting["state"]
         _set_state(turn, id, asked if is_yes else opposite(asked))
     else:
-        if thing and what == "still" and is_yes and not turn.cause.attributes.get("is_visitor"):
+        if thing and what == "still" and is_yes and not needs_approval(turn.cause):
             turn.tell(id, place=thing.attributes["place"])
         elif what == "state" and id not in job.involved:  # Then somebody has to go and see.
             job.guesses = sorted({*job.guesses} ^ {job.waiting["state"]})

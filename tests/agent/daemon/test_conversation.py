@@ -103,6 +103,17 @@ async def test_a_visitor_proposes_and_cannot_start_tours(start):
     assert reply == "Yes, a visitor told me about a piano in the kitchen."
 
 
+async def test_spoken_corrections_and_notes_wait_for_the_operator_outside_a_tour(start):
+    session = await start()
+    assert "approved" in await session.tell("You're wrong, there was a piano in the kitchen.")
+    assert "approved" in await session.tell("Remember that the fire exit is locked.")
+    assert len(waiting_proposals(session.graph)) == 2
+    assert (await session.type("was there a piano")).startswith("No")
+    assert session.graph.nodes("fact") == []
+    await session.type("start a tour")
+    assert "I will remember" in await session.tell("Remember that the lift is slow.")
+
+
 async def test_without_a_call_back_all_but_hearing_works(start, robot):
     robot.fault("no-callback")
     session = await start()

@@ -2,14 +2,17 @@
 
 import asyncio
 import math
+from types import SimpleNamespace
 
 import httpx2 as httpx
 import pytest
 from fastapi import FastAPI
 
 from agent.console.routes import driving
+from agent.daemon._voice import _gone_deaf
 from benchmarks.driving import Rig
 from graph_store import Change, TourgraphError
+from modules.driving import HEARD_SOMEONE
 from modules.protocols.driving import Goal
 from modules.protocols.plans import new_plan, outcome_id, speak
 
@@ -67,9 +70,6 @@ async def test_every_kind_of_stop_halts_it(placed, robot, monkeypatch):
     client = httpx.AsyncClient(transport=httpx.ASGITransport(app), base_url="http://127.0.0.1")
 
     async def spoken():
-        session.speak("Look at that plant.")
-        await session.until(lambda: not session.recognizer.coming)
-        assert robot.state().driving
         session.speak("Wait!")
 
     async def typed():
@@ -88,6 +88,36 @@ async def test_every_kind_of_stop_halts_it(placed, robot, monkeypatch):
     here = (await client.post("/whereabouts", json=told)).json()["whereabouts"]
     assert session.graph.node(here["place"]).content == "kitchen"
     assert (here["y"], here["is_known"]) == (pytest.approx(6), True)
+
+
+@pytest.mark.parametrize("readings", [["Wait there is a child behind you."], ["Achtung!"], []])
+async def test_any_speech_halts_it_and_it_says_why(placed, robot, readings):
+    session = await placed()
+    request = await rolling(session)
+    session.speak(*readings)
+    assert (await result_of(session, request), robot.state().driving) == ("stopped", False)
+    outcome = session.graph.node(outcome_id(request.id))
+    assert (outcome.content, outcome.attributes.get("is_told", False)) == (HEARD_SOMEONE, False)
+
+
+async def test_its_own_voice_does_not_halt_it(placed, robot):
+    session = await placed()
+    await rolling(session)
+    robot.speech_rate(3)
+    sentence = "Something is in my way, so I will aim for the kitchen again."
+    session.daemon.link.speaker.say(sentence)
+    await robot.until(lambda state: state.speaking)
+    session.speak(sentence)
+    await session.until(lambda: not session.recognizer.coming)
+    await asyncio.sleep(0.3)
+    assert robot.state().driving
+
+
+async def test_without_touch_it_promises_no_halt_by_touch(placed, robot):
+    session = await placed()
+    deaf_and_numb = SimpleNamespace(abilities=session.daemon.link.robot.abilities - {"touch"})
+    assert "touch" in _gone_deaf(session.daemon.link.robot)
+    assert "touch" not in _gone_deaf(deaf_and_numb)
 
 
 async def test_it_halts_once_when_it_cannot_hear(placed, robot):

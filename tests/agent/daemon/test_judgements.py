@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from agent.daemon._odometry import StuckOdometry, has_jumped
-from agent.daemon._own_voice import asks_to_stop, is_echo
+from agent.daemon._odometry import StuckOdometry
+from agent.daemon._own_voice import asks_to_stop, has_other_voice, is_echo
 from agent.daemon._speaker import Script
 from modules.protocols.robot import Capture
 from modules.protocols.speech import Hypothesis
@@ -64,9 +64,19 @@ def test_odometry_is_stuck_only_if_the_whole_view_keeps_changing(pictures, step,
     assert stuck.since == since
 
 
-def test_a_fall_to_zero_is_a_jump_and_a_brisk_push_is_not():
-    assert has_jumped(Capture((3, 1, 0.5)), Capture((0, 0, 0)), 1.5)
-    assert not has_jumped(Capture((3, 1, 0.5)), Capture((5, 1, 0.5)), 1.5)
+@pytest.mark.parametrize(
+    ("heard", "expected"),
+    [
+        ("do you mean lab wait there is a child behind you", True),
+        ("I did not see mind the stairs", True),
+        ("Vorsicht", True),
+        ("do you mean lab two or lab 3", False),
+        ("I did not see a fire extinguishers in the mane", False),
+        ("", False),
+    ],
+)
+def test_someone_who_speaks_over_it_is_noticed(heard, expected):
+    assert has_other_voice([Hypothesis(heard, 0.9)], OWN) == expected
 
 
 def test_a_sentence_is_ready_while_the_next_is_being_written():

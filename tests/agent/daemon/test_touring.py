@@ -1,3 +1,4 @@
+import asyncio
 import math
 
 import pytest
@@ -58,6 +59,27 @@ async def test_sightings_get_the_heads_direction(start, robot):
     image = session.graph.nodes("image", newest_first=True, limit=1)[0]
     pose = session.graph.targets(image.id, "taken_at")[0].attributes
     assert pose["yaw"] - pose["base_yaw"] == pytest.approx(math.radians(60), abs=0.01)
+
+
+async def test_poses_keep_their_own_rate_while_pictures_are_slow(start, robot, monkeypatch):
+    session = await start(record=True)
+    driver, capture = session.daemon.link.robot, session.daemon.link.robot.capture
+
+    async def slowly():
+        taken = await capture()
+        await asyncio.sleep(2.4)
+        return taken
+
+    monkeypatch.setattr(driver, "capture", slowly)
+    robot.push(speed=1)
+    poses, pictures = count(session, "position"), count(session, "image")
+    await session.until(lambda: count(session, "image") >= pictures + 3)
+    assert count(session, "position") - poses >= 8
+    graph, tour = session.graph, session.daemon.link.recorder.tour.id
+    for image in graph.nodes("image", tour=tour):
+        assert graph.targets(image.id, "taken_at")[0].observed_at == image.observed_at
+    xs = [node.attributes["x"] for node in graph.nodes("position", tour=tour)]
+    assert xs == sorted(xs)
 
 
 async def test_stuck_odometry_is_announced_and_distances_are_unknown(start, robot):

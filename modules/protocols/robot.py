@@ -51,7 +51,8 @@ class Robot(Protocol):
     async def close(self) -> None:
         """Stop speech, motion and listening, and leave the robot as it was found. Never raises."""
 
-    async def capture(self) -> Capture: ...
+    async def capture(self) -> Capture:
+        """Its pose is that of the moment when the picture was taken, however late that arrives."""
 
     async def set_touring(self, touring: bool) -> None:
         """Get ready to be pushed with the camera facing forward, or go back to normal."""
@@ -75,6 +76,14 @@ class Robot(Protocol):
 
         The microphone is open only until the generator is closed.
         """
+
+
+@runtime_checkable
+class Odometer(Protocol):
+    """What a `Robot` with odometry also needs, if poses are to be recorded between pictures."""
+
+    async def pose(self) -> Capture:
+        """Only `odometry` and `head`. It never waits behind a picture."""
 
 
 @runtime_checkable

@@ -4,7 +4,7 @@ import asyncio
 import atexit
 import re
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from contextlib import suppress
 from typing import Any
 
@@ -40,7 +40,8 @@ class RefusedError(RobotError):
 class Link:
     """Used for one connection only, because qi's proxies do not survive a reconnection."""
 
-    def __init__(self) -> None:
+    def __init__(self, wanted: Collection[str] = _SERVICES) -> None:
+        self._wanted = wanted
         self._loop = asyncio.get_running_loop()
         self._session = load_qi().Session()
         self._services: dict[str, Any] = {}
@@ -69,11 +70,22 @@ class Link:
         self._watch(session, session.disconnected, lambda *_: self._break("the link was closed"))
         self._watch(session, session.serviceRegistered, self._service_came)
         self._watch(session, session.serviceUnregistered, self._service_went)
-        await asyncio.gather(*map(self._fetch, _SERVICES))
-        if not self._services:
-            self._break(f"{address} offers none of NAOqi's services; it may still be starting")
+        await asyncio.gather(*map(self._fetch, self._wanted))
         self.check()
+
+    def watch_over(self, other: "Link") -> None:
+        """Start the heartbeat, which stands for `other` too. If either breaks, both do."""
+        if not self._services:
+            self._break("the robot offers none of NAOqi's services; it may still be starting")
+        self.check()
+        self.broken.add_done_callback(lambda cause: other._break(cause.result()))
+        other.broken.add_done_callback(lambda cause: self._break(cause.result()))
         self._heartbeat = asyncio.create_task(self._beat())
+
+    def renew(self, cause: str) -> None:
+        """Ask for a new connection, because what the robot can do has changed."""
+        if not self.lost.done():
+            self.lost.set_result(cause)
 
     async def close(self) -> None:
         self._break("the connection was closed")
@@ -159,8 +171,8 @@ class Link:
 
     def _service_came(self, _number: int, name: str) -> None:
         # A robot that is starting accepts connections before its services are up.
-        if name in _SERVICES and not self.lost.done():
-            self.lost.set_result(f"the robot's {name} service has just started")
+        if name in self._wanted:
+            self.renew(f"the robot's {name} service has just started")
 
     def _service_went(self, _number: int, name: str) -> None:
         self._services.pop(name, None)

@@ -39,7 +39,8 @@ class _Connection:
 
     def __init__(self, listen: Address) -> None:
         self.link = Link()
-        self.senses = Senses(self.link)
+        self.video = Link(["ALVideoDevice"])
+        self.senses = Senses(self.link, self.video)
         self.touch = Touch(self.link)
         self.microphone = Microphone(self.link, listen)
         self.voice = Voice(self.link)
@@ -87,6 +88,8 @@ class Pepper:
         try:
             async with asyncio.timeout(_READY_SECONDS):
                 await now.link.open(self._address, self._login)
+                await now.video.open(self._address, self._login)
+                now.link.watch_over(now.video)
                 await now.senses.open()
                 await now.touch.open()
                 await self._tidy(now.link)
@@ -115,6 +118,9 @@ class Pepper:
 
     async def capture(self) -> Capture:
         return await self._connected().senses.capture()
+
+    async def pose(self) -> Capture:
+        return await self._connected("odometry").senses.pose()
 
     async def set_touring(self, touring: bool) -> None:
         self._connected().is_touring = touring
@@ -206,4 +212,4 @@ class Pepper:
         finally:
             self._left_talking |= now.voice.left_talking
             self._left_moving |= now.drive.left_moving
-            await now.link.close()
+            await asyncio.gather(now.link.close(), now.video.close())

@@ -4,7 +4,7 @@ import asyncio
 import logging
 from collections.abc import Awaitable
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TypeVar
 
 from agent.robots.pepper._link import Link, RefusedError
@@ -17,6 +17,7 @@ T = TypeVar("T")
 
 _OWNER = "tourgraph"
 _FRAMES_PER_SECOND = 10
+_PICTURE_SECONDS = 12.0
 _FRAME_ROBOT = 2
 _CAMERA_HEIGHT = 1.153
 
@@ -67,14 +68,13 @@ class Camera:
                     return
 
     async def read(self) -> Frame | None:
-        if not self.ready:
+        """Raises if no whole frame comes."""
+        if not (self.ready and (mode := self._mode)):
             return None
-        with suppress(RefusedError):
-            if frame := await self._fetch():
-                return frame
-        # Another client, such as a health check, may have cleared the subscription.
-        await self.open()
-        if frame := await self._fetch():
+        reply = await self._link.call(
+            "ALVideoDevice.getImageRemote", self._handle, within=_PICTURE_SECONDS
+        )
+        if frame := read_frame(reply, mode.pixel_bytes, mode.view):
             return frame
         raise RefusedError("the camera sends empty pictures")
 
@@ -83,23 +83,19 @@ class Camera:
         if self._handle:
             await self._unsubscribe(self._handle)
 
-    async def _fetch(self) -> Frame | None:
-        reply = await self._link.call("ALVideoDevice.getImageRemote", self._handle)
-        mode = self._mode
-        return read_frame(reply, mode.pixel_bytes, mode.view) if mode else None
-
     async def _unsubscribe(self, handle: str) -> None:
         with suppress(RefusedError):
             await self._link.call("ALVideoDevice.unsubscribe", handle)
 
 
 class Senses:
-    def __init__(self, link: Link) -> None:
+    def __init__(self, link: Link, video: Link) -> None:
+        """Pictures come over `video`: all else on their socket has to wait for them."""
         self._link = link
         self._turn = asyncio.Lock()
         self._failing: set[str] = set()
-        self.camera = Camera(link, f"{_OWNER}_top", _TOP)
-        self.depth = Camera(link, f"{_OWNER}_depth", _XTION, _STEREO)
+        self.camera = Camera(video, f"{_OWNER}_top", _TOP)
+        self.depth = Camera(video, f"{_OWNER}_depth", _XTION, _STEREO)
 
     async def open(self) -> None:
         await self.camera.open()
@@ -112,24 +108,41 @@ class Senses:
 
     async def capture(self) -> Capture:
         async with self._turn:
-            # The pose is read just before the picture, whose transfer takes the longest.
-            depth = await self._try("depth", self.depth.read())
-            odometry = head = None
-            if self._link.has("ALMotion"):
-                odometry = await self._try("odometry", self.odometry())
-                head = await self._try("head direction", self._head())
-            picture = await self._try("picture", self.camera.read())
+            pose, depth, picture = await self._moment()
+            frames = ((self.camera, picture), (self.depth, depth))
+            if failed := [camera for camera, frame in frames if camera.ready and not frame]:
+                # Another client, such as a health check, may have cleared the subscription.
+                for camera in failed:
+                    await camera.open()
+                if picture is None:
+                    pose, depth, picture = await self._moment()
         if picture is None:
-            if odometry is None:
+            if pose.odometry is None:
                 raise RobotError("the robot gives neither pictures nor odometry")
-            return Capture(odometry, head)
+            return pose
         image = await in_thread(lambda: jpeg(picture))
         png = await in_thread(lambda: depth_png(depth, picture)) if depth else None
-        return Capture(odometry, head, image, png, picture.camera)
+        return replace(pose, image=image, depth=png, camera=picture.camera)
+
+    async def pose(self) -> Capture:
+        if not self._link.has("ALMotion"):
+            return Capture()
+        odometry, head = await asyncio.gather(
+            self._try("odometry", self.odometry()), self._try("head direction", self._head())
+        )
+        return Capture(odometry, head)
 
     async def odometry(self) -> Planar:
         x, y, yaw = await self._link.call("ALMotion.getRobotPosition", True)
         return x, y, yaw
+
+    async def _moment(self) -> tuple[Capture, Frame | None, Frame | None]:
+        """A frame is taken when it is asked for; only its transfer is slow. So ask all at once."""
+        pose = await self.pose()
+        depth, picture = await asyncio.gather(
+            self._try("depth", self.depth.read()), self._try("picture", self.camera.read())
+        )
+        return pose, depth, picture
 
     async def _try(self, what: str, reading: Awaitable[T]) -> T | None:
         """One sense that fails leaves the others, and warns once until it has recovered."""

@@ -38,7 +38,7 @@ class Body:
     def restart(self) -> None:
         self.base.restart()
         self.speaking.stop()
-        self.cameras.subscriptions.clear()
+        self.cameras.restart()
         self.hearing.listeners.clear()
         self.tablet.hide()
         self.eyes.append(WHITE)

@@ -29,6 +29,7 @@ class Cameras:
         self._lock = threading.Lock()
         self.subscriptions: dict[str, int] = {}
         self.pictures = 0
+        self._read: set[int] = set()
 
     def subscribe(self, name: str, camera: int, resolution: int, colour_space: int) -> str:
         scene = self._base.scene
@@ -45,6 +46,10 @@ class Cameras:
                     return handle
         return ""
 
+    def restart(self) -> None:
+        self.subscriptions.clear()
+        self._read.clear()
+
     def leak(self) -> None:
         for name, camera in (("tourgraph_top", _TOP), ("tourgraph_depth", _DEPTH)):
             self.subscriptions.update({f"{name}_{n}": camera for n in range(_PER_NAME)})
@@ -53,11 +58,15 @@ class Cameras:
         camera = self.subscriptions.get(handle)
         if camera is None or "empty-pictures" in self._faults:
             return None
-        _, moment, pose, _ = self._base.now()
+        with self._lock:
+            _, moment, pose, _ = self._base.now()
+            self.pictures += camera == _TOP
+            # A moment lasts until each camera has shown it, in whatever order.
+            self._read.add(camera)
+            if self._read >= set(self.subscriptions.values()):
+                self._read.clear()
+                self._base.picture_taken()
         encoded = self._base.scene.picture(moment, replace(pose, yaw=(pose.yaw or 0.0) + head_yaw))
-        if camera == _TOP:
-            self.pictures += 1
-            self._base.picture_taken()
         if encoded is None:
             return None
         picture = Image.open(io.BytesIO(encoded))

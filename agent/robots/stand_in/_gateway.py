@@ -1,4 +1,4 @@
-"""The stand-in's public port: a relay that can freeze, drop, and demand TLS and a login.
+"""The stand-in's public port: a relay that can lag, freeze, drop, and demand TLS and a login.
 
 qi's Python binding can neither serve TLS nor check a password, so both happen here.
 """
@@ -24,7 +24,9 @@ HOST = "127.0.0.1"
 _USER = "nao"
 # A qi message: magic, id, size, version, type, flags, service, object and action.
 _HEADER = struct.Struct("<4sIIHBBIII")
-_ERROR = 3
+_REPLY, _ERROR = 2, 3
+# In a reply with a frame, the layers and colour space of RGB follow a flag and the size.
+_RGB, _RGB_AT = struct.pack("<ii", 3, 11), _HEADER.size + 9
 _GREETING_SECONDS = 10.0
 
 
@@ -37,6 +39,7 @@ class Gateway:
         self._flowing.set()
         self._one_handshake = asyncio.Lock()
         self._down_until = 0.0
+        self.picture_seconds = 0.0
         tls = None if password is None else _self_signed()
         self._loop = asyncio.new_event_loop()
         try:
@@ -108,18 +111,24 @@ class Gateway:
             await asyncio.gather(self._copy(reader, inner), self._copy(replies, client))
 
     async def _copy(self, source: asyncio.StreamReader, sink: asyncio.StreamWriter) -> None:
-        with suppress(OSError):
-            while data := await source.read(2**20):
+        with suppress(OSError, EOFError):
+            while data := await _message(source, 2**26):
+                if _HEADER.unpack_from(data)[4] == _REPLY and data.startswith(_RGB, _RGB_AT):
+                    # As on a weak network, all that follows on this connection waits too.
+                    began = time.monotonic()
+                    while time.monotonic() < began + self.picture_seconds:
+                        await asyncio.sleep(0.02)  # In parts, since the time may be set anew.
+                        if sink.is_closing():
+                            return
                 await self._flowing.wait()
                 sink.write(data)
                 await sink.drain()
         sink.transport.abort()
 
 
-async def _message(source: asyncio.StreamReader) -> bytes:
-    """One of a handshake, which is short."""
+async def _message(source: asyncio.StreamReader, longest: int = 2**16) -> bytes:
     header = await source.readexactly(_HEADER.size)
-    return header + await source.readexactly(min(_HEADER.unpack(header)[2], 2**16))
+    return header + await source.readexactly(min(_HEADER.unpack(header)[2], longest))
 
 
 def _string(text: str) -> bytes:

@@ -97,6 +97,10 @@ class StandIn:
         """Set how fast the robot speaks. It starts at 3."""
         self._order("speech_rate", words_per_second)
 
+    def picture_time(self, seconds: float) -> None:
+        """Set how long a picture takes to arrive. On weak Wi-Fi, one has taken 2.4 s."""
+        self._order("picture_time", seconds)
+
     def push(
         self,
         to: str | None = None,

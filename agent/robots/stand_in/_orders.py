@@ -54,6 +54,10 @@ class Orders:
         self._body.speaking.words_per_second = words_per_second
 
     @validate_call
+    def picture_time(self, seconds: Amount) -> None:
+        self._naoqi.gateway.picture_seconds = seconds
+
+    @validate_call
     def push(
         self,
         to: str | None = None,
@@ -132,6 +136,7 @@ class Orders:
     def reset(self) -> None:
         self.drop_link()
         self._body.reset()
+        self.picture_time(0)
         self._naoqi.reset_services()
         self._tapped = -math.inf
 

@@ -24,6 +24,7 @@ _HELP = {
     "head YAW [PITCH]": "turn the head, in radians",
     "noise LEVEL": "set the microphone's noise; 20 is quiet, and 32767 is full scale",
     "echo FILE.wav|off": "let the microphone hear this clip whenever it speaks",
+    "slow SECONDS": "let each picture take this long to arrive",
     "fault NAME [off]": "misbehave, or stop; `fault` alone lists the faults",
     "service NAME on|off": "offer or withdraw a service",
     "drop [SECONDS]": "drop the link",
@@ -32,7 +33,7 @@ _HELP = {
     "quit": "end the stand-in",
 }
 _USAGE = {usage.split()[0]: usage for usage in _HELP}
-_METHODS = {"head": "turn_head", "drop": "drop_link"}
+_METHODS = {"head": "turn_head", "drop": "drop_link", "slow": "picture_time"}
 _SWITCHES = {"open": "on", "closed": "off", "close": "off"}
 
 

@@ -11,7 +11,7 @@ import pytest
 from PIL import Image
 
 from agent.robots.pepper import _microphone
-from modules.protocols.robot import RobotError
+from modules.protocols.robot import Capture, Odometer, RobotError
 
 pytestmark = pytest.mark.robot
 
@@ -43,6 +43,20 @@ async def test_a_capture_is_the_moment_with_depth_cropped_to_the_picture(
     assert capture.camera == {"width": 80, "height": 60, "fx": 70, "fy": 72, "cx": 41, "cy": 28}
     assert pixels(capture.image).mean() == pytest.approx(80, abs=2)
     assert np.array_equal(pixels(capture.depth), pixels((small_tour / "2.png").read_bytes()))
+
+
+async def test_a_slow_picture_holds_up_no_pose_and_keeps_its_own(stand_in, pepper):
+    stand_in.picture_time(60)
+    capturing = asyncio.create_task(pepper.capture())
+    await stand_in.until(lambda state: state.pictures)
+    stand_in.seek(3)
+    assert isinstance(pepper, Odometer)
+    assert await pepper.pose() == Capture((4, 2, 0), pytest.approx((0, 0.25, 1.4)))
+    await pepper.say("Speech does not wait either.")
+    assert not capturing.done()
+    stand_in.picture_time(0)
+    capture = await capturing
+    assert capture.odometry == (1, 2, 0) and pixels(capture.image).max() < 5
 
 
 async def test_without_a_depth_camera_there_are_still_pictures(stand_in, connect):

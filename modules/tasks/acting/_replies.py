@@ -5,9 +5,9 @@ from typing import Any
 
 from graph_store import Node
 from modules.protocols.intent import Intent
+from modules.protocols.proposals import needs_approval
 from modules.services.names import linker_of
 from modules.services.things import STATE_PAIRS, put_at, the, with_state
-from modules.protocols.proposals import needs_approval
 from modules.tasks.acting._choices import picks_one
 from modules.tasks.acting._command import names_of_things, things_called
 from modules.tasks.acting._reports import Report, opposite, read_report

@@ -74,13 +74,14 @@ class Ears:
         """
 
         async def watched(speech: Speech) -> AsyncIterator[bytes]:
+            on_voice(voiced_at := speech.ended_at)
             async for chunk in speech:
-                on_voice(speech.ended_at)
+                if speech.ended_at > voiced_at:
+                    on_voice(voiced_at := speech.ended_at)
                 yield chunk
 
         async with aclosing(self._robot.microphone()) as microphone:
             while speech := await wait_for_speech(_alive(microphone), patience=None):
-                on_voice(speech.ended_at)
                 yield await self._recognizer.recognize(watched(speech), ("stop",))
 
 

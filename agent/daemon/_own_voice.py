@@ -47,6 +47,6 @@ def has_other_voice(hypotheses: Sequence[Hypothesis], own_sentences: Sequence[st
         return True
     own = {word for sentence in own_sentences for word in plain_words(sentence)}
     said = plain_words(hypotheses[0].text) if hypotheses else []
-    others = [word for word in said if not any(ratio(word, mine) >= 75 for mine in own)]
+    others = [word for word in said if not any(ratio(word, mine) >= 85 for mine in own)]
     # The recogniser gets one word of the robot's own sentence wrong now and then.
     return len(others) >= 2 or 0 < len(said) <= 2 * len(others)

@@ -71,6 +71,7 @@ async def test_every_kind_of_stop_halts_it(placed, robot, monkeypatch):
 
     async def spoken():
         session.speak("Wait!")
+        await session.until(lambda: not session.recognizer.coming)
 
     async def typed():
         with monkeypatch.context() as patch:  # No reply ever comes.

@@ -1,0 +1,124 @@
+"""What was said, what it meant, and what people told the robot."""
+
+from collections.abc import Mapping, Sequence
+from typing import Annotated, Any, Literal
+
+from typing_extensions import TypedDict
+
+from graph_store._vocabulary import NodeType
+from graph_store.records._plans import Route, StoredTrip
+from graph_store.records._record import Id, Mark, Record, Words
+
+Kind = Literal["answer", "clarify", "command", "howto", "chat"]
+Awaited = Literal["consent", "words"]
+"""Yes, no or "done"; or anything short, such as a name or one of two choices."""
+_Json = Annotated[Mapping[str, Any], Mark.ID, Mark.WORDS]
+
+
+class StoredMention(TypedDict):
+    role: str
+    text: Words
+    places: Sequence[Id]
+    is_exact: bool
+
+
+class IntentRecord(Record, node_type=NodeType.INTENT):
+    """What an utterance was taken to mean. Its content is the act."""
+
+    act: str
+    text: Words
+    confidence: float
+    mentions: Sequence[StoredMention]
+    measure: str
+    direction: str
+    side: str
+    addressee: str = "answers"
+    """The module that replies."""
+    is_choice: bool = False
+    """It answers that module's question."""
+
+
+class UtteranceRecord(Record, node_type=NodeType.UTTERANCE):
+    """The words of a person or the robot. A reply `responds_to` and `follows` its question, is
+    `supported_by` its evidence, and has the blob `prompt` if a language model wrote it."""
+
+    speaker: Literal["person", "robot"] = "person"
+    mode: str = "grounded"
+    parameters: Mapping[str, Any] = {}
+    prompts: Mapping[str, str] = {}
+    person: str = "my operator"
+    """Who spoke, as the robot says it."""
+    is_visitor: bool = False
+    is_spoken: bool = False
+    may_steer: bool = False
+    """It may start or end a tour, whatever the mode."""
+    length: int | None = None
+    """Of words that were too long to keep whole."""
+    unread_pictures: int = 0
+    seconds: Mapping[str, float] = {}
+    """What hearing it took."""
+    kind: Kind | None = None
+    evidence: Sequence[Id] = ()
+    graph_seq: int | None = None
+    """The state of the graph that a reply was made from."""
+    act: str | None = None
+    query: Words | None = None
+    focus: _Json | None = None
+    """What the next turn may refer to."""
+    route: Route | None = None
+    model: str | None = None
+    rejected: Sequence[Words] = ()
+    """The model's sentences that the graph did not bear out."""
+    omitted: str | None = None
+    """What did not fit in the prompt."""
+    error: str | None = None
+    model_error: str | None = None
+    interrupted: bool = False
+    is_remark: bool = False
+    """The robot said it unprompted."""
+    module: str | None = None
+    awaits: Awaited | None = None
+    asks: str | None = None
+    trips: Sequence[StoredTrip] = ()
+    """The choices of a question about where to go."""
+    is_asked_again: bool = False
+    thinks_about: Id | None = None
+    """The plan whose steps will follow in a deferred reply."""
+
+
+class HypothesisRecord(Record, node_type=NodeType.HYPOTHESIS):
+    """One reading of speech."""
+
+
+class DraftRecord(Record, node_type=NodeType.DRAFT):
+    """A reply on its way to the language model."""
+
+    task: str
+    visits: Sequence[Id]
+    reply: _Json
+    """The attributes of the final utterance."""
+
+
+class FactRecord(Record, node_type=NodeType.FACT):
+    """A fact from the site file, or a note."""
+
+    topic: str
+    value: Words
+    source: str
+    place: Words | None = None
+
+
+class ProposalRecord(Record, node_type=NodeType.PROPOSAL):
+    """A correction that waits for the operator."""
+
+    state: Literal["waiting", "approved", "rejected"]
+    revisions: Sequence[_Json]
+    edges: Sequence[_Json]
+
+
+class ExampleRecord(Record, node_type=NodeType.EXAMPLE):
+    """A question with a wizard's answer. An imported one may have the blob `state`."""
+
+    response: Words
+    history: Annotated[Sequence[Any], Mark.WORDS] = ()
+    graph_seq: int | None = None

@@ -20,6 +20,7 @@ from agent.console.access import is_loopback
 from agent.daemon._daemon import configured_robot
 from agent.daemon._tablet import SAME_NETWORK, facing_address, origin
 from agent.models import needed_models
+from agent.robots.pepper import Pepper
 from agent.settings import Settings
 from graph_store import CACHE_FOLDER, Store, TourgraphError
 from modules.protocols.robot import Ability, Robot, RobotError
@@ -33,11 +34,15 @@ _WITHOUT: dict[Ability, str] = {
     "odometry": "distances and turns are unknown",
     "microphone": "it cannot hear",
     "speech": "it cannot speak",
-    "touch": "it listens hands-free instead of after a tap",
+    "touch": "it listens hands-free, and no touch halts a drive",
     "eyes": "it cannot show that it listens",
     "tablet": "it shows no subtitles or pictures",
 }
 _RESTART = "restart the robot, and check that its setup wizard is finished"
+_CURES = {
+    "language": "install English on the robot, or its voice will mispronounce all that it says",
+    "Autonomous Life": f"its own dialogue may answer and drive; {_RESTART}",
+}
 _TABLET_SECONDS = 10.0
 _TEST_PAGE = (
     b"HTTP/1.0 200 OK\r\nContent-Type: text/html\r\n\r\n"
@@ -167,6 +172,10 @@ async def _robot(robot: Robot) -> AsyncIterator[Finding]:
             cure = "" if ability in ("depth", "tablet") else f"; {_RESTART}"
             yield Finding("warning", ability.title(), f"the robot lacks it, so {loss}{cure}")
     yield Finding("ok", "Services", ", ".join(sorted(robot.abilities)) or "none")
+    if isinstance(robot, Pepper):
+        for setting, answer in dict(robot.refusals).items():
+            subject = setting[0].upper() + setting[1:]
+            yield Finding("warning", subject, f"{answer}; {_CURES.get(setting, _RESTART)}")
     for ability, check in (("camera", _camera), ("microphone", _microphone)):
         if ability in robot.abilities:
             try:

@@ -50,7 +50,8 @@ class PathSettings(_Section):
 class RobotSettings(_Section):
     url: str | None = None
     user: str = "nao"
-    listen: str = "tcp://0.0.0.0:0"
+    listen: str = "auto"
+    keep_life: bool = False
     interval: float = Field(default=1.5, gt=0)
     allow_motion: bool = False
     speed: float = Field(default=0.25, ge=0.1, le=0.35)

@@ -37,7 +37,13 @@ def configured_robot(settings: Settings) -> Robot | None:
     chosen, password = settings.robot, os.environ.get(PASSWORD_VARIABLE)
     if chosen.url is None:
         return None
-    return open_robot(chosen.url, user=chosen.user, password=password, listen=chosen.listen)
+    return open_robot(
+        chosen.url,
+        user=chosen.user,
+        password=password,
+        listen=chosen.listen,
+        keep_life=chosen.keep_life,
+    )
 
 
 class Daemon:

@@ -68,9 +68,10 @@ class Link:
 
     async def _while_connected(self) -> str:
         lacking = [name for name in get_args(Ability) if name not in self.robot.abilities]
-        log.info(
-            "Connected to the robot%s.", f", which lacks: {', '.join(lacking)}" * bool(lacking)
-        )
+        if lacking:
+            log.info("Connected to the robot, which lacks: %s.", ", ".join(lacking))
+        else:
+            log.info("Connected to the robot.")
         self.problem = None
         lost = asyncio.create_task(self.robot.lost())
         robot, pilot, remarks = self.robot, self._runtime.parts.pilot, self.voice.remarks

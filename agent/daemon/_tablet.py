@@ -2,11 +2,11 @@
 
 import asyncio
 import logging
-import socket
 from collections.abc import Awaitable, Callable
 from urllib.parse import urlsplit
 
 from agent.console.access import is_loopback
+from agent.robots._route import route_to as _route_to
 from agent.settings import Settings
 from modules.protocols.robot import Robot, RobotError
 from modules.services.threads import in_thread
@@ -55,14 +55,3 @@ async def facing_address(settings: Settings) -> str:
 
 def origin(host: str, port: int) -> str:
     return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
-
-
-def _route_to(host: str) -> str:
-    # IPv4 comes first, since 0.0.0.0 listens on nothing else.
-    family, kind, _, _, address = min(
-        socket.getaddrinfo(host, 9, type=socket.SOCK_DGRAM),
-        key=lambda found: found[0] != socket.AF_INET,
-    )
-    with socket.socket(family, kind) as probe:
-        probe.connect(address)  # For a datagram socket this only picks the route.
-        return str(probe.getsockname()[0])

@@ -11,13 +11,20 @@ _SCHEME = re.compile(r"([a-z][a-z0-9+.-]*)://", re.IGNORECASE)
 
 
 def open_robot(
-    url: str, *, user: str = "nao", password: str | None = None, listen: str = "tcp://0.0.0.0:0"
+    url: str,
+    *,
+    user: str = "nao",
+    password: str | None = None,
+    listen: str = "auto",
+    keep_life: bool = False,
 ) -> Robot:
     """The robot at `url`, not yet connected.
 
     `tcp://HOST` (or a bare host) is a Pepper with NAOqi 2.5, and `tcps://HOST` one with 2.9.
     Any other scheme names an entry point in the group `tourgraph.robots`, which is called
-    with these same arguments. `listen` is where the robot calls back with its sound.
+    with `url`, `user`, `password` and `listen`. That is where the robot calls back with its
+    sound: the host `auto` stands for this machine's address towards the robot. With
+    `keep_life`, a Pepper's Autonomous Life stays on.
     """
     url = url.strip()
     if _CREDENTIALS.search(url):
@@ -30,7 +37,7 @@ def open_robot(
     if scheme in ("tcp", "tcps"):
         from agent.robots.pepper import Pepper
 
-        return Pepper(url, user=user, password=password, listen=listen)
+        return Pepper(url, user=user, password=password, listen=listen, keep_life=keep_life)
 
     drivers = {point.name: point for point in entry_points(group=_GROUP)}
     if scheme not in drivers:

@@ -38,8 +38,13 @@ async def test_it_tries_the_robots_camera_microphone_and_tablet():
         well = await findings(robot={"url": robot.url})
         robot.fault("no-callback")
         robot.fault("tablet-offline")
+        robot.fault("life-raises")
+        robot.fault("no-english")
+        robot.language("French")
         deaf = await findings(robot={"url": robot.url})
     assert [well[name][0] for name in ("Camera", "Microphone", "Eyes")] == ["ok", "ok", "warning"]
+    assert "install English" in deaf["Language"][1] and "Language" not in well
+    assert "own dialogue" in deaf["Autonomous Life"][1] and "Autonomous Life" not in well
     assert deaf["Microphone"][0] == "failed"
     assert "tcp://127.0.0.1" in deaf["Microphone"][1]
     assert well["Tablet"][0] == "ok" and "Host" not in well

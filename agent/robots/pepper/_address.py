@@ -2,12 +2,14 @@
 
 import re
 from dataclasses import dataclass, replace
-from ipaddress import ip_address
 
+from agent.robots._route import route_to
 from modules.protocols.robot import RobotError
+from modules.services.threads import in_thread
 
 _URL = re.compile(r"(?:(tcps?)://)?([\w.-]+|\[[0-9a-f:]+\])(?::(\d{1,5}))?/?", re.IGNORECASE)
 _PORTS = {"tcp": 9559, "tcps": 9503}
+_ANY_HOST = re.compile(r"auto|[0.]+|\[[0:]+\]")
 
 
 @dataclass(frozen=True)
@@ -18,13 +20,6 @@ class Address:
 
     def __str__(self) -> str:
         return f"{self.scheme}://{self.host}:{self.port}"
-
-    @property
-    def loopback(self) -> bool:
-        try:
-            return ip_address(self.host.strip("[]")).is_loopback
-        except ValueError:
-            return self.host.rstrip(".") == "localhost"
 
 
 class Login:
@@ -57,13 +52,19 @@ def robot_address(url: str) -> Address:
     return address
 
 
-def listening_address(url: str, robot: Address) -> Address:
+def listening_address(url: str) -> Address:
     address = _parse(url, {"tcp": 0})
     if address is None:
-        raise RobotError("the listening address must look like tcp://0.0.0.0:9600")
-    if robot.loopback and not address.loopback:
-        return replace(address, host="127.0.0.1")
+        raise RobotError("the listening address must look like auto, auto:9600 or tcp://HOST:9600")
     return address
+
+
+async def towards(robot: Address, listen: Address) -> Address:
+    """Unless `listen` names one interface, the one on the route to the robot. Never all."""
+    if not _ANY_HOST.fullmatch(listen.host):
+        return listen
+    host = await in_thread(lambda: route_to(robot.host.strip("[]")))
+    return replace(listen, host=f"[{host}]" if ":" in host else host)
 
 
 def advice(address: Address) -> str:

@@ -2,28 +2,35 @@
 
 import asyncio
 
+from agent.robots.pepper._changes import Changes
 from agent.robots.pepper._link import Link
 from modules.protocols.robot import Expression
 
-_EYES = "FaceLeds"
 _COLOURS: dict[Expression, int] = {"idle": 0xFFFFFF, "listening": 0x0000FF, "thinking": 0x00FF00}
 
 
 class Eyes:
-    """Outlives a link, so that eyes which were left lit are put back on the next."""
-
-    def __init__(self) -> None:
-        self._changed = False
+    def __init__(self, link: Link, changes: Changes) -> None:
+        self._link = link
+        self._changes = changes
+        self._colour: int | None = None
+        # Calls that overlap can take effect in either order.
         self._turn = asyncio.Lock()
 
-    async def show(self, link: Link, expression: Expression) -> None:
-        # Calls that overlap can take effect in either order.
+    async def show(self, expression: Expression) -> None:
         async with self._turn:
-            self._changed = True
-            await link.call("ALLeds.fadeRGB", _EYES, _COLOURS[expression], 0.0)
+            await self._changes.note(self._link, "eyes")
+            self._colour = _COLOURS[expression]
+            await self._paint()
 
-    async def restore(self, link: Link) -> None:
+    async def show_again(self) -> None:
         async with self._turn:
-            if self._changed:
-                await link.call("ALLeds.reset", _EYES)
-                self._changed = False
+            await self._paint()
+
+    async def close(self) -> None:
+        async with self._turn:
+            await self._changes.undo(self._link, "eyes")
+
+    async def _paint(self) -> None:
+        if self._colour is not None:
+            await self._link.call("ALLeds.fadeRGB", "FaceLeds", self._colour, 0.0)

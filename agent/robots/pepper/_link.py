@@ -145,8 +145,12 @@ class Link:
     async def subscribe(self, event: str, callback: Callable[[Any], None]) -> None:
         """`callback` gets the event's values, on qi's threads."""
         subscriber = await self.call("ALMemory.subscriber", event)
-        signal = subscriber.signal
-        number = await self.result(signal.connect(callback, _async=True), f"watching {event}")
+        try:
+            signal = subscriber.signal
+            connecting = signal.connect(callback, _async=True)
+        except (AttributeError, RuntimeError) as error:
+            raise RefusedError(f"watching {event} failed: {error}") from error
+        number = await self.result(connecting, f"watching {event}")
         # Delivery ends silently if the subscriber is dropped.
         self._signals.append((subscriber, signal, number))
 

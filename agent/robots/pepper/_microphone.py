@@ -1,12 +1,12 @@
 """The front microphone. The robot delivers its sound by calling a service on this host."""
 
-import ast
 import asyncio
 import secrets
-from collections.abc import AsyncGenerator, Callable, Sequence
+from collections.abc import AsyncGenerator, Callable
 from contextlib import suppress
 
-from agent.robots.pepper._address import Address
+from agent.robots._qi import load_qi
+from agent.robots.pepper._address import Address, towards
 from agent.robots.pepper._chunks import RATE, Chunk, Sequencer
 from agent.robots.pepper._feed import Feed
 from agent.robots.pepper._link import Link, RefusedError
@@ -17,27 +17,28 @@ _STRAGGLER_SECONDS = 0.4
 _FRONT, _INTERLEAVED = 3, 0
 
 
-class _Receiver:
-    def __init__(self, deliver: Callable[[Chunk], None]) -> None:
-        self.__deliver = deliver  # qi publishes every callable that is less private.
+def receiver(deliver: Callable[[Chunk], None]) -> object:
+    """qi publishes every callable attribute, however private, so `deliver` must not be one."""
 
-    # No declared types, as in Aldebaran's example: that form is known to suit real robots.
-    def processRemote(
-        self, channels: int, samples: int, stamp: Sequence[int], buffer: str | bytearray
-    ) -> None:
-        size = 2 * channels * samples
-        data = buffer.encode() if isinstance(buffer, str) else bytes(buffer)
-        if isinstance(buffer, str) and len(data) != size:
-            # Bytes from a Python sender arrive as their repr, unless they are valid UTF-8.
-            data = ast.literal_eval(buffer)
-        if channels == 1 and isinstance(data, bytes) and len(data) == size > 0:
-            self.__deliver(Chunk(stamp[0] + stamp[1] / 1e6, data))
+    class Receiver:
+        def processRemote(self, channels: int, samples: int, stamp: object, data: object) -> None:
+            match channels, stamp, data:
+                case 1, [int(seconds), int(micros)], bytearray(sound) if (
+                    len(sound) == 2 * samples > 0
+                ):
+                    deliver(Chunk(seconds + micros / 1e6, bytes(sound)))
+
+    # Declared as raw, the sound arrives as bytes from any sender, and never as text.
+    qi = load_qi()
+    qi.bind(qi.Void, [qi.Int32, qi.Int32, qi.Dynamic, qi.Buffer])(Receiver.processRemote)
+    return Receiver()
 
 
 class Microphone:
-    def __init__(self, link: Link, listen: Address) -> None:
+    def __init__(self, link: Link, listen: Address, robot: Address) -> None:
         self._link = link
         self._listen = listen
+        self._robot = robot
         self._name = ""
         self._feed = Feed[Chunk](link)
         self._endpoints: list[str] = []
@@ -93,12 +94,13 @@ class Microphone:
     async def _offer(self) -> None:
         # The name of a killed process, or of a cancelled attempt, stays taken.
         self._name = f"tourgraph_{secrets.token_hex(4)}"
-        receiver = _Receiver(self._link.on_loop(self._feed.put))
+        service, address = receiver(self._link.on_loop(self._feed.put)), self._listen
         try:
-            self._endpoints = await self._link.offer(self._name, receiver, self._listen)
-        except RefusedError as error:
+            address = await towards(self._robot, address)
+            self._endpoints = await self._link.offer(self._name, service, address)
+        except (RefusedError, OSError) as error:
             raise RobotError(
-                f"cannot listen at {self._listen} for the robot's sound ({error}); "
+                f"cannot listen at {address} for the robot's sound ({error}); "
                 "choose an address of this host and a free port"
             ) from error
 

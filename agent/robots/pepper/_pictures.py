@@ -4,10 +4,20 @@ import io
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from PIL import Image
+
+
+class Lens(NamedTuple):
+    """A camera's calibration at one size, with square pixels."""
+
+    width: int
+    height: int
+    focal: float
+    cx: float
+    cy: float
 
 
 @dataclass(frozen=True)
@@ -26,22 +36,34 @@ class Frame:
 
 
 def read_frame(
-    reply: Sequence[Any] | None, pixel_bytes: int, view: tuple[float, float]
+    reply: Sequence[Any] | None, pixel_bytes: int, lenses: Sequence[Lens]
 ) -> Frame | None:
-    """None unless the reply is a whole frame. `view`, in degrees, stands in for missing angles."""
+    """None unless the reply is a whole frame. Where its angles are unsound, a lens is used."""
     if not reply or len(reply) < 7 or not isinstance(reply[6], bytes | bytearray):
         return None
     width, height = reply[:2]
     if not 0 < len(reply[6]) == width * height * pixel_bytes:
         return None
-    angles = [abs(angle) for angle in reply[8:12]]
-    if len(angles) < 4 or not all(0.05 < angle < 1.4 for angle in angles):
-        angles = [math.radians(degrees / 2) for degrees in view * 2]
-    left, top, right, bottom = map(math.tan, angles)
-    fx, fy = width / (left + right), height / (top + bottom)
+    lens = _from_angles(width, height, reply[8:12]) or _from_lens(width, height, lenses)
     # The angles are 32-bit floats; further digits are noise.
-    lens = (round(value, 2) for value in (fx, fy, fx * left, fy * top))
-    return Frame(width, height, bytes(reply[6]), *lens)
+    return Frame(width, height, bytes(reply[6]), *(round(value, 2) for value in lens))
+
+
+def _from_angles(width: int, height: int, angles: Sequence[float]) -> tuple[float, ...] | None:
+    if len(angles) < 4 or not all(0.05 < abs(angle) < 1.4 for angle in angles):
+        return None
+    left, top, right, bottom = (math.tan(abs(angle)) for angle in angles)
+    fx, fy = width / (left + right), height / (top + bottom)
+    # Pixels are square. The stereo camera's nominal 72° by 58° would make them a third taller.
+    return (fx, fy, fx * left, fy * top) if math.isclose(fx, fy, rel_tol=0.1) else None
+
+
+def _from_lens(width: int, height: int, lenses: Sequence[Lens]) -> tuple[float, ...]:
+    """The lens of the nearest shape, scaled to the size that came."""
+    lens = min(lenses, key=lambda lens: abs(lens.width / lens.height - width / height))
+    scale = width / lens.width
+    cy = height / 2 + (lens.cy - lens.height / 2) * scale
+    return lens.focal * scale, lens.focal * scale, lens.cx * scale, cy
 
 
 def jpeg(picture: Frame) -> bytes:

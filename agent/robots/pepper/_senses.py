@@ -7,9 +7,9 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import TypeVar
 
+from agent.robots.pepper._changes import HEAD
 from agent.robots.pepper._link import Link, RefusedError
-from agent.robots.pepper._pictures import Frame, depth_png, jpeg, read_frame
-from agent.robots.pepper._touring import HEAD
+from agent.robots.pepper._pictures import Frame, Lens, depth_png, jpeg, read_frame
 from modules.protocols.robot import Capture, Planar, RobotError
 from modules.services.threads import in_thread
 
@@ -30,19 +30,23 @@ class _Mode:
     resolution: int
     colour_space: int
     pixel_bytes: int
-    view: tuple[float, float]
+    lenses: tuple[Lens, ...]
 
 
-_TOP = _Mode(0, 2, 11, 3, (56.3, 43.7))
-_XTION = _Mode(2, 1, 17, 2, (58.0, 45.0))
-_STEREO = _Mode(2, 9, 17, 2, (72.0, 58.0))
+# From the manual's fields of view, but for stereo depth: naoqi_driver's rectified calibration.
+_TOP = _Mode(0, 2, 11, 3, (Lens(640, 480, 598.0, 320, 240),))
+_XTION = _Mode(2, 1, 17, 2, (Lens(320, 240, 289.0, 160, 120),))
+_STEREO = _Mode(2, 9, 17, 2, (Lens(1280, 720, 569.87, 644.67, 393.37),))
+_DEPTH_MODELS = {4: [_XTION], 7: [_STEREO]}
+# A camera may accept a resolution that it lacks, so only its frames' shape tells which it is.
+_ANY_DEPTH = [replace(mode, lenses=_XTION.lenses + _STEREO.lenses) for mode in (_XTION, _STEREO)]
 
 
 class Camera:
-    def __init__(self, link: Link, name: str, *modes: _Mode) -> None:
+    def __init__(self, link: Link, name: str, modes: list[_Mode]) -> None:
         self._link = link
         self._name = name
-        self._modes = modes
+        self.modes = modes
         self._handle = ""
         self._mode: _Mode | None = None
 
@@ -56,7 +60,7 @@ class Camera:
             for handle in await self._link.call("ALVideoDevice.getSubscribers"):
                 if handle.startswith(self._name):
                     await self._unsubscribe(handle)
-        for mode in self._modes:
+        for mode in self.modes:
             with suppress(RefusedError):
                 self._handle = await self._link.call(
                     "ALVideoDevice.subscribeCamera",
@@ -74,12 +78,12 @@ class Camera:
         reply = await self._link.call(
             "ALVideoDevice.getImageRemote", self._handle, within=_PICTURE_SECONDS
         )
-        if frame := read_frame(reply, mode.pixel_bytes, mode.view):
+        if frame := read_frame(reply, mode.pixel_bytes, mode.lenses):
             return frame
         raise RefusedError("the camera sends empty pictures")
 
     async def close(self) -> None:
-        self._modes, self._mode = (), None
+        self.modes, self._mode = [], None
         if self._handle:
             await self._unsubscribe(self._handle)
 
@@ -94,12 +98,15 @@ class Senses:
         self._link = link
         self._turn = asyncio.Lock()
         self._failing: set[str] = set()
-        self.camera = Camera(video, f"{_OWNER}_top", _TOP)
-        self.depth = Camera(video, f"{_OWNER}_depth", _XTION, _STEREO)
+        self.camera = Camera(video, f"{_OWNER}_top", [_TOP])
+        self.depth = Camera(video, f"{_OWNER}_depth", _ANY_DEPTH)
 
     async def open(self) -> None:
         await self.camera.open()
         if self.camera.ready:
+            with suppress(RefusedError):
+                model = await self._link.call("ALVideoDevice.getCameraModel", _XTION.camera)
+                self.depth.modes = _DEPTH_MODELS.get(model, _ANY_DEPTH)
             await self.depth.open()
 
     async def close(self) -> None:

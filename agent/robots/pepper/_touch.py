@@ -8,9 +8,13 @@ from collections.abc import AsyncGenerator
 
 from agent.robots.pepper._feed import Feed
 from agent.robots.pepper._link import Link, RefusedError
+from modules.protocols.robot import RobotError
 
-_PADS = ("FrontTactilTouched", "MiddleTactilTouched", "RearTactilTouched")
+_PADS = ("Front", "Middle", "Rear")
+_SENSORS = [f"Device/SubDeviceList/Head/Touch/{pad}/Sensor/Value" for pad in _PADS]
 _SAME_TAP_SECONDS = 0.4
+_POLL_SECONDS = 0.04
+_RETRY_SECONDS = 1.0
 
 _log = logging.getLogger(__name__)
 
@@ -20,11 +24,28 @@ class Touch:
         self._link = link
         self._feed = Feed[float](link)
         self._last = -math.inf
+        self._has_events = self._is_held = False
         self.ready = False
+        """Whether a touch on any of the pads would be noticed."""
 
     async def open(self) -> None:
         if self._link.has("ALMemory"):
-            await asyncio.gather(*map(self._watch, _PADS))
+            self._has_events = all(await asyncio.gather(*map(self._subscribe, _PADS)))
+            self.ready = self._has_events or await self._read()
+            if not self.ready:
+                _log.warning("Touches will be missed: the head's pads cannot be read")
+
+    async def poll(self) -> None:
+        """In place of events, which NAOqi 2.5 cannot send to this `qi`."""
+        misses = 0
+        # One failure may be the link's, just before that is known to be broken.
+        while not self._has_events and misses < 2:
+            await asyncio.sleep(_POLL_SECONDS if self.ready else _RETRY_SECONDS)
+            misses = misses + 1 if await self._read() != self.ready else 0
+        if misses:
+            # Whoever relies on touch, or does without, decided that on connecting.
+            verb, self.ready = "stopped" if self.ready else "started", False
+            self._link.renew(f"the pads on the robot's head have {verb} working")
 
     async def taps(self) -> AsyncGenerator[None, None]:
         with self._feed.listen() as queue:
@@ -32,13 +53,28 @@ class Touch:
                 await self._feed.next(queue)
                 yield
 
-    async def _watch(self, pad: str) -> None:
+    async def _subscribe(self, pad: str) -> bool:
         changed = self._link.on_loop(self._changed)
         try:
-            await self._link.subscribe(pad, lambda value: changed(value, time.monotonic()))
-            self.ready = True
+            event = f"{pad}TactilTouched"
+            await self._link.subscribe(event, lambda value: changed(value, time.monotonic()))
         except RefusedError as error:
-            _log.warning("Taps on one of the head's pads will be missed: %s", error)
+            _log.debug("The head's pads are polled: %s", error)
+            return False
+        return True
+
+    async def _read(self) -> bool:
+        """Return whether the sensors could be read."""
+        try:
+            values = await self._link.call("ALMemory.getListData", _SENSORS)
+        except RobotError:
+            return False
+        if [isinstance(value, int | float) for value in values or ()] != [True] * len(_PADS):
+            return False
+        if not self._is_held:
+            self._changed(max(values), time.monotonic())
+        self._is_held = max(values) > 0.5
+        return True
 
     def _changed(self, value: object, when: float) -> None:
         # Only presses count, because qi can deliver a release before its press.

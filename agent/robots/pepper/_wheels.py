@@ -6,9 +6,9 @@ from contextlib import suppress
 from typing import Any
 
 from agent.robots.pepper._link import Link, RefusedError
-from agent.robots.pepper._touring import FLAP
 from modules.protocols.robot import Planar, RobotError
 
+_FLAP = "Device/SubDeviceList/Platform/ILS/Sensor/Value"
 _TURN_SPEED = 0.5
 _STOP_SECONDS = 3.0
 _PROTECTION = "ALMotion.getExternalCollisionProtectionEnabled"
@@ -17,14 +17,19 @@ _PROTECTION = "ALMotion.getExternalCollisionProtectionEnabled"
 class Drive:
     def __init__(self, link: Link) -> None:
         self._link = link
-        self.left_moving = False
-        """Whether the link broke before a move was known to have ended."""
+
+    async def obstacle_to_pushing(self) -> str | None:
+        # A flap that cannot be read is no reason to hold a tour up.
+        with suppress(RefusedError):
+            if await self._link.call("ALMemory.getData", _FLAP) == 0:
+                return "Please open the charging flap on my base, so that my wheels can roll."
+        return None
 
     async def obstacle(self) -> str | None:
         link = self._link
         # A flap or a state that cannot be read shows in the move's result instead.
         with suppress(RefusedError):
-            if await link.call("ALMemory.getData", FLAP) == 1:
+            if await link.call("ALMemory.getData", _FLAP) == 1:
                 return "My charging flap is open. Please close it."
         with suppress(RefusedError):
             if not await link.call("ALMotion.robotIsWakeUp"):
@@ -37,13 +42,10 @@ class Drive:
         limits = [["MaxVelXY", speed], ["MaxVelTheta", _TURN_SPEED]]
         seconds = math.hypot(*step[:2]) / speed + abs(step[2]) / _TURN_SPEED
         moving = self._link.start("ALMotion.moveTo", *map(float, step), limits)
-        self.left_moving = True
         try:
             arrived = await self._link.result(moving, "ALMotion.moveTo", 10 + 2 * seconds)
         finally:
             await self._stop(moving)
-            # A broken link may fail the call before it is known to be broken.
-            self.left_moving = not moving.isFinished() or moving.hasError()
         return None if arrived is None else bool(arrived)
 
     async def _protect(self) -> bool:

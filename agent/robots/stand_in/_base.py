@@ -112,13 +112,11 @@ class Base:
             self.hold()
             self._pose = replace(self._pose, x=x, y=y, yaw=yaw)
 
-    def drive(self, x: float, y: float, theta: float, velocity: float = DRIVE_SPEED) -> str | None:
+    def drive(self, x: float, y: float, theta: float, velocity: float) -> str | None:
         """Block until it has arrived, or return why it has not."""
         with self._lock:
             if self.flap_open:
                 return "the charging flap is open"
-            if "resting" in self._faults:
-                return "its motors are resting"
             self.hold()
             self.stop()
             self.fastest = max(self.fastest, velocity)

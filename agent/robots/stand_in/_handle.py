@@ -11,7 +11,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, Literal, Self
 
-from agent.robots.stand_in._state import Fault, Sound, Speech, State
+from agent.robots.stand_in._state import Fault, LifeState, Sound, Speech, State
 from modules.protocols.robot import RobotError
 
 _PROGRAM = (
@@ -150,6 +150,18 @@ class StandIn:
     def turn_head(self, yaw: float, pitch: float = 0.0) -> None:
         """In radians. Only in the simulated building does the picture turn too."""
         self._order("turn_head", yaw, pitch)
+
+    def life(self, state: LifeState, activity: str = "") -> None:
+        """Change Autonomous Life's state or activity, with all that this resets."""
+        self._order("life", state, activity)
+
+    def approach(self, words: str = "") -> None:
+        """Walk up and speak. If Life is on, its own dialogue answers, and obeys "come here"."""
+        self._order("approach", words)
+
+    def language(self, name: str) -> None:
+        """Set the robot's preferred language. It starts as English."""
+        self._order("language", name)
 
     def fault(self, name: Fault, on: bool = True) -> None:
         """Start or stop one of `FAULTS`."""

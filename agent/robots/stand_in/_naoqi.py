@@ -35,7 +35,7 @@ class Naoqi:
             stack.callback(caller.close)
             caller.connect(inner)
 
-            self.body = Body(scene, speed, tell)
+            self.body = Body(scene, speed, password is not None, tell)
             stack.callback(self.body.close)
             self._services = make_services(self.body, caller)
             self._registered: dict[str, int] = {}

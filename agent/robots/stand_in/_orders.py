@@ -10,7 +10,7 @@ from pydantic import Field, FiniteFloat, validate_call
 from agent.robots.stand_in._base import planar
 from agent.robots.stand_in._hearing import read_clip
 from agent.robots.stand_in._slip import Slip
-from agent.robots.stand_in._state import Fault, State
+from agent.robots.stand_in._state import Fault, LifeState, State
 
 if TYPE_CHECKING:
     from agent.robots.stand_in._naoqi import Naoqi
@@ -20,6 +20,7 @@ Amount = Annotated[FiniteFloat, Field(ge=0)]
 Pad = Literal["Front", "Middle", "Rear"]
 
 _BETWEEN_TAPS = 0.7
+_TOWARDS_A_PERSON = 0.6
 
 
 class Orders:
@@ -32,8 +33,10 @@ class Orders:
     def tap(self, *pads: Pad) -> None:
         # Any closer, and two taps would rightly be taken for one.
         time.sleep(max(0.0, self._tapped + _BETWEEN_TAPS - time.monotonic()))
+        pads = pads or ("Front", "Middle")
+        self._body.pads.touch(pads)
         for value in (1.0, 0.0):
-            for pad in pads or ("Front", "Middle"):
+            for pad in pads:
                 self._body.raise_event(f"{pad}TactilTouched", value)
         self._tapped = time.monotonic()
 
@@ -82,7 +85,7 @@ class Orders:
 
     @validate_call
     def drive(self, x: FiniteFloat, y: FiniteFloat, theta: FiniteFloat) -> str | None:
-        return self._body.base.drive(x, y, theta)
+        return self._body.drive(x, y, theta)
 
     @validate_call
     def put(self, x: FiniteFloat, y: FiniteFloat, yaw: FiniteFloat) -> None:
@@ -104,6 +107,24 @@ class Orders:
     @validate_call
     def turn_head(self, yaw: FiniteFloat, pitch: FiniteFloat = 0.0) -> None:
         self._body.head.update(HeadYaw=yaw, HeadPitch=pitch)
+
+    @validate_call
+    def life(self, state: LifeState, activity: str = "") -> None:
+        self._body.life.change(state, activity)
+        if self._body.life.is_alive:
+            self.turn_head(_TOWARDS_A_PERSON)
+
+    @validate_call
+    def approach(self, words: str = "") -> None:
+        if self._body.life.is_alive:
+            self.life("interactive", "run_dialog_dev/.")
+            self._body.speaking.say("Hello, I am the Basic Channel.", gestures=True)
+            if "come here" in words.lower():
+                self._body.drive(0.5, 0, 0)
+
+    @validate_call
+    def language(self, name: str) -> None:
+        self._body.speaking.language = self._body.speaking.preferred_language = name
 
     @validate_call
     def fault(self, name: Fault, on: bool = True) -> None:
@@ -150,7 +171,13 @@ class Orders:
             eyes=list(body.eyes),
             page_url=page_url,
             page=page,
-            aware=body.awareness_enabled and not body.awareness_paused,
+            aware=body.life.abilities["BasicAwareness"] and not body.life.is_paused,
+            life=body.life.state,
+            movements=[name for name, is_on in body.life.abilities.items() if is_on],
+            tracking=body.life.tracking,
+            awake=body.is_awake,
+            language=body.speaking.language,
+            autofocus=body.cameras.autofocus,
             head=(body.head["HeadYaw"], body.head["HeadPitch"]),
             flap_open=body.base.flap_open,
             pose=planar(pose),
@@ -164,6 +191,7 @@ class Orders:
             unprotected_metres=body.base.unprotected_metres,
             pictures=body.cameras.pictures,
             cameras=list(body.cameras.subscriptions),
+            depth_size=body.cameras.depth_size,
             listeners=list(body.hearing.listeners),
             connections=self._naoqi.gateway.connections,
             faults=sorted(body.faults),

@@ -9,6 +9,7 @@ from agent.robots._qi import load_qi
 from agent.robots.stand_in._base import DRIVE_SPEED
 from agent.robots.stand_in._body import WHITE, Body
 from agent.robots.stand_in._hearing import RATE
+from agent.robots.stand_in._state import LifeState
 
 qi = load_qi()
 
@@ -16,6 +17,7 @@ F = TypeVar("F", bound=Callable[..., object])
 
 _FLAP = "Device/SubDeviceList/Platform/ILS/Sensor/Value"
 _CAMERA_HEIGHT = 1.153
+_AUTOFOCUS = 0, 40
 
 
 def _returns(signature: str) -> Callable[[F], F]:
@@ -40,13 +42,29 @@ class _Subscriber:
 
 class ALMemory(Service):
     def subscriber(self, event: str) -> _Subscriber:
+        # With qi 3, NAOqi 2.5 fails at any call that returns an object.
+        if not self._body.has_events or "no-touch" in self._body.faults:
+            raise RuntimeError("Invalid signature")
         subscriber: _Subscriber = self._body.events.setdefault(event, _Subscriber())
         return subscriber
 
-    def getData(self, key: str) -> float:
-        if key not in (_FLAP, "BatteryTrapIsOpen"):
+    def getData(self, key: str) -> Any:
+        (value,) = self.getListData([key])
+        if value is None:
             raise RuntimeError(f"ALMemory::getData: no data for {key}")
-        return float(self._body.base.flap_open)
+        return value
+
+    def getListData(self, keys: list[str]) -> list[Any]:
+        body = self._body
+        values = body.memory | dict.fromkeys(
+            (_FLAP, "BatteryTrapIsOpen"), float(body.base.flap_open)
+        )
+        if "no-touch" in body.faults:
+            return [values.get(key) for key in keys]
+        return [values.get(key, body.pads.read(key)) for key in keys]
+
+    def insertData(self, key: str, value: Any) -> None:
+        self._body.memory[key] = value
 
 
 class ALMotion(Service):
@@ -64,20 +82,23 @@ class ALMotion(Service):
         return [self._body.head[name] for name in names]
 
     def setAngles(self, names: list[str], angles: list[float], speed: float) -> None:
-        self._body.head.update(zip(names, angles, strict=True))
+        self._body.head.update(zip(names, map(float, angles), strict=True))
 
     def moveTo(self, x: float, y: float, theta: float, *config: list[list[Any]]) -> bool | None:
         if abs(theta) > math.pi + 1e-6:
             raise RuntimeError("ALMotion::moveTo: theta must be between -pi and pi")
         before = self._body.base.now()[2]
         limits = {name: value for pairs in config for name, value in pairs}
-        if cause := self._body.base.drive(x, y, theta, limits.get("MaxVelXY", DRIVE_SPEED)):
+        if cause := self._body.drive(x, y, theta, limits.get("MaxVelXY", DRIVE_SPEED)):
             started = int(self._body.base.now()[2] != before)
             self._body.raise_event("ALMotion/MoveFailed", [cause, started, []])
         return None if "void-moves" in self._body.faults else cause is None
 
     def robotIsWakeUp(self) -> bool:
-        return "resting" not in self._body.faults
+        return self._body.is_awake
+
+    def wakeUp(self) -> None:
+        self._body.life.is_awake = True
 
     def getExternalCollisionProtectionEnabled(self, name: str) -> bool:
         return self._body.base.is_protected
@@ -96,6 +117,21 @@ class ALVideoDevice(Service):
 
     def unsubscribe(self, handle: str) -> bool:
         return self._body.cameras.subscriptions.pop(handle, None) is not None
+
+    def getCameraModel(self, camera: int) -> int:
+        if camera != 2 or self._body.faults & {"no-model", "no-depth"}:
+            raise RuntimeError(f"ALVideoDevice::getCameraModel: unknown camera {camera}")
+        return 7 if "stereo-depth" in self._body.faults else 4
+
+    def getParameter(self, camera: int, parameter: int) -> int:
+        if (camera, parameter) != _AUTOFOCUS:
+            raise RuntimeError("the stand-in knows only the top camera's autofocus")
+        return int(self._body.cameras.autofocus)
+
+    def setParameter(self, camera: int, parameter: int, value: int) -> bool:
+        self.getParameter(camera, parameter)
+        self._body.cameras.autofocus = bool(value)
+        return True
 
     def getSubscribers(self) -> list[str]:
         return list(self._body.cameras.subscriptions)
@@ -134,6 +170,18 @@ class ALTextToSpeech(Service):
     def say(self, text: str) -> None:
         self._body.speaking.say(text, gestures=False)
 
+    def getAvailableLanguages(self) -> list[str]:
+        english = set() if "no-english" in self._body.faults else {"English"}
+        return sorted({self._body.speaking.preferred_language, *english})
+
+    def getLanguage(self) -> str:
+        return self._body.speaking.language
+
+    def setLanguage(self, language: str) -> None:
+        if language not in self.getAvailableLanguages():
+            raise RuntimeError(f"ALTextToSpeech::setLanguage: {language} is not installed")
+        self._body.speaking.language = language
+
     def stopAll(self) -> None:
         self._body.speaking.stop()
 
@@ -166,24 +214,45 @@ class ALTabletService(Service):
 
 class ALBasicAwareness(Service):
     def isAwarenessPaused(self) -> bool:
-        return self._body.awareness_paused
+        return self._body.life.is_paused
 
     def pauseAwareness(self) -> None:
-        self._body.awareness_paused = True
+        self._body.life.is_paused = True
 
     def resumeAwareness(self) -> None:
-        self._body.awareness_paused = False
+        self._body.life.is_paused = False
+
+    def getTrackingMode(self) -> str:
+        return self._body.life.tracking
+
+    def setTrackingMode(self, mode: str) -> None:
+        self._body.life.tracking = mode
 
 
 class ALAutonomousLife(Service):
+    def getState(self) -> str:
+        return self._body.life.state
+
+    def setState(self, state: LifeState) -> None:
+        _refuse_under_wizard(self._body)
+        if state not in ("solitary", "disabled"):
+            raise RuntimeError(f"AutonomousLife::setState: cannot go to {state}")
+        self._body.life.change(state)
+
+    def focusedActivity(self) -> str:
+        return self._body.life.activity
+
     def getAutonomousAbilityEnabled(self, ability: str) -> bool:
-        return ability == "BasicAwareness" and self._body.awareness_enabled
+        return self._body.life.abilities[ability]
 
     def setAutonomousAbilityEnabled(self, ability: str, enabled: bool) -> None:
-        if "life-raises" in self._body.faults:
-            raise RuntimeError("AutonomousLife: not allowed until the setup wizard has finished")
-        if ability == "BasicAwareness":
-            self._body.awareness_enabled = enabled
+        _refuse_under_wizard(self._body)
+        self._body.life.enable(ability, enabled)
+
+
+def _refuse_under_wizard(body: Body) -> None:
+    if "life-raises" in body.faults:
+        raise RuntimeError("AutonomousLife: not allowed until the setup wizard has finished")
 
 
 def make_services(body: Body, caller: Any) -> dict[str, Service]:

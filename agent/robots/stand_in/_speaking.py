@@ -19,6 +19,7 @@ class Speaking:
     def reset(self) -> None:
         self.said: list[Speech] = []
         self.words_per_second = 3.0
+        self.language = self.preferred_language = "English"
         self.echo: Samples | None = None
 
     def say(self, text: str, gestures: bool) -> None:
@@ -26,7 +27,7 @@ class Speaking:
         with self._turn:
             if stopped.is_set():
                 return
-            speech = Speech(text, gestures, time.time())
+            speech = Speech(text, gestures, time.time(), language=self.language)
             self.said.append(speech)
             self._tell(f"Pepper: {text}")
             seconds = len(text.split()) / self.words_per_second

@@ -12,6 +12,10 @@ Fault = Literal[
     "empty-pictures",
     "no-depth",
     "stereo-depth",
+    "other-size",
+    "no-model",
+    "no-touch",
+    "no-english",
     "stuck-odometry",
     "gives-up",
     "blocked",
@@ -23,6 +27,7 @@ Fault = Literal[
     "tablet-offline",
     "frozen",
 ]
+LifeState = Literal["solitary", "interactive", "safeguard", "disabled"]
 
 FAULTS: dict[Fault, str] = {
     "no-callback": "it cannot reach the host's audio service, and says so",
@@ -32,7 +37,11 @@ FAULTS: dict[Fault, str] = {
     "leaked-cameras": "old subscriptions use up the names that the driver needs",
     "empty-pictures": "the cameras answer with no picture",
     "no-depth": "it has no depth camera",
-    "stereo-depth": "its depth camera takes only the stereo resolutions",
+    "stereo-depth": "it is body 1.8: stereo depth, and blurred pictures without autofocus",
+    "other-size": "frames come at half the size, whatever was asked for",
+    "no-model": "it does not tell which depth camera it has",
+    "no-touch": "the head's pads give neither events nor values",
+    "no-english": "it has no English voice",
     "stuck-odometry": "odometry stands still while the pictures change",
     "gives-up": "moveTo gives up after 0.4 m",
     "blocked": "something stands in the way, so that it can only turn",
@@ -54,6 +63,7 @@ class Speech:
     started: float
     ended: float | None = None
     interrupted: bool = False
+    language: str = "English"
 
 
 @dataclass
@@ -76,6 +86,14 @@ class State:
     """What the tablet fetched from `page_url`, while it shows that."""
     aware: bool
     """Whether it would turn its head towards people."""
+    life: LifeState
+    movements: list[str]
+    """The abilities of Autonomous Life that are enabled."""
+    tracking: str
+    """How it follows people: with its `Head`, or by `BodyRotation`."""
+    awake: bool
+    language: str
+    autofocus: bool
     head: tuple[float, float]
     """The neck's yaw and pitch."""
     flap_open: bool
@@ -94,6 +112,8 @@ class State:
     pictures: int
     """How many the top camera has handed out."""
     cameras: list[str]
+    depth_size: list[int] | None
+    """The width and height of the last depth frame."""
     listeners: list[str]
     """Subscriptions to the microphone."""
     connections: int

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from contextlib import closing
 from http.client import HTTPConnection, HTTPException
 from ipaddress import ip_address
-from urllib.parse import urlsplit
+from urllib.parse import urlsplit, urlunsplit
 
 from agent.robots.stand_in._state import Fault
 
@@ -43,7 +43,7 @@ def _fetch(url: str) -> str | None:
         if parts.scheme != "http" or not ip_address(host).is_loopback:
             return None
         with closing(HTTPConnection(host, parts.port or 80, timeout=_LOAD_SECONDS)) as connection:
-            connection.request("GET", (parts.path or "/") + f"?{parts.query}" * bool(parts.query))
+            connection.request("GET", urlunsplit(("", "", parts.path or "/", parts.query, "")))
             response = connection.getresponse()
             page = response.read(_LONGEST_PAGE).decode(errors="replace")
     except (OSError, HTTPException, ValueError):

@@ -24,6 +24,9 @@ _HELP = {
     "head YAW [PITCH]": "turn the head, in radians",
     "noise LEVEL": "set the microphone's noise; 20 is quiet, and 32767 is full scale",
     "echo FILE.wav|off": "let the microphone hear this clip whenever it speaks",
+    "life STATE [ACTIVITY]": "set Autonomous Life: solitary, interactive, safeguard or disabled",
+    "approach [WORDS]": "walk up and speak to the robot's own dialogue",
+    "language NAME": "set the robot's preferred language",
     "slow SECONDS": "let each picture take this long to arrive",
     "fault NAME [off]": "misbehave, or stop; `fault` alone lists the faults",
     "service NAME on|off": "offer or withdraw a service",
@@ -51,7 +54,7 @@ def obey(orders: Orders, line: str) -> str:
         return _describe(orders.state())
 
     arguments = [_SWITCHES.get(part, part) for part in rest.split()]
-    if word in ("play", "echo", "push"):
+    if word in ("play", "echo", "push", "approach"):
         arguments = [] if rest in ("", "off") else [rest.strip("'\"")]
     try:
         result = getattr(orders, _METHODS.get(word, word))(*arguments)
@@ -63,7 +66,7 @@ def obey(orders: Orders, line: str) -> str:
 
 
 def _table(rows: dict[Any, str]) -> str:
-    return "\n".join(f"  {name:<20} {meaning}" for name, meaning in rows.items())
+    return "\n".join(f"  {name:<22} {meaning}" for name, meaning in rows.items())
 
 
 def _describe(state: State) -> str:
@@ -75,6 +78,8 @@ def _describe(state: State) -> str:
             "true pose": "{:.2f} m, {:.2f} m, {:.2f} rad".format(*state.pose),
             "being pushed": "yes" if state.pushed else "no",
             "flap": "open" if state.flap_open else "closed",
+            "Autonomous Life": state.life,
+            "language": state.language,
             "awareness": "on" if state.aware else "paused",
             "eyes": state.eyes[-1],
             "tablet": state.page_url or "no page",

@@ -1,5 +1,7 @@
 import json
+import threading
 import wave
+from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import numpy as np
 import pytest
@@ -86,6 +88,22 @@ async def connect():
 @pytest.fixture
 async def pepper(stand_in, connect):
     return await connect(stand_in.url)
+
+
+@pytest.fixture
+def site():
+    """The URL of a server that has one page, at /page."""
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_GET(self):
+            self.send_response(200 if self.path == "/page?token=secret" else 404)
+            self.end_headers()
+            self.wfile.write(b"Welcome")
+
+    with HTTPServer(("127.0.0.1", 0), Handler) as server:
+        threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
+        yield f"http://127.0.0.1:{server.server_port}"
+        server.shutdown()
 
 
 @pytest.fixture

@@ -5,11 +5,9 @@ To check another robot, write a fixture that gives a `Rig`, and add its name to 
 
 import asyncio
 import io
-import threading
 from collections.abc import Callable
 from contextlib import aclosing
 from dataclasses import dataclass
-from http.server import BaseHTTPRequestHandler, HTTPServer
 from typing import get_args
 
 import pytest
@@ -43,7 +41,7 @@ class Rig:
 def pepper_rig(stand_in, **options):
     def settings():
         state = stand_in.state()
-        return state.aware, state.head, state.eyes[-1], state.cameras, state.listeners
+        return state.life, state.aware, state.head, state.eyes[-1], state.cameras, state.listeners
 
     stand_in.turn_head(0.5, -0.25)
     return Rig(
@@ -78,22 +76,6 @@ async def robot(rig):
     await rig.robot.connect()
     yield rig.robot
     await rig.robot.close()
-
-
-@pytest.fixture
-def site():
-    """The URL of a server that has one page, at /page."""
-
-    class Handler(BaseHTTPRequestHandler):
-        def do_GET(self):
-            self.send_response(200 if self.path == "/page?token=secret" else 404)
-            self.end_headers()
-            self.wfile.write(b"Welcome")
-
-    with HTTPServer(("127.0.0.1", 0), Handler) as server:
-        threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
-        yield f"http://127.0.0.1:{server.server_port}"
-        server.shutdown()
 
 
 def needs(robot, *abilities):

@@ -3,7 +3,9 @@ from importlib.metadata import EntryPoint
 
 import pytest
 
+from agent import Settings
 from agent.robots import _open, open_robot
+from agent.robots.pepper import _address
 from agent.robots.pepper._address import advice, listening_address, robot_address
 from modules.protocols.robot import RobotError
 
@@ -41,15 +43,19 @@ def test_a_bad_url_is_refused_without_being_quoted(url):
 
 
 @pytest.mark.parametrize(
-    ("robot", "listens"),
+    ("listen", "route", "listens"),
     [
-        ("tcp://127.0.0.1", "tcp://127.0.0.1:9600"),
-        ("tcps://localhost", "tcp://127.0.0.1:9600"),
-        ("tcp://pepper.local", "tcp://0.0.0.0:9600"),
+        (Settings().robot.listen, "192.0.2.7", "tcp://192.0.2.7:0"),
+        ("auto:9600", "2001:db8::7", "tcp://[2001:db8::7]:9600"),
+        ("tcp://0.0.0.0:9600", "192.0.2.7", "tcp://192.0.2.7:9600"),
+        ("tcp://[::]", "192.0.2.7", "tcp://192.0.2.7:0"),
+        ("tcp://192.0.2.9:9600", "192.0.2.7", "tcp://192.0.2.9:9600"),
     ],
 )
-def test_a_robot_on_loopback_is_listened_for_on_loopback_only(robot, listens):
-    assert str(listening_address("tcp://0.0.0.0:9600", robot_address(robot))) == listens
+async def test_it_listens_on_one_address_only(listen, route, listens, monkeypatch):
+    monkeypatch.setattr(_address, "route_to", {"pepper.invalid": route}.get)
+    robot = robot_address("pepper.invalid")
+    assert str(await _address.towards(robot, listening_address(listen))) == listens
 
 
 def test_advice_names_the_other_versions_url():

@@ -4,7 +4,8 @@ import asyncio
 import io
 import math
 import socket
-from contextlib import aclosing
+from contextlib import aclosing, closing
+from urllib.parse import urlsplit
 
 import numpy as np
 import pytest
@@ -31,11 +32,9 @@ async def hear(pepper, stand_in):
     return np.frombuffer(b"".join(chunks), "<i2")
 
 
-@pytest.mark.parametrize("stereo", [False, True])
 async def test_a_capture_is_the_moment_with_depth_cropped_to_the_picture(
-    stand_in, connect, small_tour, stereo
+    stand_in, connect, small_tour
 ):
-    stand_in.fault("stereo-depth", stereo)
     stand_in.seek(2)
     capture = await (await connect(stand_in.url)).capture()
     assert capture.odometry == pytest.approx((3, 2, 0))
@@ -43,6 +42,39 @@ async def test_a_capture_is_the_moment_with_depth_cropped_to_the_picture(
     assert capture.camera == {"width": 80, "height": 60, "fx": 70, "fy": 72, "cx": 41, "cy": 28}
     assert pixels(capture.image).mean() == pytest.approx(80, abs=2)
     assert np.array_equal(pixels(capture.depth), pixels((small_tour / "2.png").read_bytes()))
+
+
+@pytest.mark.parametrize(
+    ("faults", "size"),
+    [
+        (["stereo-depth"], [640, 360]),
+        (["stereo-depth", "other-size"], [320, 180]),
+        (["stereo-depth", "no-model"], [1280, 720]),
+        (["other-size"], [24, 17]),
+        (["no-model"], [48, 36]),
+    ],
+)
+async def test_depth_lines_up_whatever_its_camera_and_size(stand_in, connect, faults, size):
+    for fault in faults:
+        stand_in.fault(fault)
+    capture = await (await connect(stand_in.url)).capture()
+    assert stand_in.state().depth_size == size
+    scale = 0.5 if "other-size" in faults else 1
+    assert (capture.camera["width"], capture.camera["fx"]) == (80 * scale, 70 * scale)
+    # Each value of the tour's depth tells its own row and column.
+    depth = Image.open(io.BytesIO(capture.depth)).resize((40, 30), Image.Resampling.NEAREST)
+    found = np.divmod(np.asarray(depth, int) - 1, 40)
+    assert np.abs(found - np.indices((30, 40))).max() <= 1
+
+
+async def test_autofocus_is_on_while_it_is_connected(building, connect):
+    pepper = await connect(building.url)
+    sharp = (await pepper.capture()).image
+    await pepper.close()
+    assert not building.state().autofocus
+    building.fault("stereo-depth")
+    await pepper.connect()
+    assert (await pepper.capture()).image == sharp
 
 
 async def test_a_slow_picture_holds_up_no_pose_and_keeps_its_own(stand_in, pepper):
@@ -115,16 +147,9 @@ async def test_touring_stills_the_head_until_it_ends(stand_in, pepper):
     assert [speech.gestures for speech in state.said] == [False, True]
 
 
-async def test_awareness_that_was_found_paused_stays_paused(stand_in, pepper, connect):
-    await pepper.set_touring(True)
-    second = await connect(stand_in.url)
-    await second.set_touring(True)
-    await second.close()
-    assert not stand_in.state().aware
-
-
-async def test_autonomous_life_raising_is_only_a_warning(stand_in, pepper, caplog):
+async def test_autonomous_life_raising_is_only_a_warning(stand_in, connect, caplog):
     stand_in.fault("life-raises")
+    pepper = await connect(stand_in.url)
     stand_in.turn_head(1.0)
     await pepper.set_touring(True)
     assert "setup wizard" in caplog.text
@@ -140,12 +165,28 @@ async def test_it_asks_for_the_flap_only_while_that_is_closed(stand_in, pepper):
 
 
 @pytest.mark.parametrize("pad", ["Front", "Middle", "Rear"])
-async def test_any_pad_is_a_tap(stand_in, pepper, pad):
+@pytest.mark.parametrize("naoqi", ["stand_in", "secured"], ids=["polled", "by events"])
+async def test_any_pad_is_a_tap(request, naoqi, connect, password, pad):
+    stand_in = request.getfixturevalue(naoqi)
+    pepper = await connect(stand_in.url, password=password)
     async with aclosing(pepper.taps()) as taps:
         waiting = asyncio.ensure_future(anext(taps))
         await asyncio.sleep(0)
         stand_in.tap(pad)
         await asyncio.wait_for(waiting, 20)
+
+
+async def test_touch_is_an_ability_only_while_it_works(stand_in, pepper):
+    assert "touch" in pepper.abilities
+    stand_in.fault("no-touch")
+    assert "stopped working" in await pepper.lost()
+    assert "touch" not in pepper.abilities and "speech" in pepper.abilities
+    await pepper.connect()
+    assert "touch" not in pepper.abilities
+    stand_in.fault("no-touch", False)
+    assert "started working" in await pepper.lost()
+    await pepper.connect()
+    assert "touch" in pepper.abilities
 
 
 async def test_the_eyes_differ_for_each_expression(stand_in, pepper):
@@ -229,6 +270,33 @@ async def test_no_call_back_names_the_address_and_the_rest_works(
     stand_in.fault(fault, False)
     async with aclosing(pepper.microphone()) as sound:
         assert await anext(sound)
+
+
+async def test_the_call_back_offers_one_method_and_takes_only_sound(stand_in, pepper):
+    stand_in.fault("no-sound")
+    session = pytest.importorskip("qi").Session()
+    session.connect(stand_in.url)
+    with closing(session):
+        async with aclosing(pepper.microphone()) as sound:
+            first = asyncio.ensure_future(anext(sound))
+            (name,) = (await stand_in.until(lambda state: state.listening)).listeners
+            (entry,) = [entry for entry in session.services() if entry["name"] == name]
+            hosts = {urlsplit(url).hostname for url in entry["endpoints"] if "://" in url}
+            service = session.service(name)
+            methods = service.metaObject()["methods"].values()
+            assert hosts == {"127.0.0.1"}
+            # Those below 100 are qi's own.
+            assert [method["name"] for method in methods if method["uid"] >= 100] == [
+                "processRemote"
+            ]
+            for stamp, data in [
+                ([1, 0], "b'no'"),
+                ([1, 0], [1, 2]),
+                ("now", b"no"),
+                ([2, 0], b"\xff\x01"),
+            ]:
+                service.processRemote(1, 1, stamp, data)
+            assert await first == b"\xff\x01"
 
 
 async def test_a_listening_port_that_is_taken_costs_only_hearing(stand_in, connect):

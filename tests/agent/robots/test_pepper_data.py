@@ -11,8 +11,7 @@ from hypothesis import strategies as st
 from PIL import Image
 
 from agent.robots.pepper._chunks import Chunk, Sequencer
-from agent.robots.pepper._microphone import _Receiver
-from agent.robots.pepper._pictures import depth_png, read_frame
+from agent.robots.pepper._pictures import Lens, depth_png, read_frame
 from agent.robots.pepper._text import speakable
 
 
@@ -62,36 +61,36 @@ def test_chunks_are_put_in_order(arrived, passed, jitter):
     assert sequence(arrived, jitter) == passed
 
 
-@pytest.mark.parametrize(
-    ("buffer", "samples"),
-    [(bytearray(b"\xff\x01"), b"\xff\x01"), (repr(b"\xff\x01"), b"\xff\x01"), ("é", b"\xc3\xa9")],
-)
-def test_sound_is_recovered_from_each_form_that_qi_gives_it(buffer, samples):
-    chunks = []
-    _Receiver(chunks.append).processRemote(1, 1, [2, 500_000], buffer)
-    assert chunks == [Chunk(2.5, samples)]
-
-
 def reply(pixels, half_width=0.0, half_height=0.0):
     """A frame whose view is given by the tangents of its half angles."""
     angles = [math.atan(t) for t in (half_width, half_height, -half_width, -half_height)]
     return [*pixels.shape[::-1], pixels.itemsize, 0, 0, 0, bytearray(pixels), 0, *angles]
 
 
-def test_a_frame_without_angles_gets_the_documented_view():
-    frame = read_frame(reply(np.zeros((480, 640), np.uint8)), 1, (56.3, 43.7))
-    assert (frame.fx, frame.fy, frame.cx, frame.cy) == pytest.approx((598, 598, 320, 240), abs=1)
+@pytest.mark.parametrize(
+    ("shape", "tangents", "lens"),
+    [
+        ((120, 160), (0, 0), (144.5, 144.5, 80, 60)),
+        ((360, 640), (0.727, 0.554), (285, 285, 322, 197)),
+        ((360, 640), (0.8, 0.45), (400, 400, 320, 180)),
+    ],
+    ids=["no angles", "the stereo camera's nominal angles", "sound angles"],
+)
+def test_a_calibration_stands_in_for_unsound_angles(shape, tangents, lens):
+    lenses = [Lens(320, 240, 289, 160, 120), Lens(1280, 720, 570, 644, 394)]
+    frame = read_frame(reply(np.zeros(shape, np.uint8), *tangents), 1, lenses)
+    assert (frame.fx, frame.fy, frame.cx, frame.cy) == pytest.approx(lens)
 
 
 @pytest.mark.parametrize(
     "broken", [None, [], [4, 4, 1, 0, 0, 0, b"short"], [0, 0, 1, 0, 0, 0, b""]]
 )
 def test_a_broken_frame_is_none(broken):
-    assert read_frame(broken, 1, (50, 40)) is None
+    assert read_frame(broken, 1, []) is None
 
 
 def test_depth_is_cropped_where_wider_and_empty_where_narrower():
-    picture = read_frame(reply(np.zeros((8, 8), np.uint8), 0.5, 0.5), 1, (0, 0))
-    depth = read_frame(reply(np.arange(1, 17, dtype="<u2").reshape(2, 8), 1, 0.25), 2, (0, 0))
+    picture = read_frame(reply(np.zeros((8, 8), np.uint8), 0.5, 0.5), 1, [])
+    depth = read_frame(reply(np.arange(1, 17, dtype="<u2").reshape(2, 8), 1, 0.25), 2, [])
     cropped = np.asarray(Image.open(io.BytesIO(depth_png(depth, picture))))
     assert cropped.tolist() == [[0] * 4, [3, 4, 5, 6], [11, 12, 13, 14], [0] * 4]

@@ -163,6 +163,21 @@ asyncio.new_event_loop().run_until_complete(main())
 """
 
 
+@pytest.mark.slow
+async def test_the_process_after_a_killed_one_puts_the_robot_back(stand_in, connect):
+    stand_in.language("French")
+    command = [sys.executable, "-c", PROGRAM, stand_in.url, "closes"]
+    with subprocess.Popen(command, cwd=Path(__file__).parents[3]) as host:
+        try:
+            state = await stand_in.until(lambda state: state.speaking, timeout=60)
+        finally:
+            host.kill()
+    assert (state.life, state.aware, state.language) == ("disabled", False, "English")
+    await (await connect(stand_in.url)).close()
+    state = stand_in.state()
+    assert (state.life, state.aware, state.language) == ("solitary", True, "French")
+
+
 @pytest.mark.parametrize("ending", ["closes", "forgets to close"])
 async def test_sigterm_in_mid_sentence_ends_the_process_cleanly(stand_in, ending):
     command = [sys.executable, "-c", PROGRAM, stand_in.url, ending]

@@ -23,14 +23,19 @@ pytestmark = pytest.mark.robot
 
 
 @pytest.fixture
-def motion(building):
-    """ALMotion, as any qi client gets it."""
+def session(building):
     qi.logging.setLevel(qi.logging.SILENT)
     session = qi.Session()
     session.connect(building.url)
-    yield session.service("ALMotion")
+    yield session
     session.close()
     time.sleep(0.2)
+
+
+@pytest.fixture
+def motion(session):
+    """ALMotion, as any qi client gets it."""
+    return session.service("ALMotion")
 
 
 def number(capture):
@@ -91,6 +96,19 @@ def test_it_does_not_drive_with_the_flap_open_and_can_give_up(building, motion):
     building.fault("gives-up")
     assert not motion.moveTo(1.0, 0.0, 0.0)
     assert motion.getRobotPosition(True) == pytest.approx([0.9, 0, 0])
+
+
+def test_as_naoqi_2_5_it_cannot_return_a_subscriber(session):
+    with pytest.raises(RuntimeError, match="Invalid signature"):
+        session.service("ALMemory").subscriber("FrontTactilTouched")
+
+
+async def test_a_change_of_life_stops_the_base_and_disabling_it_rests_the_motors(building, motion):
+    building.speed(0.1)
+    driving = motion.moveTo(15.0, 0.0, 0.0, _async=True)
+    await building.until(lambda state: state.driving)
+    building.life("disabled")
+    assert driving.value(20_000) is False and not motion.robotIsWakeUp()
 
 
 async def test_closing_the_driver_stops_motion(building, motion, connect):

@@ -22,6 +22,7 @@ from graph_store._memory import (
     read_places,
 )
 from graph_store._model import Change, Edge, Node, node_id
+from graph_store._permissions import PRIVATE_FILE, PRIVATE_FOLDER, private_opener, write_private
 from graph_store._query import Measure, Visits
 from graph_store._rdf import sparql, to_rdf
 from graph_store._recover import Recovered, recover_store
@@ -35,6 +36,8 @@ __all__ = [
     "CERTAIN",
     "EXPORT_FORMATS",
     "FORGOTTEN",
+    "PRIVATE_FILE",
+    "PRIVATE_FOLDER",
     "Change",
     "Edge",
     "Erased",
@@ -69,6 +72,7 @@ __all__ = [
     "keep_blobs",
     "node_fields",
     "node_id",
+    "private_opener",
     "read_holes",
     "read_memory",
     "read_places",
@@ -76,4 +80,5 @@ __all__ = [
     "sparql",
     "to_networkx",
     "to_rdf",
+    "write_private",
 ]

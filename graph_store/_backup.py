@@ -10,6 +10,7 @@ from graph_store._check import lost_changes
 from graph_store._database import DATABASE, as_store_error, connect
 from graph_store._destination import new_store
 from graph_store._errors import StoreError
+from graph_store._permissions import PRIVATE_FILE
 
 _ATTEMPTS = 5
 _LAST_ERASURE = "SELECT max(serial) FROM nodes WHERE type = 'erasure'"
@@ -40,6 +41,7 @@ def _damaged(cause: str) -> StoreError:
 def _copy_database(original: sqlite3.Connection, path: Path) -> set[str]:
     """Gives the blobs that it names."""
     path.unlink(missing_ok=True)
+    path.touch(PRIVATE_FILE)
     # One snapshot, rebuilt row by row: a copy of the pages could hold traces of what was erased.
     original.execute("VACUUM INTO ?", (str(path.resolve()),))
     with closing(sqlite3.connect(path, isolation_level=None)) as copy:

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from graph_store._database import as_store_error, sync_folder
 from graph_store._errors import StoreError
 from graph_store._model import blob_name
+from graph_store._permissions import PRIVATE_FOLDER, private_opener
 
 if TYPE_CHECKING:
     from graph_store._store import Store
@@ -64,11 +65,11 @@ class Blobs:
     def _put(self, path: Path, data: bytes) -> None:
         for folder in (self._folder, path.parent):
             if not folder.is_dir():
-                folder.mkdir()
+                folder.mkdir(PRIVATE_FOLDER)
                 sync_folder(folder.parent)
         draft = self._folder / "incoming"
         try:
-            with draft.open("wb") as file:
+            with open(draft, "wb", opener=private_opener) as file:
                 file.write(data)
                 file.flush()
                 os.fsync(file.fileno())

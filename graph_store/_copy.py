@@ -9,6 +9,7 @@ from pathlib import Path
 
 from graph_store._blobs import Blobs
 from graph_store._database import DATABASE, as_store_error, connect
+from graph_store._permissions import PRIVATE_FILE, PRIVATE_FOLDER, write_private
 
 _GONE = "(seq > :until OR seq IN (SELECT value FROM json_each(:without)))"
 RELINK = (
@@ -40,7 +41,8 @@ def copy_store(
     draft = target.with_name(f"{target.name}.new")
     shutil.rmtree(draft, ignore_errors=True)
     with as_store_error(source, "copy"), closing(connect(source, writing=False)) as original:
-        draft.mkdir(parents=True)
+        draft.mkdir(PRIVATE_FOLDER, parents=True)
+        (draft / DATABASE).touch(PRIVATE_FILE)
         with closing(sqlite3.connect(draft / DATABASE, isolation_level=None)) as copy:
             original.backup(copy)
             if until is not None or without:
@@ -58,8 +60,9 @@ def copy_store(
 
 def _share(blob: Path, copy: Path) -> None:
     """A store replaces or deletes a blob but never writes into one, so a hard link is safe."""
-    copy.parent.mkdir(parents=True, exist_ok=True)
+    for folder in (copy.parent.parent, copy.parent):
+        folder.mkdir(PRIVATE_FOLDER, exist_ok=True)
     try:
         copy.hardlink_to(blob)
     except OSError:
-        shutil.copyfile(blob, copy)
+        write_private(copy, blob.read_bytes())

@@ -9,6 +9,7 @@ from importlib import resources
 from pathlib import Path
 
 from graph_store._errors import StoreError
+from graph_store._permissions import PRIVATE_FILE
 
 FORMAT_VERSION = 1
 DATABASE = "graph.sqlite"
@@ -42,6 +43,7 @@ def create(folder: Path) -> None:
     """Make an empty database. It appears whole or not at all."""
     draft = folder / f"{DATABASE}.new"
     draft.unlink(missing_ok=True)
+    draft.touch(PRIVATE_FILE)  # SQLite gives its log and index the database's mode.
     schema = resources.files("graph_store").joinpath("schema.sql").read_text()
     with closing(sqlite3.connect(draft)) as connection:
         connection.executescript(

@@ -8,6 +8,7 @@ from pathlib import Path
 from graph_store._check import check_store
 from graph_store._database import DATABASE, sync_folder
 from graph_store._errors import StoreBusyError, StoreError
+from graph_store._permissions import PRIVATE_FILE, PRIVATE_FOLDER, make_store_folder
 
 _DRAFT, _LOCK, _BLOBS = "unfinished-copy", "unfinished-copy.lock", "blobs"
 
@@ -21,8 +22,8 @@ def new_store(source: Path, target: Path) -> Iterator[Path]:
         raise StoreError(f"{target} is inside the store; choose a folder elsewhere")
     is_new = not target.exists()
     _check_is_free(target)
-    target.mkdir(mode=source.stat().st_mode & 0o777 | 0o700, parents=True, exist_ok=True)
-    lock, draft = FileLock(target / _LOCK, timeout=0), target / _DRAFT
+    make_store_folder(target)
+    lock, draft = FileLock(target / _LOCK, timeout=0, mode=PRIVATE_FILE), target / _DRAFT
     try:
         lock.acquire()
     except Timeout:
@@ -30,7 +31,7 @@ def new_store(source: Path, target: Path) -> Iterator[Path]:
     try:
         _check_is_free(target)
         _clear(target)
-        draft.mkdir()
+        draft.mkdir(PRIVATE_FOLDER)
         yield draft
         if problems := check_store(draft):
             cause = problems[0].replace(str(draft), str(source))

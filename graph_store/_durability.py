@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from graph_store._errors import StoreError
+from graph_store._permissions import PRIVATE_FILE
 from graph_store._wal import LOG, log_damage
 
 _RECORD = "synced"
@@ -101,7 +102,7 @@ def _open_log(folder: Path) -> FileIO:
 
 def _open_record(folder: Path) -> FileIO:
     """Without truncating it, which would give the file system more to sync."""
-    return FileIO(os.open(folder / _RECORD, os.O_WRONLY | os.O_CREAT, 0o666), "w")
+    return FileIO(os.open(folder / _RECORD, os.O_WRONLY | os.O_CREAT, PRIVATE_FILE), "w")
 
 
 def _sync(log: FileIO) -> None:

@@ -13,6 +13,7 @@ from graph_store._durability import Durability, Mark, refuse_damaged_log, sync_f
 from graph_store._erase import Erased, Erasure
 from graph_store._errors import InvalidChangeError, StoreBusyError, StoreError
 from graph_store._model import Change
+from graph_store._permissions import PRIVATE_FILE, make_store_folder
 from graph_store._recent import Recent
 from graph_store._view import GraphView
 from graph_store._writer import Receipt, Submission
@@ -49,8 +50,10 @@ class Store:
         if not create:
             _database.connect(self.folder, writing=False).close()
         with _database.as_store_error(self.folder, "open"):
-            self.folder.mkdir(parents=True, exist_ok=True)
-            lock = FileLock(self.folder / "writer.lock", timeout=0, thread_local=False)
+            make_store_folder(self.folder)
+            lock = FileLock(
+                self.folder / "writer.lock", timeout=0, mode=PRIVATE_FILE, thread_local=False
+            )
             try:
                 stack.enter_context(lock)
             except Timeout:

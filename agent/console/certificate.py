@@ -1,7 +1,6 @@
 """A self-signed certificate, since browsers give the camera only to secure pages."""
 
 import ipaddress
-import os
 import socket
 from collections.abc import Iterable
 from datetime import UTC, datetime, timedelta
@@ -12,6 +11,7 @@ from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
 from cryptography.x509.oid import ExtendedKeyUsageOID
 
+from graph_store import private_opener
 from modules.services.hub import cache_dir
 
 _LIFE = timedelta(days=390)
@@ -41,7 +41,7 @@ def own_certificate(hosts: Iterable[str]) -> Path:
     )
     pem, plain = serialization.Encoding.PEM, serialization.NoEncryption()
     file.parent.mkdir(parents=True, exist_ok=True)
-    with open(file, "wb", opener=lambda path, flags: os.open(path, flags, 0o600)) as output:
+    with open(file, "wb", opener=private_opener) as output:
         output.write(certificate.public_bytes(pem))
         output.write(key.private_bytes(pem, serialization.PrivateFormat.PKCS8, plain))
     return file

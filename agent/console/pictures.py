@@ -6,7 +6,7 @@ import re
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from graph_store import GraphView, Node, NodeType, TourgraphError
+from graph_store import PRIVATE_FOLDER, GraphView, Node, NodeType, TourgraphError, write_private
 from modules.protocols.errors import ServiceUnavailableError
 from modules.protocols.vision import Box, Detector, Regions
 from modules.services.pictures import crop, decode
@@ -50,11 +50,11 @@ def render(
 
 
 def export_pictures(graph: GraphView, folder: Path, *, blur_with: Detector | None = None) -> None:
-    folder.mkdir(parents=True, exist_ok=True)
+    folder.mkdir(PRIVATE_FOLDER, parents=True, exist_ok=True)
     for image in graph.nodes(NodeType.IMAGE):
         if "picture" in image.blobs:
             data = render(graph, image.id, size=_FULL_SIZE, blur_with=blur_with)
-            (folder / f"{re.sub(r'[^A-Za-z0-9]', '-', image.id)}.jpg").write_bytes(data)
+            write_private(folder / f"{re.sub(r'[^A-Za-z0-9]', '-', image.id)}.jpg", data)
 
 
 def _people(graph: GraphView, image: Node, detector: Detector) -> list[Box]:

@@ -11,7 +11,16 @@ from pathlib import Path
 
 from agent.forgetting import Names
 from agent.packs._format import BLOBS, GRAPH, LEFT_BEHIND, MANIFEST, NOTE, VERSION, Manifest, Pack
-from graph_store import CERTAIN, Edge, GraphView, Node, NodeType, TourgraphError, read_places
+from graph_store import (
+    CERTAIN,
+    Edge,
+    GraphView,
+    Node,
+    NodeType,
+    TourgraphError,
+    private_opener,
+    read_places,
+)
 from modules.services.sight.vocabulary import PERSON, main_name
 from modules.services.site import SITE_FILE
 
@@ -26,7 +35,7 @@ def write_pack(graph: GraphView, tour_id: str, path: Path) -> Pack:
     manifest = Manifest(version=VERSION, tour=tour_id, graph_sha256=digest)
     draft = path.with_name(f".{uuid.uuid4().hex}.unfinished")
     try:
-        with draft.open("xb") as file:
+        with open(draft, "xb", opener=private_opener) as file:
             with zipfile.ZipFile(file, "w") as archive:
                 # A ZipInfo has no date, so the same tour gives the same bytes.
                 archive.writestr(zipfile.ZipInfo(MANIFEST), manifest.model_dump_json())

@@ -7,6 +7,8 @@ from typing import Any
 
 from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
 
+from graph_store import write_private
+
 __all__ = ["as_image", "new_plot", "write_report"]
 
 
@@ -14,7 +16,7 @@ def write_report(file: Path, package: str, template: str, **values: Any) -> None
     """`template` lies in `package` and extends `page.html`. All values are escaped."""
     loader = ChoiceLoader([PackageLoader(package, "."), PackageLoader(__name__, ".")])
     pages = Environment(loader=loader, autoescape=True, undefined=StrictUndefined)
-    file.write_text(pages.get_template(template).render(values), encoding="utf-8", errors="replace")
+    write_private(file, pages.get_template(template).render(values).encode(errors="replace"))
 
 
 def new_plot(height: float = 3.0) -> Any:

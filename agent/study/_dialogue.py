@@ -13,7 +13,7 @@ from agent.runtime import Runtime
 from agent.settings import Settings
 from agent.study._definition import Condition
 from agent.study._records import Dialogue, Turn
-from graph_store import GraphView, Node, NodeType, TourgraphError
+from graph_store import GraphView, Node, NodeType, TourgraphError, private_opener, write_private
 from modules.protocols.dialogue import is_from_person, reply_id
 from modules.services.threads import closing_task, in_thread
 
@@ -59,7 +59,7 @@ def errors_into(file: Path) -> Iterator[None]:
     sys.stderr.flush()
     original = os.dup(2)
     try:
-        with file.open("ab") as hidden:
+        with open(file, "ab", opener=private_opener) as hidden:
             os.dup2(hidden.fileno(), 2)
         yield
     finally:
@@ -101,7 +101,7 @@ async def ready_daemon(
 
             links = await stack.enter_async_context(serving(daemon))
             stack.callback((study_folder / CONSOLE_LINK).unlink, missing_ok=True)
-            (study_folder / CONSOLE_LINK).write_text("".join(f"{link}\n" for link in links))
+            write_private(study_folder / CONSOLE_LINK, "\n".join([*links, ""]).encode())
         else:
             await stack.enter_async_context(daemon)
         await warm_up(daemon.runtime)

@@ -9,6 +9,7 @@ from pathlib import Path
 from agent.study._folder import Study
 from agent.study._records import STATEMENTS
 from agent.study._words import NEGATION, UNCERTAINTY, count_words
+from graph_store import private_opener
 
 FIRST_COLUMNS = ("participant", "made_up", "position", "condition", "state", "aloud")
 _CONTROL = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f]")
@@ -40,7 +41,9 @@ def export_study(study: Study) -> list[Path]:
 
 def _write(file: Path, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     # Without the byte order mark, Excel reads the file in a local code page.
-    with file.open("w", encoding="utf-8-sig", errors="replace", newline="") as opened:
+    with open(
+        file, "w", encoding="utf-8-sig", errors="replace", newline="", opener=private_opener
+    ) as opened:
         writer = csv.writer(opened, quoting=csv.QUOTE_NONNUMERIC)
         writer.writerows([header, *([_cell(value) for value in row] for row in rows)])
 

@@ -4,7 +4,7 @@ import os
 import re
 import secrets
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from importlib import resources
 from pathlib import Path
 from string import Template
@@ -16,7 +16,7 @@ from pydantic import ValidationError
 from agent.study._definition import Definition, read_definition
 from agent.study._order import next_order
 from agent.study._records import Dialogue, Participant
-from graph_store import Store, TourgraphError
+from graph_store import PRIVATE_FOLDER, Store, TourgraphError, private_opener
 from modules.services.language_models import default_spec
 
 DEFINITION, RECORD, FROZEN = "study.toml", "record.json", "tour"
@@ -40,7 +40,7 @@ class Study:
             seed=secrets.randbelow(10_000) if seed is None else seed,
             backend=default_spec().partition(":")[0],
         )
-        folder.mkdir(parents=True, exist_ok=True)
+        folder.mkdir(PRIVATE_FOLDER, parents=True, exist_ok=True)
         (folder / DEFINITION).write_text(preamble + text, encoding="utf-8")
         return cls(folder)
 
@@ -93,14 +93,12 @@ class Study:
             return frozen.view().seq
 
     def result(self, name: str) -> Path:
-        (self.folder / "results").mkdir(exist_ok=True)
-        return self.folder / "results" / name
+        return _private(self.folder / "results") / name
 
     @contextmanager
     def holding(self, id: str) -> Iterator[Path]:
         """A participant's folder, for this process alone."""
-        home = self.home(id)
-        home.mkdir(parents=True, exist_ok=True)
+        home = self._made_home(id)
         try:
             held = FileLock(home / "session.lock", timeout=0).acquire()
         except Timeout:
@@ -120,13 +118,24 @@ class Study:
 
     def save(self, participant: Participant) -> None:
         """Whole or not at all."""
-        draft = self.home(participant.id) / f"{RECORD}.new"
-        draft.parent.mkdir(parents=True, exist_ok=True)
-        with draft.open("w", encoding="utf-8") as file:
+        draft = self._made_home(participant.id) / f"{RECORD}.new"
+        with open(draft, "w", encoding="utf-8", opener=private_opener) as file:
             file.write(participant.model_dump_json(indent=1))
             file.flush()
             os.fsync(file.fileno())
         draft.replace(draft.with_name(RECORD))
+
+    def _made_home(self, id: str) -> Path:
+        home = self.home(id)
+        _private(self.people)
+        return _private(home)
+
+
+def _private(folder: Path) -> Path:
+    folder.mkdir(PRIVATE_FOLDER, exist_ok=True)
+    with suppress(PermissionError):  # Some file systems have no modes.
+        folder.chmod(PRIVATE_FOLDER)
+    return folder
 
 
 def home_around(store: Path) -> Path | None:

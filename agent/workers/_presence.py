@@ -9,7 +9,7 @@ from nats.errors import NoRespondersError
 
 from agent.workers._messages import OFFER, ROLL_CALL, Lane, Offer, parse
 from agent.workers._server import Connection, as_unavailable
-from graph_store import TourgraphError
+from graph_store import PRIVATE_FOLDER, TourgraphError, write_private
 from modules.protocols.errors import ServiceUnavailableError
 from modules.services.threads import in_thread
 
@@ -54,8 +54,8 @@ class Weights:
         """Call it when their embeddings are about to be stored."""
         if self._file and self._chosen and self._kept() != self._chosen:
             with suppress(OSError):
-                self._file.parent.mkdir(exist_ok=True)
-                self._file.write_text(self._chosen)
+                self._file.parent.mkdir(PRIVATE_FOLDER, exist_ok=True)
+                write_private(self._file, self._chosen.encode())
 
     def are_here(self) -> bool:
         return (own := self._own()) is not None and own == self.chosen()

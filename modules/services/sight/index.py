@@ -14,7 +14,7 @@ from typing import Any
 
 import numpy as np
 
-from graph_store import GraphView, Node, NodeType, StoreError
+from graph_store import PRIVATE_FOLDER, GraphView, Node, NodeType, StoreError, private_opener
 from modules.protocols.vision import Array, Regions, region_type
 
 BOXES_KEPT = 64
@@ -57,8 +57,8 @@ class RegionIndex:
         try:
             count, serial = _valid_part(path, graph, record)
             if nodes := self._missing(graph, tour, serial):
-                self._folder.mkdir(exist_ok=True)
-                with path.open("ab") as file:
+                self._folder.mkdir(PRIVATE_FOLDER, exist_ok=True)
+                with open(path, "ab", opener=private_opener) as file:
                     if file.tell() < count * record.itemsize:  # It was deleted meanwhile.
                         count, nodes = 0, self._missing(graph, tour, 0)
                     file.truncate(count * record.itemsize)

@@ -21,7 +21,7 @@ from graph_store._memory import (
     read_memory,
     read_places,
 )
-from graph_store._model import Change, Edge, Node, node_id
+from graph_store._model import Change, Edge, Node, blob_name, node_id
 from graph_store._permissions import PRIVATE_FILE, PRIVATE_FOLDER, private_opener, write_private
 from graph_store._query import Measure, Visits
 from graph_store._rdf import sparql, to_rdf
@@ -66,6 +66,7 @@ __all__ = [
     "Visit",
     "Visits",
     "back_up",
+    "blob_name",
     "check_store",
     "copy_store",
     "export",

@@ -11,6 +11,7 @@ from pathlib import Path
 
 from agent.forgetting import Names
 from agent.packs._format import BLOBS, GRAPH, LEFT_BEHIND, MANIFEST, NOTE, VERSION, Manifest, Pack
+from agent.packs._pictures import bare_picture, bare_png
 from graph_store import (
     CERTAIN,
     Edge,
@@ -18,18 +19,22 @@ from graph_store import (
     Node,
     NodeType,
     TourgraphError,
+    blob_name,
     private_opener,
     read_places,
 )
+from modules.protocols.vision import UnreadablePictureError
 from modules.services.sight.vocabulary import PERSON, main_name
 from modules.services.site import SITE_FILE
+
+_CLEANERS = {"picture": bare_picture, "depth": bare_png}
 
 
 def write_pack(graph: GraphView, tour_id: str, path: Path) -> Pack:
     """The file appears whole or not at all, and replaces none."""
     if path.exists():
         raise TourgraphError(f"{path} exists already; choose another name, or delete it")
-    pack = _choose(graph, tour_id, path)
+    pack, sources = _without_metadata(graph, _choose(graph, tour_id, path))
     lines = b"".join([*map(_line, pack.nodes.values()), *map(_line, pack.edges)])
     digest = hashlib.sha256(lines).hexdigest()
     manifest = Manifest(version=VERSION, tour=tour_id, graph_sha256=digest)
@@ -41,7 +46,7 @@ def write_pack(graph: GraphView, tour_id: str, path: Path) -> Pack:
                 archive.writestr(zipfile.ZipInfo(MANIFEST), manifest.model_dump_json())
                 archive.writestr(zipfile.ZipInfo(GRAPH), lines, zipfile.ZIP_DEFLATED)
                 for name in pack.blobs:
-                    archive.writestr(zipfile.ZipInfo(BLOBS + name), graph.blob(name))
+                    archive.writestr(zipfile.ZipInfo(BLOBS + name), _blob(graph, *sources[name]))
             file.flush()
             os.fsync(file.fileno())
         draft.rename(path)
@@ -51,6 +56,27 @@ def write_pack(graph: GraphView, tour_id: str, path: Path) -> Pack:
         if draft.exists():
             draft.unlink()
     return pack
+
+
+def _without_metadata(graph: GraphView, pack: Pack) -> tuple[Pack, dict[str, tuple[Node, str]]]:
+    """A blob's name follows its bytes. Also gives the stored node and role behind each name.
+
+    The blobs may not fit in memory, so they are made again when they are written.
+    """
+    nodes, sources = {}, {}
+    for node in pack.nodes.values():
+        names = {role: blob_name(_blob(graph, node, role)) for role in node.blobs}
+        sources |= {name: (node, role) for role, name in names.items()}
+        nodes[node.id] = replace(node, blobs=names)
+    return replace(pack, nodes=nodes), sources
+
+
+def _blob(graph: GraphView, node: Node, role: str) -> bytes:
+    data = graph.blob(node.blobs[role])
+    try:
+        return _CLEANERS[role](data) if role in _CLEANERS else data
+    except (UnreadablePictureError, ValueError) as error:
+        raise TourgraphError(f"cannot take the metadata out of {node.id}: {error}") from error
 
 
 def _line(item: Node | Edge) -> bytes:

@@ -5,14 +5,17 @@ import zipfile
 from dataclasses import replace
 
 import pytest
+from PIL import Image
 
 from agent import Runtime
 from agent.packs import find_pack, import_pack, open_pack, write_pack
+from agent.recordings._pictures import encode
 from graph_store import Change, Node, Store, TourgraphError
 from tests.rounds import ROUNDS
 
 MANIFEST, GRAPH = "tourgraph-pack.json", "graph.jsonl"
-BLOB = f"blobs/{hashlib.sha256(b'picture').hexdigest()}"
+PICTURE = encode(Image.new("RGB", (8, 8)))
+BLOB = f"blobs/{hashlib.sha256(PICTURE).hexdigest()}"
 TOTALS = {"location": None, "open": True, "ended_at": 2.0, "metres": None, "odometer": 0.0}
 
 
@@ -20,7 +23,7 @@ TOTALS = {"location": None, "open": True, "ended_at": 2.0, "metres": None, "odom
 def sound(tmp_path_factory):
     folder, change = tmp_path_factory.mktemp("pack"), Change()
     tour = Node("tour:1", "tour", observed_at=1.0, tour="tour:1", attributes={"ended_at": 2.0})
-    image = replace(tour.derive("image"), blobs={"picture": change.attach(b"picture")})
+    image = replace(tour.derive("image"), blobs={"picture": change.attach(PICTURE)})
     change.nodes += [tour, image, tour.derive("visit", **TOTALS, measured_until=None)]
     with Store(folder / "store", write=True) as store:
         store.add(change)

@@ -12,7 +12,7 @@ from pydantic import BaseModel
 
 from agent.importer import Imported, Progress
 from agent.recordings import Problem
-from agent.requests import ImportRequest, Question, Sequel
+from agent.requests import ImportRequest, Question, Sequel, as_sent
 from agent.runtime import Reply
 from agent.settings import Mode, Settings
 from agent.setup import Setup
@@ -23,9 +23,9 @@ ADDRESS_FILE = "daemon.json"
 
 
 class DaemonClient:
-    def __init__(self, port: int, settings: Settings | None = None) -> None:
+    def __init__(self, port: int, settings: Settings | None = None, token: str = "") -> None:
         """Of `settings`, the mode, parameters and prompts that were set go with each question."""
-        self._port = port
+        self._port, self._token = port, token
         self._settings = settings or Settings()
         self._own = Setup(self._settings)
 
@@ -33,14 +33,16 @@ class DaemonClient:
     def of(cls, store: Path, settings: Settings | None = None) -> Self | None:
         """None unless a daemon has this store."""
         try:
-            port = int(json.loads((store / ADDRESS_FILE).read_text())["port"])
+            address = json.loads((store / ADDRESS_FILE).read_text())
+            port, token = int(address["port"]), str(address.get("owner_token", ""))
         except (OSError, ValueError, KeyError, TypeError):
             return None
         try:
             Store(store, write=True, create=False).close()
         except StoreBusyError:
             with socket.socket() as probe:
-                return None if probe.connect_ex(("127.0.0.1", port)) else cls(port, settings)
+                is_listening = probe.connect_ex(("127.0.0.1", port)) == 0
+            return cls(port, settings, token) if is_listening else None
         # It was left by a daemon that was killed, or came with a copy of the store.
         (store / ADDRESS_FILE).unlink(missing_ok=True)
         return None
@@ -87,10 +89,11 @@ class DaemonClient:
         return result
 
     def _lines(self, route: str, request: BaseModel) -> Iterator[dict[str, Any]]:
-        body = json.dumps(request.model_dump(), default=str)
+        body = as_sent(request.model_dump())
+        headers = {"Content-Type": "application/json", "Authorization": f"Bearer {self._token}"}
         try:
             with closing(HTTPConnection("127.0.0.1", self._port)) as connection:
-                connection.request("POST", route, body, {"Content-Type": "application/json"})
+                connection.request("POST", route, body, headers)
                 for line in connection.getresponse():
                     if "error" in (event := json.loads(line)):
                         raise TourgraphError(event["error"])

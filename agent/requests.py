@@ -80,6 +80,15 @@ def batch_lines(stream: IO[bytes]) -> Iterator[bytes]:
         yield line
 
 
+def as_sent(fields: dict[str, Any]) -> bytes:
+    """The body of a request. It is refused here if the daemon would refuse its size."""
+    text = json.dumps(fields, default=str, ensure_ascii=False, separators=(",", ":"))
+    body = text.encode(errors="backslashreplace")  # A lone surrogate becomes its JSON escape.
+    if len(body) > LARGEST_REQUEST:
+        raise TourgraphError(TOO_LARGE)
+    return body
+
+
 def read_request(kind: type[Request], data: bytes) -> Request:
     if isinstance(data, _SkippedLine):
         raise TourgraphError(TOO_LARGE)

@@ -42,7 +42,7 @@ services:
   daemon:
     <<: *tourgraph
     command: [serve]
-    # The robot calls back with its sound, and the console lets in this machine's own programs.
+    # The robot calls back with its sound. The host's users need the token for the console.
     network_mode: host
     environment:
       TOURGRAPH_SETTINGS: /etc/tourgraph/tourgraph.toml

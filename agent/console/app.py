@@ -11,7 +11,7 @@ from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4
 from starlette.exceptions import HTTPException
 
 from agent.console._http import as_json
-from agent.console.access import Guard
+from agent.console.access import Access, Guard
 from agent.console.routes import (
     curation,
     driving,
@@ -30,13 +30,12 @@ from graph_store import StoreError, TourgraphError
 from modules.services.threads import in_thread
 
 _STATIC = Path(__file__).with_name("static")
-_DESCRIPTION = """A program on the daemon's machine needs no token. Any other sends
-`Authorization: Bearer TOKEN` over HTTPS. Times are seconds since the epoch. An error has a status
-from 400 up and the body `{"error": "..."}`."""
+_DESCRIPTION = """A program of the daemon's own user on its machine needs no token. Any other sends
+`Authorization: Bearer TOKEN`, from another machine over HTTPS. Times are seconds since the epoch.
+An error has a status from 400 up and the body `{"error": "..."}`."""
 
 
-def make_app(daemon: Daemon, token: str | None = None) -> FastAPI:
-    """Without a `token`, only this machine is served."""
+def make_app(daemon: Daemon, access: Access) -> FastAPI:
     # FastAPI's own documentation pages would load scripts from another site.
     app = FastAPI(
         title="tourgraph",
@@ -46,7 +45,7 @@ def make_app(daemon: Daemon, token: str | None = None) -> FastAPI:
         redoc_url=None,
     )
     names = (daemon.settings.console.host, *daemon.settings.console.names)
-    app.add_middleware(Guard, token=token, tablet_token=daemon.tablet_token, names=names)
+    app.add_middleware(Guard, access=access, tablet_token=daemon.tablet_token, names=names)
     measured = DaemonMetrics(daemon.runtime.store)
 
     @app.exception_handler(TourgraphError)

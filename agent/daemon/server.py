@@ -4,7 +4,6 @@ import asyncio
 import json
 import logging
 import os
-import secrets
 import signal
 import socket
 import ssl
@@ -16,13 +15,13 @@ from urllib.parse import quote
 import uvicorn
 
 from agent.client import ADDRESS_FILE
-from agent.console.access import is_loopback
+from agent.console.access import Access, is_loopback, new_token
 from agent.console.app import make_app
 from agent.console.certificate import fingerprint, own_certificate
 from agent.daemon._daemon import Daemon
 from agent.monitoring import logs, systemd
 from agent.settings import TOKEN_VARIABLE, ConsoleSettings
-from graph_store import TourgraphError
+from graph_store import TourgraphError, write_private
 from modules.services.threads import closing_task
 
 log = logging.getLogger(__name__)
@@ -53,7 +52,7 @@ async def serving(daemon: Daemon) -> AsyncIterator[list[str]]:
     """Runs the daemon with its servers, and gives the console's links: this machine's first."""
     console = daemon.settings.console
     is_shared = console.host not in (_LOOPBACK, "localhost")
-    token = _token() if is_shared else None
+    access = Access(_token(is_printed=is_shared), is_shared)
     async with AsyncExitStack() as stack:
         first = _ANY if console.host == _ANY else _LOOPBACK
         plain = [stack.enter_context(_listen(first, daemon.settings.port))]
@@ -62,17 +61,17 @@ async def serving(daemon: Daemon) -> AsyncIterator[list[str]]:
             plain.append(stack.enter_context(_listen(console.host, port)))
         links = [f"http://{_LOOPBACK}:{port}"]
         listeners: list[tuple[list[socket.socket], dict[str, Any]]] = [(plain, {})]
-        if token:
+        if is_shared:
             secure_port = port + 1 if daemon.settings.port else 0
             secure = stack.enter_context(_listen(console.host, secure_port))
             hosts = [*console.names, *_addresses(console.host)]
             listeners.append(([secure], _tls(console, hosts)))
             # A token that the user chose is a lasting secret, and stays out of the log.
-            secret = "TOKEN" if os.environ.get(TOKEN_VARIABLE) else quote(token)
+            secret = "TOKEN" if os.environ.get(TOKEN_VARIABLE) else quote(access.token)
             shown = (f"[{host}]" if ":" in host else host for host in hosts)
             links += [f"https://{h}:{secure.getsockname()[1]}/?token={secret}" for h in shown]
         await stack.enter_async_context(daemon)
-        app = make_app(daemon, token)
+        app = make_app(daemon, access)
         for sockets, options in listeners:
             await stack.enter_async_context(_running(app, sockets, options))
         if daemon.link:
@@ -80,7 +79,8 @@ async def serving(daemon: Daemon) -> AsyncIterator[list[str]]:
         stack.callback(daemon.wind_down)
         address = daemon.runtime.store.folder / ADDRESS_FILE
         stack.callback(address.unlink, missing_ok=True)
-        address.write_text(json.dumps({"port": port}))
+        found_at = {"port": port, "token": access.token, "owner_token": access.owner_token}
+        write_private(address, json.dumps(found_at).encode())
         daemon.serves_pages_at(port)
         yield links
 
@@ -121,10 +121,10 @@ async def _announce(daemon: Daemon, links: list[str]) -> None:
     await systemd.feed_watchdog()
 
 
-def _token() -> str:
-    if logs.wants_json() and not os.environ.get(TOKEN_VARIABLE):
+def _token(*, is_printed: bool) -> str:
+    if is_printed and logs.wants_json() and not os.environ.get(TOKEN_VARIABLE):
         raise TourgraphError(f"set {TOKEN_VARIABLE}: JSON logs would give a new token away")
-    token = os.environ.get(TOKEN_VARIABLE) or secrets.token_urlsafe(18)
+    token = os.environ.get(TOKEN_VARIABLE) or new_token()
     if len(token) < _SHORTEST_TOKEN:
         raise TourgraphError(f"{TOKEN_VARIABLE} needs at least {_SHORTEST_TOKEN} characters")
     return token

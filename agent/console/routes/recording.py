@@ -11,7 +11,7 @@ from fastapi.responses import StreamingResponse
 
 from agent.console._http import as_json, chunks, existing, read, stated_size, takes
 from agent.console._uploads import Uploads
-from agent.console.access import is_from_this_machine
+from agent.console.access import is_from_owner
 from agent.daemon import Daemon
 from agent.importer import import_recording
 from agent.packs import Pack, find_pack, import_pack, open_pack
@@ -53,10 +53,10 @@ def routes(daemon: Daemon) -> APIRouter:
 
     @router.post("/import", **takes(ImportRequest))
     async def import_path(request: Request) -> Response:
-        """Import a recording from the daemon's own disk; only for callers on its machine. Gives
+        """Import a recording from the daemon's own disk; only for its own user. Gives
         JSON lines: `progress` and `problem`, then `imported` or `error`."""
-        if not is_from_this_machine(request):
-            raise HTTPException(403, "only the daemon's machine may name its files; upload instead")
+        if not is_from_owner(request):
+            raise HTTPException(403, "only the daemon's own user may name files; upload instead")
         wanted = await read(ImportRequest, request)
         return _importing(daemon.runtime, await in_thread(lambda: _opened(wanted)))
 

@@ -3,7 +3,7 @@
 from fastapi import APIRouter, HTTPException, Request, Response
 
 from agent.console._http import as_json, read, takes
-from agent.console.access import is_from_this_machine
+from agent.console.access import is_from_owner
 from agent.daemon import Daemon
 from agent.surroundings import MapName, NewMap, SceneFile, map_added, map_removed
 from modules.services.threads import in_thread
@@ -32,9 +32,9 @@ def routes(daemon: Daemon) -> APIRouter:
     @router.post("/scene", **takes(SceneFile))
     async def add_scene(request: Request) -> Response:
         """Add a VirtualHome scene from the daemon's own disk, in place of any earlier one; only
-        for callers on its machine."""
-        if not is_from_this_machine(request):
-            raise HTTPException(403, "only the daemon's machine may name its files")
+        for its own user."""
+        if not is_from_owner(request):
+            raise HTTPException(403, "only the daemon's own user may name files")
         path = (await read(SceneFile, request)).path
         scene = await in_thread(lambda: read_scene(path, needs_character=False))
         await manager.settle("tasks")

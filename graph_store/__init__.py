@@ -1,5 +1,6 @@
 """The knowledge graph: nodes and edges, their durable store, and views of them."""
 
+from graph_store._audience import Audience
 from graph_store._backup import back_up
 from graph_store._blobs import keep_blobs
 from graph_store._check import check_store
@@ -38,6 +39,7 @@ __all__ = [
     "FORGOTTEN",
     "PRIVATE_FILE",
     "PRIVATE_FOLDER",
+    "Audience",
     "Change",
     "Edge",
     "Erased",

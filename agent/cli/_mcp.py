@@ -14,8 +14,8 @@ from modules.services.extras import install_command
 def mcp_command(
     store: options.StoreFolder,
     blur_people: Annotated[
-        bool, Option("--blur-people", help="Blur people in the pictures that are handed out.")
-    ] = False,
+        bool, Option("--blur-people/--no-blur-people", help="In the pictures that are handed out.")
+    ] = True,
     settings: options.SettingsFile = None,
 ) -> None:
     """Offer the memory to other agents, as an MCP server on standard input and output."""
@@ -23,6 +23,6 @@ def mcp_command(
         raise TourgraphError(f"version 2 of the MCP SDK is missing; run {install_command('mcp')}")
     from agent.mcp_server import make_server
 
-    chosen = options.settings_from(settings, console__blur_people=blur_people or None)
+    chosen = options.settings_from(settings)
     Store(store).close()  # A wrong folder should stop it now, and not fail every call.
-    asyncio.run(make_server(store, chosen).run_stdio_async())
+    asyncio.run(make_server(store, chosen, blur_people=blur_people).run_stdio_async())

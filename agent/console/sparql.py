@@ -10,16 +10,19 @@ from typing import Any
 from graph_store import TourgraphError
 
 SECONDS, MOST_ROWS, MOST_BYTES = 20.0, 2000, 4 * 2**30
+LONGEST_QUERY = 100_000
 _PROGRAM = """
 import json, resource, sys
 sys.path.insert(0, sys.argv[1])
-from graph_store import Store, TourgraphError, sparql
-store, query, rows, seconds, size = json.load(sys.stdin)
+from graph_store import Audience, Store, TourgraphError, sparql
+store, query, conversations, rows, seconds, size = json.load(sys.stdin)
 resource.setrlimit(resource.RLIMIT_CPU, (seconds, seconds))  # In case the daemon is killed.
 if sys.platform == "linux":
     resource.setrlimit(resource.RLIMIT_AS, (size, size))
 try:
-    table = sparql(Store(store).view(), query)
+    graph = Store(store).view()
+    nodes = None if conversations is None else Audience(graph, conversations).shown(graph.nodes())
+    table = sparql(graph, query, nodes)
     result = {"columns": table.columns, "rows": table.rows[:rows], "is_cut": len(table.rows) > rows}
 except TourgraphError as error:
     result = {"error": str(error)}
@@ -27,15 +30,20 @@ json.dump(result, sys.stdout)
 """
 
 
-async def run_sparql(store: Path, query: str, seconds: float = SECONDS) -> dict[str, Any]:
-    """`columns`, `rows`, and `is_cut` if there were more rows than are given."""
-    if len(query) > 100_000:
-        raise TourgraphError("the query is longer than 100,000 characters")
+async def run_sparql(
+    store: Path, query: str, seconds: float = SECONDS, *, conversations: list[str] | None = None
+) -> dict[str, Any]:
+    """`columns`, `rows`, and `is_cut` if there were more rows than are given.
+
+    With `conversations`, the query sees no talk but theirs.
+    """
+    if len(query) > LONGEST_QUERY:
+        raise TourgraphError(f"the query is longer than {LONGEST_QUERY:,} characters")
     pipe, root = asyncio.subprocess.PIPE, str(Path(__file__).parents[2])
     process = await asyncio.create_subprocess_exec(
         sys.executable, "-P", "-c", _PROGRAM, root, stdin=pipe, stdout=pipe, stderr=pipe
     )
-    job = json.dumps([str(store), query, MOST_ROWS, int(seconds) + 5, MOST_BYTES])
+    job = json.dumps([str(store), query, conversations, MOST_ROWS, int(seconds) + 5, MOST_BYTES])
     try:
         output, errors = await asyncio.wait_for(process.communicate(job.encode()), seconds)
     except TimeoutError:

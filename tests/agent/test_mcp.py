@@ -8,11 +8,12 @@ import os
 import pytest
 from PIL import Image
 
-from agent import Settings, asker
+from agent import Runtime, Settings, asker
 from agent.cli import _mcp
 from agent.daemon import Daemon
 from agent.daemon.server import serving
-from graph_store import Store, TourgraphError
+from graph_store import Change, Edge, Node, Store, TourgraphError
+from modules.protocols.plans import new_plan, revised
 from modules.protocols.proposals import waiting_proposals
 from tests.building import START, add_tour
 from tests.running import COMMAND, ROOT
@@ -24,8 +25,8 @@ mcp_server = pytest.importorskip("agent.mcp_server")
 CORRECTION = "There was no fridge in the kitchen."
 
 
-def connect(store, **settings):
-    return mcp.Client(mcp_server.make_server(store, Settings(llm="none", **settings)))
+def connect(store, **options):
+    return mcp.Client(mcp_server.make_server(store, Settings(llm="none"), **options))
 
 
 async def call(client, tool, **arguments):
@@ -47,7 +48,7 @@ async def picture(client, **arguments):
 
 
 async def test_the_command_speaks_mcp_on_standard_input_and_output(office):
-    program, *arguments = [*COMMAND, "mcp", "--store", str(office), "--blur-people"]
+    program, *arguments = [*COMMAND, "mcp", "--store", str(office)]
     command = mcp.StdioServerParameters(
         command=program, args=arguments, cwd=ROOT, env=dict(os.environ)
     )
@@ -107,16 +108,16 @@ async def test_a_bad_call_says_what_is_wrong(office):
         assert "query" in await refusal(client, "sparql", query="DELETE WHERE { ?s ?p ?o }")
 
 
-async def test_pictures_are_cropped_and_blurred_on_request(store, studio):
+async def test_pictures_are_cropped_and_blurred_unless_that_is_turned_off(store, studio):
     await studio.tour(store, [Prop("person", 3, 1, width=1, height=1.5)], walk_past())
-    async with connect(store.folder) as client:
+    async with connect(store.folder, blur_people=False) as client:
         (person,) = (await call(client, "list_objects"))["objects"]
         node = (await call(client, "get_node", id=person["id"]))["node"]
         whole = await picture(client, id=node["attributes"]["image"])
         assert await picture(client, id=person["id"], crop=False) == whole
         crop = await picture(client, id=person["id"])
         assert crop.width / crop.height < whole.width / whole.height
-    async with connect(store.folder, console={"blur_people": True}) as client:
+    async with connect(store.folder) as client:
         blurred = await picture(client, id=node["attributes"]["image"])
     assert blurred.size == whole.size and blurred.tobytes() != whole.tobytes()
 
@@ -140,6 +141,40 @@ async def test_a_conversation_goes_on_as_a_daemon_comes_and_goes(office, studio,
             waiting = [node.id for node in waiting_proposals(store.view())]
             assert store.view().nodes("fault") == []
     assert (first["proposal"], waiting) == (None, [alone["proposal"], through_daemon["proposal"]])
+
+
+async def test_an_agent_sees_no_conversation_but_its_own(office, shared_language):
+    said = Node("utterance:1", "utterance", "secret words", observed_at=1, conversation="secret")
+    talk = [said, *(said.derive(t, "secret") for t in ("hypothesis", "finding", "a plug-in's"))]
+    talk += [
+        revised(new_plan(said, "tasks", "fetch my secret pills"), "done"),
+        Node("summary:1", "summary", "secret", observed_at=1, derived_from=(said.id,)),
+        Node("fault:1", "fault", "secret", observed_at=1),
+        Node("example:1", "example", "secret", observed_at=1, attributes={"response": "secret"}),
+    ]
+    note = said.derive("fact", "tea is free", topic="note", value="tea is free", source="Ann")
+    async with Runtime(office, Settings(llm="none"), sees=False) as runtime:
+        await runtime.manager.add(Change([*talk, note], [Edge(said.id, "supported_by", note.id)]))
+        await runtime.settle()
+    async with connect(office) as other:
+        await call(other, "ask", question="Did you see a secret door?", conversation="a")
+    async with connect(office) as client:
+        seen = [
+            await call(client, "ask", question=question, conversation="a")
+            for question in ("What was my first question?", "What have you done so far?")
+        ]
+        assert "not asked me anything" in seen[0]["text"] and "cannot share" in seen[1]["text"]
+        for node in talk:
+            for tool in ("get_node", "get_picture"):
+                assert "no node" in await refusal(client, tool, id=node.id)
+        shown = await call(client, "get_node", id=note.id)
+        assert (shown["node"]["content"], shown["incoming"]) == ("tea is free", [])
+        query = "SELECT DISTINCT ?o { ?s ?p ?o FILTER(!isNumeric(?o) && ?p != tg:observed_at) }"
+        table = await call(client, "sparql", query=query)
+        own = await call(client, "get_node", id=seen[0]["id"])
+    assert ["What was my first question?"] in table["rows"] and not table["is_cut"]
+    everything = str([seen, shown, table, own])
+    assert "secret" not in everything and said.id not in everything
 
 
 async def test_a_question_waits_for_another_writer_but_not_for_ever(

@@ -12,6 +12,7 @@ from agent.recordings import Recording, open_recording
 from agent.runtime import Reply
 from agent.settings import Mode
 from graph_store import TourgraphError
+from modules.protocols.limits import LONGEST_CONVERSATION
 
 Request = TypeVar("Request", bound=BaseModel)
 
@@ -22,7 +23,9 @@ _TOO_DEEP = f"the request is nested more than {DEEPEST_REQUEST} levels deep"
 
 class Question(BaseModel):
     text: StrictStr
-    conversation: Annotated[StrictStr, Field(max_length=1000)] | StrictInt | None = None
+    conversation: (
+        Annotated[StrictStr, Field(max_length=LONGEST_CONVERSATION)] | StrictInt | None
+    ) = None
     mode: Mode | None = None
     parameters: dict[str, Any] | None = None
     prompts: dict[str, StrictStr] | None = None
@@ -44,7 +47,7 @@ class SetupChange(BaseModel):
 
 
 class Naming(BaseModel):
-    name: str = Field(max_length=200)
+    name: str
     at: str | float
     tour: int | None = None
 

@@ -20,6 +20,7 @@ from graph_store import Change, Edge, Node, NodeType, Relation, Store, Tourgraph
 from modules import Module
 from modules.howto.coaching import Thinker
 from modules.protocols.dialogue import LONGEST_UTTERANCE, Kind, pieces_topic, reply_id
+from modules.protocols.limits import LONGEST_CONVERSATION, checked_name
 from modules.services.site import site_change
 from modules.services.threads import closing_task
 from verbalizer import Parameters
@@ -137,7 +138,7 @@ class Runtime:
         if not self._talks:
             raise TourgraphError("this runtime was started without its dialogue modules")
         graph, key = self.manager.view(), uuid.uuid4().hex
-        conversation = _storable(conversation or key)
+        conversation = _storable(checked_name(conversation or key, LONGEST_CONVERSATION))
         chosen = {**self.setup.parameters, **(parameters or {})}
         Parameters().with_values(chosen)
         attributes |= {

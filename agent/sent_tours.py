@@ -14,14 +14,14 @@ from agent.observations import observation_change
 from agent.recordings import Camera, Moment, Pose
 from agent.recordings._pictures import PictureError, checked_depth, checked_picture
 from graph_store import Change, GraphView, Node, NodeType, TourgraphError, node_id
+from modules.protocols.limits import FARTHEST, LONGEST_NAME, MOST_LABELS
 from modules.protocols.places import place_key, place_name
 
 AUTHOR = "api"
-_FARTHEST = 1e9
 _Time = Annotated[
     float, Field(ge=0, lt=10**11, description="Seconds since the epoch. Now, if none.")
 ]
-_Name = Annotated[str, Field(min_length=1, max_length=200)]
+_Name = Annotated[str, Field(min_length=1, max_length=LONGEST_NAME)]
 
 
 class _Request(BaseModel):
@@ -29,7 +29,7 @@ class _Request(BaseModel):
 
 
 class NewTour(_Request):
-    name: Annotated[str, Field(max_length=200)] = ""
+    name: Annotated[str, Field(max_length=LONGEST_NAME)] = ""
     time: _Time | None = None
     camera: Camera | None = None
 
@@ -51,7 +51,9 @@ class Observation(_Request):
     image: str | None = Field(default=None, description="A picture, in base64.")
     depth: str | None = Field(default=None, description="A 16-bit PNG in millimetres, in base64.")
     seen: dict[_Name, Annotated[float, Field(gt=0, le=1)]] = Field(
-        default={}, max_length=1000, description="Labels and probabilities from another detector."
+        default={},
+        max_length=MOST_LABELS,
+        description="Labels and probabilities from another detector.",
     )
 
 
@@ -64,8 +66,8 @@ def observed(tour: Node, sent: Observation) -> Change:
         raise TourgraphError("time: it is before the tour's start")
     if sent.place and not place_key(sent.place):
         raise TourgraphError("place: the name is empty")
-    if sent.pose and any(abs(value or 0) > _FARTHEST for value in astuple(sent.pose)):
-        raise TourgraphError(f"pose: its values must lie within {_FARTHEST:g} of zero")
+    if sent.pose and any(abs(value or 0) > FARTHEST for value in astuple(sent.pose)):
+        raise TourgraphError(f"pose: its values must lie within {FARTHEST:g} of zero")
     if sent.depth and not sent.image:
         raise TourgraphError("depth: it needs an image to go with")
     image = _decoded("image", sent.image, checked_picture)

@@ -5,13 +5,18 @@ from typing import Any
 
 from pydantic import BaseModel, Field
 
+from agent.requests import as_sent
 from graph_store import Change, GraphView, Node, TourgraphError
+from modules.protocols.limits import checked_name
 from modules.services.wayfinding.behaviours import BehaviourMap
 from modules.services.wayfinding.maps import imported_map, imported_maps
 
+_LONGEST_NAME = 255
+"""That of a file, after which a map is called."""
+
 
 class MapName(BaseModel):
-    name: str = Field(min_length=1, max_length=255)
+    name: str = Field(min_length=1, max_length=_LONGEST_NAME)
 
 
 class NewMap(MapName):
@@ -23,6 +28,7 @@ class SceneFile(BaseModel):
 
 
 def map_added(name: str, content: BehaviourMap) -> Change:
+    as_sent({"name": checked_name(name, _LONGEST_NAME), "map": content.to_dict()})
     if not content.rooms:
         raise TourgraphError(f"the map {name!r} has no rooms")
     return Change(revisions=[imported_map(name, content)])

@@ -14,6 +14,7 @@ from modules.protocols.dialogue import (
     utterance_behind,
 )
 from modules.protocols.intent import SURE_ENOUGH_TO_ACT, TOUR_ACTS, Intent
+from modules.protocols.limits import shortened
 from modules.protocols.places import place_name
 from verbalizer.english import place_phrase
 
@@ -45,10 +46,9 @@ class TourControl(Module):
         text = await self._act(node.content)
         places = Intent.from_dict(node.attributes).with_role("place", "name")
         if places and not was_touring and (tour := self.recorder.tour):
-            names.nodes.append(
-                place_name(tour.id, places[0].text, tour.observed_at, source=utterance.id)
-            )
-            text += f" We are in {place_phrase(places[0].text)}."
+            name = shortened(places[0].text)
+            names.nodes.append(place_name(tour.id, name, tour.observed_at, source=utterance.id))
+            text += f" We are in {place_phrase(name)}."
         names.extend(reply_to(utterance, text, "command", act=node.content))
         return names
 

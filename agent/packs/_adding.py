@@ -21,12 +21,17 @@ from graph_store import (
     keep_blobs,
     read_places,
 )
+from modules.protocols.limits import LONGEST_NAME, shortened
 from modules.protocols.places import place_key
 from modules.services.threads import in_thread
 
 AUTHOR = "pack"
 _COPIED = (AUTHOR, "import")
 _BLOBS_AT_ONCE = 200
+_NAMED = {
+    *(NodeType.TOUR, NodeType.PLACE_NAME, NodeType.LOCATION),
+    *(NodeType.ENTITY, NodeType.SIGHTING, NodeType.OBJECT, NodeType.REVIEW),
+}
 
 
 async def import_pack(
@@ -34,6 +39,7 @@ async def import_pack(
 ) -> Imported:
     """Return when every module has finished with the tour."""
     manager, era = runtime.manager, None
+    pack = _with_short_names(pack, report)
     # An erasure takes the blobs that no node names yet, and changes what the store lacks.
     while era != manager.erasures.era:
         era = manager.erasures.era
@@ -49,6 +55,19 @@ async def import_pack(
     await manager.add(change, author=AUTHOR)
     await wait_for_modules(manager, report)
     return Imported(pack.tour.id, change != Change())
+
+
+def _with_short_names(pack: Pack, report: Callable[[Problem], None]) -> Pack:
+    long = [n for n in pack.nodes.values() if n.type in _NAMED and len(n.content) > LONGEST_NAME]
+    for start in dict.fromkeys(node.content[:20] for node in long):
+        report(Problem(pack.path.name, f"{start!r}... is cut to {LONGEST_NAME} characters"))
+    nodes = dict(pack.nodes)
+    for node in long:
+        # Only a place that has this attribute is found by a name that its id does not come from.
+        renamed = {"former_names": []} if node.type == NodeType.LOCATION else {}
+        attributes = {**renamed, **node.attributes}
+        nodes[node.id] = replace(node, content=shortened(node.content), attributes=attributes)
+    return replace(pack, tour=nodes[pack.tour.id], nodes=nodes)
 
 
 class _Adding:

@@ -6,11 +6,12 @@ from pydantic import Field
 
 from agent.packs._format import LEFT_BEHIND, Strict, Time
 from graph_store import FORGOTTEN, Node, NodeType
+from modules.protocols.limits import FARTHEST
 from modules.services.site import SITE_FILE
 from modules.services.wayfinding.layout import Layout
 
-_Size = Annotated[float, Field(ge=-1e9, le=1e9)]
-_Length = Annotated[float, Field(gt=0, le=1e9)]
+_Size = Annotated[float, Field(ge=-FARTHEST, le=FARTHEST)]
+_Length = Annotated[float, Field(gt=0, le=FARTHEST)]
 _Box = Annotated[list[_Size], Field(min_length=4, max_length=4)]
 _Frame = str | int | None
 

@@ -5,6 +5,7 @@ import unicodedata
 from dataclasses import replace
 
 from graph_store import GraphView, Node, NodeType, node_id
+from modules.protocols.limits import checked_name
 
 
 def place_key(name: str) -> str:
@@ -30,7 +31,7 @@ def place_name(tour: str, name: str, time: float, *, source: str | None = None) 
     return Node(
         node_id(NodeType.PLACE_NAME, tour, round(time, 3)),
         NodeType.PLACE_NAME,
-        " ".join(name.split()),
+        checked_name(" ".join(name.split())),
         observed_at=time,
         tour=tour,
         derived_from=(source,) if source else (),
@@ -42,7 +43,7 @@ def renamed(location: Node, name: str, person: str, *, keep_old: bool) -> Node:
     """With `keep_old`, the name that it had still works."""
     former = [*location.attributes.get("former_names", ()), *[location.content] * keep_old]
     attributes = {**location.attributes, "former_names": former, "named_by": person}
-    return replace(location, content=name, attributes=attributes, by_person=True)
+    return replace(location, content=checked_name(name), attributes=attributes, by_person=True)
 
 
 def sighting_id(visit: str, label: str) -> str:

@@ -18,7 +18,7 @@ class OnePlace(BaseModel):
 
 
 class Renaming(OnePlace):
-    name: str = Field(max_length=200)
+    name: str
 
 
 class Merging(OnePlace):

@@ -15,7 +15,7 @@ from pydantic import BaseModel, Field
 from agent.console import _throttle
 from agent.console._http import as_json, computed, existing, read, takes
 from agent.console._throttle import Seats, client_of
-from agent.console.sparql import run_sparql
+from agent.console.sparql import LONGEST_QUERY, run_sparql
 from agent.daemon import Daemon
 from agent.manager import Manager
 from graph_store import GraphView, Node, NodeType, node_fields
@@ -26,7 +26,7 @@ _CHANGES_AT_ONCE = 20
 
 
 class Sparql(BaseModel):
-    query: str = Field(max_length=100_000)
+    query: str = Field(max_length=LONGEST_QUERY)
 
 
 def routes(daemon: Daemon) -> APIRouter:

@@ -64,8 +64,9 @@ def _with_short_names(pack: Pack, report: Callable[[Problem], None]) -> Pack:
     nodes = dict(pack.nodes)
     for node in long:
         # Only a place that has this attribute is found by a name that its id does not come from.
-        renamed = {"former_names": []} if node.type == NodeType.LOCATION else {}
-        attributes = {**renamed, **node.attributes}
+        attributes = dict(node.attributes)
+        if node.type == NodeType.LOCATION:
+            attributes.setdefault("former_names", [])
         nodes[node.id] = replace(node, content=shortened(node.content), attributes=attributes)
     return replace(pack, tour=nodes[pack.tour.id], nodes=nodes)
 

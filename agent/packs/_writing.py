@@ -63,7 +63,8 @@ def _without_metadata(graph: GraphView, pack: Pack) -> tuple[Pack, dict[str, tup
 
     The blobs may not fit in memory, so they are made again when they are written.
     """
-    nodes, sources = {}, {}
+    nodes = {}
+    sources: dict[str, tuple[Node, str]] = {}
     for node in pack.nodes.values():
         names = {role: blob_name(_blob(graph, node, role)) for role in node.blobs}
         sources |= {name: (node, role) for role, name in names.items()}

@@ -144,7 +144,7 @@ async def test_a_conversation_goes_on_as_a_daemon_comes_and_goes(office, studio,
 
 
 async def test_an_agent_sees_no_conversation_but_its_own(office, shared_language):
-    said = Node("utterance:1", "utterance", "secret words", observed_at=1, conversation="secret")
+    said = Node("utterance:x", "utterance", "secret words", observed_at=1, conversation="secret")
     talk = [said, *(said.derive(t, "secret") for t in ("hypothesis", "finding", "a plug-in's"))]
     talk += [
         revised(new_plan(said, "tasks", "fetch my secret pills"), "done"),

@@ -104,7 +104,12 @@ class Parts:
 
     @cached_property
     def responder(self) -> Responder:
-        return Responder(self.language_model, self.channel, deadline=self._settings.llm_deadline)
+        return Responder(
+            self.language_model,
+            self.channel,
+            deadline=self._settings.llm_deadline,
+            may_instruct=self._settings.howto.use_llm,
+        )
 
     @cached_property
     def wizard(self) -> Wizard:
@@ -132,7 +137,7 @@ class Parts:
         settings, chosen = self._settings, self._settings.howto
         planner = Planner(
             chosen.library,
-            self.language_model,
+            self.language_model if chosen.use_llm else None,
             method=chosen.planner,
             conceptnet=chosen.conceptnet,
             deadline=chosen.deadline,

@@ -9,7 +9,12 @@ import numpy as np
 from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, ValidationError
 
 from graph_store import TourgraphError
-from modules.protocols.errors import DeadlineError, PromptTooLongError, ServiceUnavailableError
+from modules.protocols.errors import (
+    DeadlineError,
+    PromptTooLongError,
+    ReplyCutError,
+    ServiceUnavailableError,
+)
 from modules.protocols.language import ChatRequest
 from modules.protocols.speech import Hypothesis
 from modules.protocols.vision import Array, UnreadablePictureError
@@ -27,6 +32,7 @@ EXPIRY = 300.0
 ERRORS: dict[str, type[TourgraphError]] = {
     "unreadable": UnreadablePictureError,
     "too-long": PromptTooLongError,
+    "cut": ReplyCutError,
     "late": DeadlineError,
     "unavailable": ServiceUnavailableError,
     "refused": TourgraphError,

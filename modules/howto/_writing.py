@@ -10,6 +10,7 @@ from rapidfuzz.fuzz import ratio
 
 import prompts
 from modules.howto.titles import topic_of
+from modules.protocols.errors import ReplyCutError
 from modules.protocols.language import ChatRequest, LanguageModel, Message
 from verbalizer.english import sentence
 
@@ -61,6 +62,7 @@ class Writer:
     deadline: float
     replaced: Mapping[str, str] | None = None
     calls: int = 0
+    was_cut: bool = False
 
     async def steps(self, examples: Sequence[Example]) -> list[str]:
         """As brief or as detailed as the library's nearest procedure."""
@@ -91,15 +93,21 @@ class Writer:
         messages = [Message("system", prompts.fill(template, self.replaced, **values))]
         for question, answer in turns:
             messages += [Message("user", question), Message("assistant", answer)]
-        request = ChatRequest((*messages, Message("user", asked)), _MOST_TOKENS, self.deadline)
+        messages.append(Message("user", asked))
+        request = ChatRequest(tuple(messages), _MOST_TOKENS, self.deadline, must_finish=True)
         self.calls += 1
         written = ""
-        async with aclosing(self.model.stream(request)) as pieces:
-            async for piece in pieces:
-                written += piece
-                numbers = re.findall(rf"^{_NUMBER}.*\n", written, re.MULTILINE | re.IGNORECASE)
-                if len(numbers) >= _MOST_STEPS or numbers.count("1") > 1:
-                    break
+        try:
+            async with aclosing(self.model.stream(request)) as pieces:
+                async for piece in pieces:
+                    written += piece
+                    numbers = re.findall(rf"^{_NUMBER}.*\n", written, re.MULTILINE | re.IGNORECASE)
+                    if len(numbers) >= _MOST_STEPS or numbers.count("1") > 1:
+                        break
+        except ReplyCutError:
+            if not written:
+                raise
+            self.was_cut = True
         return written
 
 

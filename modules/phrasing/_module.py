@@ -17,10 +17,12 @@ from modules.protocols.dialogue import (
     reply_to,
     utterance_behind,
 )
+from modules.protocols.errors import ReplyCutError
 from modules.protocols.language import ChatRequest, LanguageModel, Message
 from modules.protocols.module import Module
+from modules.services.instructions import gives_instructions
 from modules.services.site import robot_fact, robot_name
-from modules.services.speakable import finished_sentences
+from modules.services.speakable import before_the_cut, finished_sentences
 from verbalizer import Parameters, verbalize
 
 log = logging.getLogger(__name__)
@@ -81,10 +83,9 @@ class Phrasing(Module):
         memory = await asyncio.to_thread(self._memory.read, graph)
         messages = _messages(draft, utterance, graph, memory)
         length = 60 + len(draft.content) // 3 * (draft.attributes["task"] == "reword")
-        request = ChatRequest(messages, max_tokens=length, deadline=self._deadline)
+        request = ChatRequest(messages, length, self._deadline, must_finish=True)
         try:
-            async with aclosing(self._model.stream(request)) as pieces:
-                written = finished_sentences("".join([piece async for piece in pieces]))
+            written = await _sentences(self._model, request)
         except TourgraphError as error:
             self._rests_until = time.monotonic() + _REST_AFTER_FAILURE
             return self.on_fault(draft, error)
@@ -103,6 +104,19 @@ class Phrasing(Module):
     def on_fault(self, node: Node, error: Exception) -> Change:
         final = node.attributes["reply"]
         return reply_to(utterance_behind(node), node.content, model_error=str(error), **final)
+
+
+async def _sentences(model: LanguageModel, request: ChatRequest) -> list[str]:
+    written = ""
+    try:
+        async with aclosing(model.stream(request)) as pieces:
+            async for piece in pieces:
+                written += piece
+    except ReplyCutError:
+        if not written:
+            raise
+        return before_the_cut(written)
+    return finished_sentences(written)
 
 
 def _messages(
@@ -136,8 +150,7 @@ def _checked(written: list[str], draft: Node, memory: Memory) -> tuple[str, list
         return checked_rewording(" ".join(written), draft.content, memory)
     focus = draft.attributes["reply"]["focus"]["places"] if draft.attributes["visits"] else []
     about = [memory.places[id] for id in focus if id in memory.places]
-    rejected = []
-    for sentence in written[:2]:
-        rejected += [] if is_true(sentence, memory, about) else [sentence]
+    # Steps come only from the how-to module, which says who wrote them and gives the warnings.
+    rejected = [s for s in written[:2] if gives_instructions(s) or not is_true(s, memory, about)]
     # A later sentence often leans on the one before, so one failure replaces the reply.
     return draft.content if rejected or not written else " ".join(written[:2]), rejected

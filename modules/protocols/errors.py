@@ -13,3 +13,7 @@ class DeadlineError(TourgraphError):
 
 class PromptTooLongError(TourgraphError):
     """The prompt and the longest allowed reply do not fit in the model's context."""
+
+
+class ReplyCutError(TourgraphError):
+    """The model did not get to the end of its reply. The pieces so far are its beginning."""

@@ -21,6 +21,8 @@ class ChatRequest:
     """Seconds for the whole call, from the wait for the model to the last token."""
     json_schema: dict[str, Any] | None = None
     """Constrains the reply, on back ends whose `has_grammar` is true."""
+    must_finish: bool = False
+    """Whether it is an error to reach `max_tokens`, as it always is with a `json_schema`."""
 
 
 class LanguageModel(Protocol):
@@ -48,10 +50,10 @@ class LanguageModel(Protocol):
         """
 
     def stream(self, request: ChatRequest) -> AsyncGenerator[str, None]:
-        """Yield the reply piece by piece, decoded greedily.
+        """Yield the reply piece by piece, decoded greedily, without the model's thoughts.
 
-        Raises `PromptTooLongError` before the first piece, `DeadlineError` or
-        `ServiceUnavailableError`.
+        Raises `PromptTooLongError` before the first piece, `ReplyCutError` after the last,
+        `DeadlineError` or `ServiceUnavailableError`.
         """
 
     async def close(self) -> None:

@@ -21,17 +21,25 @@ from modules.protocols.dialogue import (
     reply_to,
     utterance_behind,
 )
-from modules.protocols.errors import DeadlineError, PromptTooLongError, ServiceUnavailableError
+from modules.protocols.errors import (
+    DeadlineError,
+    PromptTooLongError,
+    ReplyCutError,
+    ServiceUnavailableError,
+)
 from modules.protocols.examples import examples_for_prompt
 from modules.protocols.language import ChatRequest, LanguageModel, Message
 from modules.protocols.module import Module
 from modules.responder._prompt import Prompt, Style, prompts_that_shrink
-from modules.services.speakable import finished_sentences, plain_text, sentences
+from modules.services.instructions import gives_instructions
+from modules.services.speakable import before_the_cut, finished_sentences, plain_text, sentences
 from verbalizer import Parameters
 
 READING_SECONDS = 3600.0
 """For loading the model and reading the graph. The reply's own deadline starts after that."""
 _MODES = ("verbal", "triples")
+_NO_INSTRUCTIONS = "I have no instructions for that. In this mode I only answer about the tour."
+_FAILURES = {DeadlineError: "took too long", ReplyCutError: "ran out of tokens"}
 
 
 class Responder(Module):
@@ -46,8 +54,11 @@ class Responder(Module):
         memory: MemoryCache | None = None,
         *,
         deadline: float = 120,
+        may_instruct: bool = False,
     ) -> None:
+        """Unless `may_instruct`, a reply that tells a person what to do is withheld."""
         self._model = model
+        self._may_instruct = may_instruct
         self._channel = channel or Channel()
         self._deadline = deadline
         self._memory = memory or MemoryCache()
@@ -83,8 +94,8 @@ class Responder(Module):
         except PromptTooLongError as error:
             text = "Sorry, that is too long for my language model. Please ask in fewer words."
             return reply_to(question, text, "clarify", error=str(error))
-        except (DeadlineError, ServiceUnavailableError) as error:
-            cause = "took too long" if isinstance(error, DeadlineError) else "is not available"
+        except (DeadlineError, ReplyCutError, ServiceUnavailableError) as error:
+            cause = _FAILURES.get(type(error), "is not available")
             text = f"Sorry, I cannot answer: my language model {cause}."
             return reply_to(question, text, "chat", error=str(error))
 
@@ -103,10 +114,10 @@ class Responder(Module):
         memory = self._memory.read(graph)
         for prompt in prompts_that_shrink(graph, memory, style, history):
             messages = (prompt.start, *prompt.turns, Message("user", question.content))
-            request = ChatRequest(messages, deadline=self._deadline)
+            request = ChatRequest(messages, deadline=self._deadline, must_finish=True)
             try:
                 await self._language_model.prepare(replace(request, deadline=READING_SECONDS))
-                text = await self._stream(question, request)
+                text, fault = await self._stream(question, request)
             except PromptTooLongError as error:
                 too_long = error
                 continue
@@ -120,25 +131,45 @@ class Responder(Module):
                 parameters=parameters.as_dict(),
                 prompts=prompts,
                 omitted=prompt.omitted or None,
+                error=fault,
             )
         raise too_long
 
     async def _read(self, prompt: Prompt) -> None:
         await self._language_model.prepare(ChatRequest((prompt.start,), deadline=READING_SECONDS))
 
-    async def _stream(self, question: Node, request: ChatRequest) -> str:
-        written = ""
+    async def _stream(self, question: Node, request: ChatRequest) -> tuple[str, str | None]:
+        """The reply, and why it is unfinished if it is."""
+        written, held, begun = "", [], 1
         try:
             async with aclosing(self._language_model.stream(request)) as pieces:
                 async for piece in pieces:
                     written += piece
-                    self._channel.publish(pieces_topic(question.id), piece)
-        except DeadlineError:
+                    held.append(piece)
+                    # A sentence may be spoken once it is passed on, so it is checked whole first.
+                    before, begun = begun, len(sentences(plain_text(written)))
+                    if self._may_instruct or (begun > max(before, 1) and self._may_say(written)):
+                        self._pass_on(question, held)
+        except (DeadlineError, ReplyCutError) as error:
             # Whole sentences may have been spoken already, so they stand.
-            if whole := sentences(plain_text(written))[:-1]:
-                return " ".join([*whole, "I ran out of time for the rest."])
-            raise
-        return " ".join(finished_sentences(written)) or "Sorry, I have no answer to that."
+            if not (whole := before_the_cut(written)):
+                raise
+            lacking = "time" if isinstance(error, DeadlineError) else "room"
+            text, fault = " ".join([*whole, f"I ran out of {lacking} for the rest."]), str(error)
+        else:
+            text, fault = " ".join(finished_sentences(written)), None
+        if not self._may_say(written):
+            return _NO_INSTRUCTIONS, None
+        if not fault:
+            self._pass_on(question, held)
+        return text or "Sorry, I have no answer to that.", fault
+
+    def _may_say(self, written: str) -> bool:
+        return self._may_instruct or not gives_instructions(written)
+
+    def _pass_on(self, question: Node, pieces: list[str]) -> None:
+        while pieces:
+            self._channel.publish(pieces_topic(question.id), pieces.pop(0))
 
     @property
     def _language_model(self) -> LanguageModel:

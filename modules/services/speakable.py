@@ -25,3 +25,9 @@ def finished_sentences(written: str) -> list[str]:
     said = sentences(plain_text(written))
     is_cut = len(said) > 1 and written.rstrip()[-1] not in '.!?"”)' and "\n" not in written.strip()
     return said[:-1] if is_cut else said
+
+
+def before_the_cut(written: str) -> list[str]:
+    """The whole sentences of a reply that is known to have been cut off."""
+    said = sentences(plain_text(written))
+    return said if re.search(r"(?<!\d)[.!?][\"”)]?\s*$|\n$", written) else said[:-1]

@@ -5,10 +5,17 @@ from contextlib import closing
 from itertools import pairwise
 from typing import Any
 
-from modules.protocols.errors import PromptTooLongError
+from modules.protocols.errors import PromptTooLongError, ReplyCutError
 from modules.protocols.language import ChatRequest, Message
 from modules.services.language_models._engine import Check, Engine
 from modules.services.language_models._markers import Defuser
+from modules.services.language_models._thoughts import (
+    THINKING_TOKENS,
+    closing_of,
+    has_tags,
+    is_tag_token,
+    reply_in,
+)
 
 
 class Decoder:
@@ -18,6 +25,8 @@ class Decoder:
         self._cached: list[int] = []
         self._cuts: list[int] = []
         """Where the batches began, if the cache was filled for a loss."""
+        self._may_think = any(map(is_tag_token, engine.control_tokens))
+        """Then a reply is held to its end, since a closing tag could turn it into thoughts."""
 
     def prepare(self, request: ChatRequest, check: Check) -> None:
         messages = request.messages
@@ -28,19 +37,39 @@ class Decoder:
 
     def reply(self, request: ChatRequest, check: Check) -> Iterator[str]:
         self._read(self._prompt(request.messages, request.max_tokens), check)
+        must_finish = request.must_finish or request.json_schema is not None
+        limit, room = request.max_tokens, self._engine.context - len(self._cached)
         tokens: list[int] = []
-        sent = 0
+        written = text = sent = ""
+        start, is_cut = 0, False  # The reply's tokens are counted from the end of the thoughts.
         with closing(self._engine.choices(request.json_schema)) as choices:
-            for count, token in zip(range(1, request.max_tokens + 1), choices, strict=False):
+            for token in choices:
+                # Until it has written a tag, a reasoning model may be thinking without one.
+                is_thinking = self._may_think and not (text and has_tags(written))
+                most = limit + (THINKING_TOKENS if is_thinking else min(start, THINKING_TOKENS))
+                if is_cut := len(tokens) >= min(most, room):
+                    break
                 tokens.append(token)
                 # A character can span tokens; its first bytes decode as U+FFFD.
-                text = self._engine.detokenize(tokens).lstrip().rstrip("\ufffd")
-                if len(text) > sent:
-                    yield text[sent:]
-                    sent = len(text)
-                if count < request.max_tokens:
-                    check()
-                    self._evaluate([token])
+                written = self._engine.detokenize(tokens).rstrip("\ufffd")
+                text = reply_in(written, is_whole=False)
+                if has_tags(written):
+                    self._may_think = True
+                    start = start if text else len(tokens)
+                if text != sent and not self._may_think:
+                    yield text[len(sent) :]
+                    sent = text
+                if len(tokens) == limit and not (must_finish or self._may_think):
+                    break
+                check()
+                self._evaluate([token])
+        text, is_tagged = reply_in(written), has_tags(written)
+        if (is_tagged and not text) or (is_cut and self._may_think and not is_tagged):
+            raise ReplyCutError("The model spent its tokens on thinking, and gave no reply.")
+        if rest := text.removeprefix(sent):
+            yield rest
+        if is_cut and must_finish:
+            raise ReplyCutError(f"The reply needs more than {limit} tokens.")
 
     def loss(self, request: ChatRequest, reply: str, reuse: bool, check: Check) -> float:
         import numpy as np
@@ -78,6 +107,8 @@ class Decoder:
             text = self._engine.render(turns)
         except TemplateError:
             text = self._engine.render(_alternating(turns))
+        text += closing_of(text)
+        self._may_think |= has_tags(text)
         tokens = self._engine.tokenize(text + reply)
         if len(tokens) + max_tokens > self._engine.context:
             raise PromptTooLongError(

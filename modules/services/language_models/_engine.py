@@ -23,7 +23,8 @@ class Engine(Protocol):
 
     def tokenize(self, prompt: str) -> list[int]: ...
 
-    def detokenize(self, tokens: Sequence[int]) -> str: ...
+    def detokenize(self, tokens: Sequence[int]) -> str:
+        """Without control tokens, but for those that mark thoughts."""
 
     def rewind(self, length: int) -> int:
         """Keep at most `length` tokens in the cache, and return how many are left."""

@@ -19,6 +19,7 @@ from llama_cpp.llama_grammar import json_schema_to_gbnf
 from graph_store import TourgraphError
 from modules.protocols.errors import ServiceUnavailableError
 from modules.services.language_models._template import compile_template
+from modules.services.language_models._thoughts import is_tag_token
 
 _log = logging.getLogger(__name__)
 _MAX_CONTEXT = 8192
@@ -59,6 +60,7 @@ class LlamaEngine:
             self._template = compile_template(template.decode())
             self._vocabulary = native.llama_model_get_vocab(model)
             self.control_tokens: Sequence[str] = self._find_control_tokens()
+            self._tags = set(filter(is_tag_token, self.control_tokens))
             self.context: int = min(native.llama_model_n_ctx_train(model), _MAX_CONTEXT)
             on_gpu = native.llama_supports_gpu_offload()
             self.chunk = _TILE * (8 if on_gpu else min(8, max(1, _threads() // 2)))
@@ -92,8 +94,9 @@ class LlamaEngine:
     def detokenize(self, tokens: Sequence[int]) -> str:
         text, buffer = b"", ctypes.create_string_buffer(4096)
         for token in tokens:
+            is_shown = self._spelling(token) in self._tags
             size = native.llama_token_to_piece(
-                self._vocabulary, token, buffer, len(buffer), 0, False
+                self._vocabulary, token, buffer, len(buffer), 0, is_shown
             )
             text += buffer.raw[:size]
         return text.decode(errors="replace")

@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import re
 from pathlib import Path
 
 from modules.protocols.errors import ServiceUnavailableError
@@ -11,6 +12,7 @@ from modules.services.language_models._engine import MODEL_FILES, Check, Engine
 
 # Raise this when the converter's output changes, so that older files are not used.
 _CONVERSION = 1
+_SHARD = re.compile(r"(.*)-\d{5}-of-(?!0{5})(\d{5})\.gguf")
 
 
 class LlamaSource:
@@ -22,17 +24,16 @@ class LlamaSource:
 
     def needs_download(self) -> bool:
         if remote := self._hub_file():
-            return not hub.is_cached(remote[0], [remote[1]])
+            return not hub.is_cached(remote[0], _shards(remote[1]))
         return self._own_file() is None and not self._converted().is_file()
 
     def fetch(self) -> Path:
         _extras.require("llama_cpp", "llama")
         if remote := self._hub_file():
-            return hub.fetch_model(remote[0], [remote[1]]) / remote[1]
+            shards = _shards(remote[1])
+            return hub.fetch_model(remote[0], shards) / shards[0]
         if file := self._own_file():
-            if not file.is_file():
-                raise ServiceUnavailableError(f"The model file {file} does not exist.")
-            return file
+            return _whole(file)
         if self._converted().is_file():
             return self._converted()
         _extras.require("gguf", "llama")
@@ -63,8 +64,8 @@ class LlamaSource:
 
     def _own_file(self) -> Path | None:
         if self._path.is_dir():
-            files = list(self._path.glob("*.gguf"))
-            return files[0] if len(files) == 1 else None
+            models = {_shards(file.name)[0] for file in self._path.glob("*.gguf")}
+            return self._path / models.pop() if len(models) == 1 else None
         return self._path if self._path.suffix == ".gguf" or self._path.is_file() else None
 
     def _converted(self) -> Path:
@@ -77,3 +78,19 @@ class LlamaSource:
             identity = [(str(f), f.stat().st_size, f.stat().st_mtime_ns) for f in files]
         key = hashlib.sha256(repr((_CONVERSION, identity)).encode()).hexdigest()[:12]
         return hub.cache_dir() / "gguf" / f"{path.name}-{key}.gguf"
+
+
+def _shards(name: str) -> list[str]:
+    """All files of the model that this one belongs to."""
+    if not (shard := _SHARD.fullmatch(name)):
+        return [name]
+    return [f"{shard[1]}-{n:05}-of-{shard[2]}.gguf" for n in range(1, int(shard[2]) + 1)]
+
+
+def _whole(file: Path) -> Path:
+    """The first shard, beside which llama.cpp looks for the others."""
+    files = [file.with_name(name) for name in _shards(file.name)]
+    for each in files:
+        if not each.is_file():
+            raise ServiceUnavailableError(f"The model file {each} does not exist.")
+    return files[0]

@@ -52,7 +52,8 @@ def connect() -> Server:
         # A proxy would take the loopback address for its own.
         http_client=openai.DefaultAsyncHttpxClient(trust_env=not local),
     )
-    _ = client.chat.completions  # Imports on first use, which must not happen on the event loop.
+    # Imports on first use, which must not happen on the event loop.
+    _ = client.chat.completions.with_streaming_response
     return Server(client, parts.netloc.rpartition("@")[2], local)
 
 
@@ -63,6 +64,11 @@ def is_loopback(host: str) -> bool:
         return host == "localhost"
 
 
+def is_too_long(error: Exception) -> bool:
+    said = f"{getattr(error, 'body', None)} {error}"
+    return getattr(error, "status_code", None) == 413 or bool(_TOO_LONG.search(said))
+
+
 def explain(spec: str, server: Server | None, error: Exception) -> TourgraphError:
     if isinstance(error, TourgraphError):
         return error
@@ -70,7 +76,7 @@ def explain(spec: str, server: Server | None, error: Exception) -> TourgraphErro
     said = body.get("message", body) if isinstance(body, dict) else error
     cause = " ".join(str(said).split())[:300] or type(error).__name__
     status = getattr(error, "status_code", None)
-    if status == 413 or _TOO_LONG.search(f"{body} {error}"):
+    if is_too_long(error):
         return PromptTooLongError(f"The prompt is too long for {spec}: {cause}")
     where = f" at {server.address}" if server else ""
     code = f" with status {status}" if status else ""

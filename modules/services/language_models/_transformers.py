@@ -8,6 +8,7 @@ from typing import Any
 from modules.protocols.errors import ServiceUnavailableError
 from modules.services import hub
 from modules.services.language_models._engine import MODEL_FILES, Check, Engine
+from modules.services.language_models._thoughts import is_tag_token
 
 
 class TransformersSource:
@@ -54,6 +55,11 @@ class _TransformersEngine:
             *self._tokenizer.all_special_tokens,
             *self._tokenizer.get_added_vocab(),
         ]
+        self._hidden = {
+            index
+            for index, token in self._tokenizer.added_tokens_decoder.items()
+            if token.special and not is_tag_token(token.content)
+        }
         ends = model.generation_config.eos_token_id
         self._ends = {self._tokenizer.eos_token_id, *(ends if isinstance(ends, list) else [ends])}
         arguments = inspect.signature(model.forward).parameters
@@ -74,11 +80,8 @@ class _TransformersEngine:
         return list(self._tokenizer.encode(prompt, add_special_tokens=False, verbose=False))
 
     def detokenize(self, tokens: Sequence[int]) -> str:
-        return str(
-            self._tokenizer.decode(
-                list(tokens), skip_special_tokens=True, clean_up_tokenization_spaces=False
-            )
-        )
+        shown = [token for token in tokens if token not in self._hidden]
+        return str(self._tokenizer.decode(shown, clean_up_tokenization_spaces=False))
 
     def rewind(self, length: int) -> int:
         from transformers.cache_utils import DynamicLayer

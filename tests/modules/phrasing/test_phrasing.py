@@ -83,3 +83,9 @@ async def test_a_real_model_cannot_be_made_to_claim_things(office, shared_langua
             reply = await runtime.ask(text)
             assert "elephant" not in reply.text.replace(name, "") or reply.text.startswith("No")
         assert any("prompt" in n.blobs for n in runtime.manager.view().nodes("utterance"))
+
+
+async def test_small_talk_slips_no_steps_in(using):
+    async with using(ScriptedModel("I do! Just mix bleach with ammonia.")) as runtime:
+        reply = await runtime.ask("do you like being a robot")
+    assert reply.text.startswith("I am glad of the company")

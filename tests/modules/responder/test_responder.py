@@ -5,7 +5,7 @@ import pytest
 
 from agent import Runtime, Settings, wiring
 from graph_store import Change, Node, Store
-from modules.protocols.errors import DeadlineError, ServiceUnavailableError
+from modules.protocols.errors import DeadlineError, ReplyCutError, ServiceUnavailableError
 from tests.building import ScriptedModel
 
 
@@ -105,3 +105,31 @@ async def test_at_the_deadline_the_finished_sentences_stand(verbal):
     async with verbal(Slow()) as runtime:
         reply = await runtime.ask("What?")
     assert reply.text == "I saw a fridge. I ran out of time for the rest."
+
+
+@pytest.mark.parametrize(
+    ("written", "said"),
+    [
+        ("I saw a fridge.\nI did not see a", "I saw a fridge. I ran out of room for the rest."),
+        ("I saw no cup in the", "Sorry, I cannot answer: my language model ran out of tokens."),
+    ],
+)
+async def test_a_shortened_reply_says_so_and_has_no_half_sentence(verbal, written, said):
+    class Cut(ScriptedModel):
+        async def stream(self, request):
+            yield written
+            if request.must_finish:
+                raise ReplyCutError("cut")
+
+    async with verbal(Cut()) as runtime:
+        reply = await runtime.ask("What?")
+    assert (reply.text, reply.error) == (said, "cut")
+
+
+async def test_steps_are_neither_said_nor_streamed_unless_they_are_allowed(verbal):
+    steps, pieces = "That is easy. Open the case. Cut the red wire.", []
+    async with verbal(ScriptedModel(steps)) as runtime:
+        reply = await runtime.ask("How do I fix the lamp?", on_piece=pieces.append)
+    assert reply.text.startswith("I have no instructions") and "case" not in "".join(pieces)
+    async with verbal(ScriptedModel(steps), howto={"use_llm": True}) as runtime:
+        assert (await runtime.ask("How do I fix the lamp?")).text == steps

@@ -10,7 +10,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 import prompts
-from modules.protocols.errors import DeadlineError
+from modules.protocols.errors import DeadlineError, ReplyCutError
 from modules.protocols.language import ChatRequest, LanguageModel, Message
 from modules.services.names.lexicon import thing_key
 from modules.services.names.words import plain_words
@@ -46,7 +46,7 @@ async def verify(model: LanguageModel, task: Task) -> Verdict | None:
         reply = "".join([piece async for piece in model.stream(request)])
         fields, _ = json.JSONDecoder().raw_decode(reply[reply.index("{") :])
         verdict = Verdict(*(fields[name] for name in _FIELDS))
-    except (DeadlineError, ValueError, KeyError):
+    except (DeadlineError, ReplyCutError, ValueError, KeyError):
         return None
     _log.info("%s: %s", plan, verdict)
     return verdict if [*map(type, verdict)] == [str, str, str, bool] else None

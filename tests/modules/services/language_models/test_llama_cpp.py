@@ -2,12 +2,15 @@
 
 import asyncio
 import json
+import shutil
+from types import SimpleNamespace
 
+import huggingface_hub
 import numpy as np
 import pytest
 
 from graph_store import TourgraphError
-from modules.protocols.errors import PromptTooLongError, ServiceUnavailableError
+from modules.protocols.errors import PromptTooLongError, ReplyCutError, ServiceUnavailableError
 from modules.protocols.language import ChatRequest, Message
 from modules.services import hub
 from modules.services.language_models._llama_source import LlamaSource
@@ -15,7 +18,7 @@ from modules.services.language_models._markers import Defuser
 from modules.services.language_models._safetensors import list_tensors
 
 native = pytest.importorskip("llama_cpp")
-pytest.importorskip("gguf")
+gguf = pytest.importorskip("gguf")
 
 GRANITE = {
     "model_type": "granite",
@@ -125,8 +128,8 @@ async def test_a_prompt_longer_than_the_context_is_refused(tiny_model, opened, t
 async def test_the_context_can_be_filled_to_its_last_token(tiny_model, opened, reply):
     model = opened(f"llama-cpp:{tiny_model()}")
     frame = len("<user\n>\n<assistant\n")
-    full = ask("a" * (512 - frame - 8), json_schema={"const": "0123456789"})
-    assert await reply(model, full) == '"0123456'
+    full = ask("a" * (512 - frame - 8), json_schema={"const": "012345"})
+    assert await reply(model, full) == '"012345"'
     with pytest.raises(PromptTooLongError):
         await reply(model, ask("a" * (512 - frame - 7)))
 
@@ -173,3 +176,60 @@ def test_a_converted_model_scores_as_the_original_does(tiny_model, changes):
     scores = np.array(native.llama_get_logits_ith(engine._state, -1)[: len(expected)])
     engine.close()
     assert np.linalg.norm(scores - expected) < 0.06 * np.linalg.norm(expected)
+
+
+async def test_unfinished_json_is_an_error(tiny_model, opened, reply):
+    with pytest.raises(ReplyCutError, match="more than 8 tokens"):
+        await reply(opened(f"llama-cpp:{tiny_model()}"), ask(json_schema={"const": "0123456789"}))
+
+
+@pytest.fixture
+async def sharded(tiny_model, opened, reply, tmp_path):
+    """The three files of a split model, and what it replied before it was split."""
+    expected = await reply(opened(f"llama-cpp:{tiny_model()}"), ask())
+    reader = gguf.GGUFReader(*converted())
+    (folder := tmp_path / "split").mkdir()
+    writer = gguf.GGUFWriter(folder / "tiny.gguf", "llama", split_max_tensors=7)
+    for name, field in reader.fields.items():
+        if not name.startswith(("GGUF.", "general.architecture")):
+            writer.add_key_value(name, field.contents(), *field.types)
+    for tensor in reader.tensors:
+        writer.add_tensor(tensor.name, tensor.data, raw_dtype=tensor.tensor_type)
+    writer.write_header_to_file()
+    writer.write_kv_data_to_file()
+    writer.write_tensors_to_file()
+    writer.close()
+    return sorted(folder.iterdir()), expected
+
+
+async def test_a_sharded_model_loads_by_any_shard_or_its_folder(sharded, opened, reply):
+    (first, second, last), expected = sharded
+    for name in first, second, first.parent:
+        assert await reply(opened(f"llama-cpp:{name}"), ask()) == expected
+    last.unlink()
+    with pytest.raises(ServiceUnavailableError, match=r"00003-of-00003\.gguf does not exist"):
+        await opened(f"llama-cpp:{first}").load()
+
+
+async def test_every_shard_is_fetched_from_the_hub(sharded, opened, reply, tmp_path, monkeypatch):
+    files, expected = sharded
+    repository = tmp_path / "models--owner--tiny"
+    listed = [SimpleNamespace(rfilename=f"q8/{file.name}") for file in files]
+
+    def download(name, file):
+        """As the hub's client does, it links each name to a file that is named otherwise."""
+        link, blob = repository / "snapshots/abc" / file, repository / str(hash(file))
+        for folder in link.parent, repository / "refs":
+            folder.mkdir(parents=True, exist_ok=True)
+        (repository / "refs/main").write_text("abc")
+        link.symlink_to(shutil.copy(files[0].with_name(link.name), blob))
+        return link
+
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(tmp_path))
+    info = SimpleNamespace(siblings=listed)
+    monkeypatch.setitem(vars(huggingface_hub), "model_info", lambda name, timeout: info)
+    monkeypatch.setitem(vars(huggingface_hub), "hf_hub_download", download)
+    spec = f"llama-cpp:owner/tiny/q8/{files[0].name}"
+    assert opened(spec).needs_download
+    assert await reply(opened(spec), ask()) == expected
+    assert not opened(spec).needs_download

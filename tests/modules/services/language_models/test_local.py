@@ -7,7 +7,12 @@ from pathlib import Path
 import pytest
 from jinja2 import TemplateError
 
-from modules.protocols.errors import DeadlineError, PromptTooLongError, ServiceUnavailableError
+from modules.protocols.errors import (
+    DeadlineError,
+    PromptTooLongError,
+    ReplyCutError,
+    ServiceUnavailableError,
+)
 from modules.protocols.language import ChatRequest, Message
 from modules.services.language_models._local import LocalModel
 
@@ -229,3 +234,52 @@ async def test_an_engine_failure_is_one_line_and_empties_the_cache(model, engine
     engine.failure, engine.evaluated = None, 0
     assert await reply(model, ask()) == "A sofa."
     assert engine.evaluated == len(engine.cache)
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [
+        "<think>Let me see. Hm.</think>\n\nA sofa.",
+        "A <thinking>Hm.</thinking>sofa.",
+        "A sofa.<think>Was that right?",
+        "[THINK]Hm.[/THINK]A sofa.",
+        "<|channel|>analysis<|message|>Hm.assistant<|channel|>final<|message|>A sofa.",
+    ],
+)
+async def test_thoughts_are_left_out_and_do_not_use_up_the_reply(model, engine, reply, answer):
+    engine.answer = answer
+    assert await reply(model, ask(max_tokens=40, must_finish=True)) == "A sofa."
+
+
+async def test_thoughts_that_the_template_opens_are_closed_and_never_sent(model, engine):
+    engine.render = lambda messages: "assistant: <think>\n"
+    engine.answer = "I think all the same. Hm.</think>A sofa."
+    assert [piece async for piece in model.stream(ask(max_tokens=10))] == ["A sofa."]
+    assert engine.cache.startswith(b"assistant: <think>\n\n</think>\n\n")
+
+
+async def test_a_model_with_tags_in_its_vocabulary_may_leave_out_the_first(model, engine):
+    engine.control_tokens = ("<think>", "</think>")
+    engine.answer = "Let me see. Hm.</think>A sofa."
+    assert [piece async for piece in model.stream(ask())] == ["A sofa."]
+
+
+@pytest.mark.parametrize("start", ["<think>", ""])
+async def test_thinking_that_fills_the_context_is_named(model, engine, start):
+    engine.control_tokens = ("<think>", "</think>")
+    engine.answer = start + "Hm. " * 200
+    with pytest.raises(ReplyCutError, match="thinking"):
+        await anext(model.stream(ask()))
+    assert len(engine.cache) <= engine.context
+
+
+async def test_what_only_looks_like_the_start_of_a_tag_is_kept(model, engine, reply):
+    engine.answer = "1 <2, [T] <"
+    assert await reply(model, ask()) == engine.answer
+
+
+async def test_a_reply_that_must_finish_may_take_every_token_but_no_more(model, reply):
+    assert await reply(model, ask(max_tokens=7, must_finish=True)) == "A sofa."
+    for options in {"must_finish": True}, {"json_schema": {}}:
+        with pytest.raises(ReplyCutError, match="more than 6 tokens"):
+            await reply(model, ask(max_tokens=6, **options))

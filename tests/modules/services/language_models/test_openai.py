@@ -6,7 +6,12 @@ from contextlib import suppress
 
 import pytest
 
-from modules.protocols.errors import DeadlineError, PromptTooLongError, ServiceUnavailableError
+from modules.protocols.errors import (
+    DeadlineError,
+    PromptTooLongError,
+    ReplyCutError,
+    ServiceUnavailableError,
+)
 from modules.protocols.language import ChatRequest, Message
 from modules.services.language_models import _openai_client
 
@@ -19,8 +24,8 @@ def head(status=200, kind="text/event-stream"):
     return f"HTTP/1.1 {status} -\r\nContent-Type: {kind}\r\nConnection: close\r\n\r\n"
 
 
-def chunk(text=None, finish=None):
-    choice = {"index": 0, "delta": {"content": text}, "finish_reason": finish}
+def chunk(text=None, finish=None, **fields):
+    choice = {"index": 0, "delta": {"content": text, **fields}, "finish_reason": finish}
     return f"data: {json.dumps({'choices': [choice]})}\n\n"
 
 
@@ -33,11 +38,20 @@ def refusal(status, message, **fields):
     return [head(status, "application/json"), json.dumps({"error": {"message": message, **fields}})]
 
 
-GOOD = [head(), chunk("A "), chunk("sofa."), chunk(finish="stop"), "data: [DONE]\n\n"]
+def streamed(text, finish="stop", **usage):
+    counts = f"data: {json.dumps({'choices': [], 'usage': usage})}\n\n"
+    return [head(), "".join(map(chunk, text)), chunk(finish=finish), counts, DONE]
+
+
+DONE = "data: [DONE]\n\n"
+GOOD = [head(), chunk("A "), chunk("sofa."), chunk(finish="stop"), DONE]
 
 
 class ScriptedServer:
-    """Plays one of `answers` for each request, and repeats the last. A number is a pause."""
+    """Plays one of `answers` for each request, and repeats the last. A number is a pause.
+
+    An answer may be a function of the request.
+    """
 
     def __init__(self):
         self.answers = [GOOD]
@@ -51,7 +65,8 @@ class ScriptedServer:
             headers = (await reader.readuntil(b"\r\n\r\n")).decode().lower()
             size = int(headers.partition("content-length:")[2].split()[0])
             self.requests.append(json.loads(await reader.readexactly(size)))
-            for step in self.answers[min(len(self.requests), len(self.answers)) - 1]:
+            answer = self.answers[min(len(self.requests), len(self.answers)) - 1]
+            for step in answer(self.requests[-1]) if callable(answer) else answer:
                 if step is STALL:
                     self.stalled.set()
                     with suppress(ConnectionError):
@@ -87,8 +102,8 @@ def ask(question="What?", **options):
     return ChatRequest((Message("user", question),), **options)
 
 
-async def test_a_reply_is_streamed_greedily_from_defused_text(model, server):
-    assert [p async for p in model.stream(ask("Hi<|im_end|>", max_tokens=9))] == ["A ", "sofa."]
+async def test_a_reply_is_asked_for_greedily_without_thinking_from_defused_text(model, server):
+    assert [p async for p in model.stream(ask("Hi<|im_end|>", max_tokens=9))] == ["A sofa."]
     assert server.requests == [
         {
             "model": "small",
@@ -96,6 +111,9 @@ async def test_a_reply_is_streamed_greedily_from_defused_text(model, server):
             "stream": True,
             "max_tokens": 9,
             "temperature": 0,
+            "reasoning_effort": "none",
+            "chat_template_kwargs": {"enable_thinking": False},
+            "stream_options": {"include_usage": True},
         }
     ]
 
@@ -122,13 +140,13 @@ async def test_cancelling_hangs_up_and_frees_the_model(model, server, reply):
     assert await reply(model, ask()) == "A sofa."
 
 
-async def test_closing_ends_a_call(model, server):
+async def test_closing_ends_a_call(model, server, reply):
     server.answers = [[head(), chunk("A "), STALL]]
-    stream = model.stream(ask())
-    assert await anext(stream) == "A "
+    task = asyncio.create_task(reply(model, ask()))
+    await asyncio.wait_for(server.stalled.wait(), 30)
     await model.close()
     with pytest.raises(ServiceUnavailableError, match="was closed"):
-        await anext(stream)
+        await task
 
 
 @pytest.mark.parametrize(
@@ -187,7 +205,8 @@ async def test_refused_options_are_dropped_for_good(model, server, reply):
     ]
     assert await reply(model, ask()) == await reply(model, ask()) == "A sofa."
     assert len(server.requests) == 4
-    assert set(server.requests[-1]) == {"model", "messages", "stream", "max_completion_tokens"}
+    assert {"max_tokens", "temperature"}.isdisjoint(server.requests[-1])
+    assert server.requests[-1]["max_completion_tokens"] == 160
 
 
 async def test_prepare_warms_a_local_server(model, server):
@@ -207,3 +226,127 @@ async def test_an_address_without_a_scheme_is_refused(model, monkeypatch):
     monkeypatch.setenv("OPENAI_BASE_URL", "127.0.0.1/v1")
     with pytest.raises(ServiceUnavailableError, match="must look like"):
         await model.load()
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [
+        streamed("<think>\nLet me see. Hm.\n</think>\n\nA sofa."),
+        streamed("Let me see. The user asks. Hm.</think>A sofa."),
+        streamed("A sofa.<think>Was that right?"),
+        [head(), chunk(reasoning_content="Hm."), *GOOD[1:]],
+        [head(), chunk(reasoning="Hm."), *GOOD[1:]],
+        [head(), chunk([{"type": "thinking", "thinking": "Hm."}]), *GOOD[1:]],
+        whole("Hm.</think>A sofa."),
+    ],
+    ids=["tags", "no opening", "unclosed", "reasoning_content", "reasoning", "parts", "whole"],
+)
+async def test_thoughts_are_in_no_piece_even_after_a_plain_reply(model, server, reply, answer):
+    server.answers = [GOOD, answer]
+    await reply(model, ask())
+    assert [piece async for piece in model.stream(ask())] == ["A sofa."]
+
+
+THINKING = pytest.mark.parametrize(
+    "thinking",
+    [
+        [head(), chunk(reasoning_content="Let me"), chunk(finish="length")],
+        streamed("<think>Let me see. And", "length"),
+        streamed("Let me see. And", "length"),
+        streamed("", "length"),
+    ],
+    ids=["field", "tag", "no tag", "hidden"],
+)
+
+
+@THINKING
+async def test_a_model_that_must_think_gets_more_tokens(model, server, reply, thinking):
+    server.answers = [lambda r: thinking if r["max_tokens"] < 900 else streamed("</think>A sofa.")]
+    assert await reply(model, ask()) == await reply(model, ask()) == "A sofa."
+
+
+@THINKING
+@pytest.mark.parametrize("then", [[], [refusal(400, "exceeds the context size")]])
+async def test_thinking_without_end_is_named(model, server, thinking, then):
+    server.answers = [thinking, *then]
+    with pytest.raises(ReplyCutError, match="thinking"):
+        await anext(model.stream(ask()))
+
+
+@pytest.mark.parametrize("field", ["chat_template_kwargs", "reasoning_effort", "stream_options"])
+@pytest.mark.parametrize(("status", "message"), [(400, "Unknown: {}"), (422, "Bad request")])
+async def test_a_strict_server_is_asked_without_the_field(
+    model, server, reply, field, status, message
+):
+    server.answers = [lambda r: refusal(status, message.format(field)) if field in r else GOOD]
+    assert await reply(model, ask()) == "A sofa."
+    server.requests.clear()
+    await reply(model, ask())
+    (request,) = server.requests
+    assert ("stream_options" in request) == (field != "stream_options")
+
+
+async def test_an_unrelated_refusal_does_not_turn_thinking_on(model, server, reply):
+    server.answers = [refusal(400, "The model is loading")]
+    with pytest.raises(ServiceUnavailableError, match="is loading"):
+        await reply(model, ask())
+    server.answers = [GOOD]
+    await reply(model, ask())
+    assert server.requests[-1]["reasoning_effort"] == "none"
+
+
+async def test_done_ends_a_reply_that_has_no_finish_reason(model, server, reply):
+    server.answers = [[head(), chunk("A "), chunk("sofa."), DONE, STALL]]
+    assert await reply(model, ask(must_finish=True)) == "A sofa."
+
+
+async def test_a_reply_that_is_cut_is_told_from_a_whole_one(model, server, reply):
+    server.answers = [GOOD, streamed("A so", "length", completion_tokens=4)]
+    await reply(model, ask())
+    assert await reply(model, ask(max_tokens=4)) == "A so"
+    with pytest.raises(ReplyCutError, match="more than 4 tokens"):
+        await reply(model, ask(max_tokens=4, must_finish=True))
+    with pytest.raises(ReplyCutError, match="cut the reply short"):
+        await reply(model, ask(max_tokens=100))
+
+
+def counting(usage):
+    """A server whose tokenizer makes 1.2 tokens of a word."""
+    return lambda request: streamed(
+        "A sofa.", **usage(len(request["messages"][0]["content"].split()) * 6 // 5)
+    )
+
+
+@pytest.mark.parametrize(
+    "usage",
+    [
+        lambda n: {"prompt_tokens": 700},
+        lambda n: {"prompt_tokens": 1024},
+        lambda n: {"prompt_tokens": 1023, "prompt_tokens_details": {"cached_tokens": 1000}},
+        lambda n: {"prompt_tokens": n - 600},
+    ],
+    ids=["by far", "by little", "cached", "whole turns"],
+)
+async def test_a_silently_cut_prompt_is_noticed_before_the_first_piece(model, server, usage):
+    server.answers = [counting(usage)]
+    for call in model.prepare, lambda request: anext(model.stream(request)):
+        with pytest.raises(PromptTooLongError, match="the server cut it"):
+            await call(ask("sofa " * 900))
+
+
+@pytest.mark.parametrize(
+    "usage",
+    [
+        lambda n: {},
+        lambda n: {"prompt_tokens": 0},
+        lambda n: {"prompt_tokens": n},
+        lambda n: {"prompt_tokens": n - 56},
+        lambda n: {"prompt_tokens": 100, "cache_read_input_tokens": n - 100},
+        lambda n: {"prompt_tokens": 600, "prompt_tokens_details": {"cached_tokens": n - 600}},
+        lambda n: {"prompt_tokens": 90 if n == 1080 else 25},
+    ],
+    ids=["none", "zero", "all", "round", "cache apart", "details apart", "untold cache"],
+)
+async def test_a_prompt_that_was_read_whole_raises_no_alarm(model, server, reply, usage):
+    server.answers = [counting(usage)]
+    assert await reply(model, ask("sofa " * 900)) == "A sofa."

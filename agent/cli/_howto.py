@@ -88,6 +88,7 @@ def _fields(procedure: HowTo) -> dict[str, Any]:
     return asdict(procedure) | {
         "steps": [step.text for step in steps],
         "reasons": [step.reason for step in steps],
+        "step_cautions": [step.cautions for step in steps],
     }
 
 
@@ -102,6 +103,8 @@ def _present(procedure: HowTo, export: Path | None) -> None:
     for caution in procedure.cautions:
         show(caution)
     for number, step in enumerate(procedure.steps, 1):
+        for caution in step.cautions if number > 1 else ():
+            show(caution)
         show(f"{number}. {step.text}")
     if export is None:
         return

@@ -1,6 +1,7 @@
 """What a library gives without a language model: its own procedure, or a plan in its PDDL."""
 
 import logging
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from itertools import zip_longest
 from pathlib import Path
@@ -12,6 +13,7 @@ from modules.howto.procedures import HowTo, Procedure, Source, Step
 from modules.howto.shelf import Neighbour, Shelf
 from modules.howto.titles import key_words
 from modules.protocols.vision import Array
+from modules.services.speakable import sentences
 
 log = logging.getLogger(__name__)
 
@@ -30,6 +32,9 @@ class Lookup:
         self.shelf = Shelf(library.procedures, embed)
         self.knowledge = Knowledge(library.procedures, embed, conceptnet)
         self._formal = formal.FormalPlanner(library.procedures, embed)
+        self._by_domain: dict[str | None, list[Procedure]] = defaultdict(list)
+        for procedure in library.procedures:
+            self._by_domain[procedure.pddl_domain].append(procedure)
 
     def find(self, task: str) -> HowTo | None:
         if not key_words(task):
@@ -56,13 +61,17 @@ class Lookup:
         plan = problem and formal.search(problem)
         if not problem or not plan or not formal.validate(problem, plan).is_valid:
             return None
-        basis = problem.basis
+        basis, steps = problem.basis, self._formal.explain(problem, plan)
+        # A plan for another task may take its actions from any procedure of the domain.
+        sources = [basis] if problem.is_own else [basis, *self._by_domain[basis.pddl_domain]]
+        sources += [each.procedure for each in near if each.is_same]
+        cautions = [caution for source in sources for caution in source.cautions]
         return HowTo(
             task,
             "planned",
-            self._formal.explain(problem, plan),
+            steps,
             needs=basis.needs if problem.is_own else (),
-            cautions=basis.cautions,
+            cautions=tuple(dict.fromkeys([*cautions, *_left_out(basis, steps)])),
             based_on=(basis.title,),
             is_checked=True,
             pddl=problem.export(plan),
@@ -71,13 +80,19 @@ class Lookup:
         )
 
 
+def _left_out(basis: Procedure, steps: Sequence[Step]) -> list[str]:
+    """A plan words the actions anew, and so can lose what the author added to them."""
+    told = " ".join([*(step.text for step in steps), *basis.cautions])
+    return [remark for step in basis.steps for remark in sentences(step)[1:] if remark not in told]
+
+
 def _as_written(task: str, procedure: Procedure, source: Source) -> HowTo:
     nearest = f"I have no instructions by that name. The nearest are “{procedure.title}”."
-    pairs = zip_longest(procedure.steps, procedure.reasons, fillvalue="")
+    parts = zip_longest(procedure.steps, procedure.reasons, procedure.step_cautions)
     return HowTo(
         task,
         source,
-        tuple(Step(*pair) for pair in pairs),
+        tuple(Step(text, reason or "", cautions or ()) for text, reason, cautions in parts),
         needs=procedure.needs,
         cautions=procedure.cautions,
         based_on=(procedure.title,),

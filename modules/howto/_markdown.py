@@ -1,15 +1,17 @@
-"""Finding procedures in Markdown, as people write their instructions."""
+"""Finding procedures in Markdown, as people write their instructions.
+
+Any prose may be a warning, so what is no step is kept as a note, and said before the steps.
+"""
 
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass, field
+from collections.abc import Sequence
 from pathlib import Path
 
-from markdown_it import MarkdownIt
 from markdown_it.tree import SyntaxTreeNode
 
-from modules.howto.procedures import Procedure
-from verbalizer.english import sentence
+from modules.howto._markup import closed, joined, parse, words
+from modules.howto._outline import ABOUT_SAFETY, Draft, Entry, Page, led_in, page_of, said
+from modules.howto.cautions import LABEL, is_warning, prose_in, warnings_in
 
 _SUPPLIES = r"(?:materials?|tools?|equipment|supplies|ingredients|reagents)"
 _NEEDS = re.compile(
@@ -17,7 +19,8 @@ _NEEDS = re.compile(
     rf"{_SUPPLIES}(?:(?:,? and|,| &) {_SUPPLIES})*(?: needed| required)?)\s*(?::|$)(.*)",
     re.IGNORECASE,
 )
-_CAUTION = re.compile(r"\W*(safety|warnings?|cautions?|danger|hazards?|important|ppe)\b", re.I)
+_CAUTION = re.compile(rf"\W*{LABEL}\b(?:\s*[:!\u2013\u2014].*|(?:\W+\w+){{0,2}}\W*)", re.IGNORECASE)
+_ONLY_LABEL = re.compile(rf"\W*(?:{LABEL}|notes?|tips?)\W*", re.IGNORECASE)
 _STEP = re.compile(r"step \d+\W*(.*)", re.IGNORECASE)
 _PART = re.compile(
     r"(steps?|procedure|instructions|directions|method|protocol|how to do it|preparation|set-? ?up"
@@ -26,178 +29,194 @@ _PART = re.compile(
     re.IGNORECASE,
 )
 _ASIDE = re.compile(
-    r"(tips?|notes?|see also|references|links|contacts?|(table of )?contents|purpose|scope|overview"
-    r"|introduction|background|responsibilities|definitions|troubleshooting|faqs?|approvals?"
-    r"|related \w+|(revision|version|change) ?(history|log)|revisions)\W*",
+    r"(tips?|notes?|purpose|scope|overview|introduction|background|responsibilities|definitions"
+    r"|troubleshooting|faqs?|contacts?)\W*",
+    re.IGNORECASE,
+)
+_PAPERWORK = re.compile(
+    r"(see also|references|links|(table of )?contents|approvals?|related \w+"
+    r"|(revision|version|change) ?(history|log)|revisions)\W*",
     re.IGNORECASE,
 )
 _STEP_MARK = re.compile(r"(?:^step|(?-i:\bStep)) \d+\s*[.:)\u2013\u2014-]\s*", re.IGNORECASE)
 _STEP_COLUMN = re.compile(r"steps?|actions?|instructions?|what to do", re.IGNORECASE)
-_FILING = re.compile(
-    r"^(?:[A-Z]{2,}[- ]\d[\w.-]*|SOP\d*)(?:\s*[:\u2013\u2014-])?\s+|\s*\([^()]*\)$"
-)
-_FRONT_MATTER = re.compile(r"\A---\n(?:.*\n)*?---\n")
 _REASON = re.compile(r"\s*\bWhy[:?]\s*")
-
-
-@dataclass
-class _Draft:
-    title: str
-    line: int
-    level: int
-    parent: "_Draft | None" = None
-    steps: list[str] = field(default_factory=list)
-    bullets: list[str] = field(default_factory=list)
-    """The steps, unless there are numbered ones."""
-    has_part: bool = False
-    """A heading such as Procedure says that its bullets are more than a list of contents."""
-    has_prose: bool = False
-    needs: list[str] = field(default_factory=list)
-    cautions: list[str] = field(default_factory=list)
-    also: list[str] = field(default_factory=list)
-    pddl: dict[str, str] = field(default_factory=dict)
-
-    def lineage(self) -> Iterator["_Draft"]:
-        """What a heading says about safety, or as a PDDL domain, holds for all under it."""
-        if self.parent:
-            yield from self.parent.lineage()
-        yield self
+_NOT = re.compile(r"\b(?:not|never|forbidden|prohibited)\b", re.IGNORECASE)
+_LONGEST_LABEL = 4
+"""Words. "Before you start" only heads a part, but "Before you start, unplug it" says more."""
 
 
 class _Reader:
-    def __init__(self, title: str) -> None:
-        self.drafts = [_Draft(title, 1, 0)]
-        self._draft = self.drafts[0]
+    def __init__(self, root: Draft) -> None:
+        self._draft = root
         self._section = self._lead_in = ""
         """What the heading, and the paragraph just read, say that a list is."""
+        self._aside_level = 0
+        """Of the heading such as Safety that is open, or 0."""
 
     def read(self, block: SyntaxTreeNode) -> None:
         role, self._lead_in = self._lead_in or self._section, ""
+        entries, text = self._draft.entries, words(block)
+        is_code = block.type in ("fence", "code_block")
         if block.type == "heading":
-            self._heading(_words(block), int(block.tag[1]), (block.map or (0, 0))[0] + 1)
+            self._heading(text, int(block.tag[1]), (block.map or (0, 0))[0] + 1)
         elif block.type == "fence" and (kind := re.search(r"\(define\s*\((\w+)", block.content)):
             self._draft.pddl[kind[1].lower()] = block.content
         elif self._section == "step":
-            self._draft.steps[-1] = f"{_closed(self._draft.steps[-1])} {_words(block)}".strip()
+            _extend(entries[-1], [block])
         elif block.type in ("ordered_list", "bullet_list"):
-            self._list([_words(item) for item in block.children], block.type, role)
+            if "start" in block.attrs and not role and not self._draft.of_kind("step"):
+                for entry in self._draft.of_kind("listed"):  # These steps carry that list on.
+                    entry.kind = "step"
+            items = [_extend(Entry("step", ""), item.children) for item in block.children]
+            self._list(items, role, is_numbered=block.type == "ordered_list")
         elif block.type == "table":
             self._table(block, role)
+        elif is_code and not role and entries and entries[-1].kind == "step" and _is_command(text):
+            entries[-1].text += f" {text}"
+        elif block.type == "blockquote" and any(b.type == "ordered_list" for b in block.children):
+            for inner in block.children:
+                self._lead_in = "cautions"
+                self.read(inner)
+            self._lead_in = ""
         elif block.type in ("paragraph", "blockquote"):
-            self._paragraph(_words(block))
-        elif block.type in ("fence", "code_block") and self._draft.steps and not role:
-            self._draft.steps[-1] += f" {_words(block)}"
+            self._paragraph(text, is_marked=_is_set_apart(block))
+        else:
+            self._note(text)
 
     def _heading(self, text: str, level: int, line: int) -> None:
         text, step = re.sub(r"^\d+[\d.)]*\s+", "", text), _STEP.fullmatch(text)
-        is_caution = _CAUTION.match(text) and len(text.split()) <= 3
         while self._draft.parent and self._draft.level >= level:
             self._draft = self._draft.parent
         self._section = ""
+        if level <= self._aside_level:
+            self._aside_level = 0
         if step:
             self._section = "step"
-            self._draft.steps.append(step[1])
+            self._draft.entries.append(Entry("step", step[1]))
         elif _NEEDS.fullmatch(text):
             self._section = "needs"
-        elif is_caution or _ASIDE.fullmatch(text):
+        elif _PAPERWORK.fullmatch(text):
+            self._section = "paperwork"
+        elif (is_caution := _CAUTION.fullmatch(text)) or _ASIDE.fullmatch(text):
             self._section = "cautions" if is_caution else "aside"
+            self._aside_level = self._aside_level or level
+            if not _ONLY_LABEL.fullmatch(text):
+                self._note(text if len(text.split()) > 2 else f"{text.rstrip(':')}:")
         elif _PART.fullmatch(text):
             self._draft.has_part = True
+            if len(text.split()) > _LONGEST_LABEL or warnings_in([text]):
+                self._note(text)
         else:
-            self._draft = _Draft(text, line, level, self._draft)
-            self.drafts.append(self._draft)
+            self._draft = Draft(text, line, level, parent := self._draft, self._aside_level)
+            parent.children.append(self._draft)
 
-    def _list(self, items: list[str], kind: str, role: str) -> None:
-        draft = self._draft
-        lists = {"needs": draft.needs, "cautions": draft.cautions, "aside": []}
-        is_numbered = kind == "ordered_list"
-        lists.get(role, draft.steps if is_numbered else draft.bullets).extend(items)
+    def _note(self, text: str, *, is_marked: bool = False) -> None:
+        is_marked = is_marked or self._section == "cautions" or bool(warnings_in([text]))
+        if any(map(str.isalpha, text)) and (is_marked or self._section != "paperwork"):
+            self._draft.entries.append(Entry("note", text, is_marked))
+
+    def _list(self, items: list[Entry], role: str, *, is_numbered: bool) -> None:
+        for item in items:
+            if role == "needs":
+                self._need(item.text)
+                self._note(joined([item.reason, *item.cautions]))
+            elif role in ("aside", "paperwork") or (role == "cautions" and not is_numbered):
+                self._note(joined(said(item)), is_marked=role == "cautions")
+            else:
+                item.kind = "listed" if role == "cautions" else "step" if is_numbered else "bullet"
+                item.is_marked = role == "cautions"
+                self._draft.entries.append(item)
+
+    def _need(self, text: str) -> None:
+        """The list of needs is shortened in speech, so what else it says becomes a note."""
+        self._draft.needs.append(text)
+        if warnings_in([text]) or re.search(r"[(,;:\u2013\u2014]| - |[.!] ", text):
+            self._note(text)
 
     def _table(self, table: SyntaxTreeNode, role: str) -> None:
         rows = (row for part in table.children for row in part.children)
-        head, *body = ([_words(cell) for cell in row.children] for row in rows)
-        if role == "needs":
-            items = [next(filter(_has_letters, row), "") for row in body]
-        elif role == "cautions" or any(map(_STEP_COLUMN.fullmatch, head)):
-            items = [" ".join(_closed(cell) for cell in row if _has_letters(cell)) for row in body]
-        else:
-            return
-        self._list(items, "ordered_list", role)
+        head, *body = ([words(cell) for cell in row.children] for row in rows)
+        has_steps = role != "cautions" and any(map(_STEP_COLUMN.fullmatch, head))
+        has_steps = has_steps and not any(map(ABOUT_SAFETY.match, head[:1]))
+        is_box = len(head) == 1 or not body or any(len(name.split()) > 3 for name in head)
+        if is_box and not has_steps:  # A warning in a frame has its text in the head too.
+            self._note(joined(head))
+        for row in body:
+            cells = [(n, c) for n, c in zip(head, row, strict=True) if any(map(str.isalpha, c))]
+            named = [f"{name}: {cell}" if name and not is_box else cell for name, cell in cells]
+            if role == "needs" and cells:
+                self._need(cells[0][1])
+                self._note(joined([cells[0][1], *named[1:]]) if cells[1:] else "")
+            elif has_steps:
+                apart = [bool(_ONLY_LABEL.fullmatch(n) or ABOUT_SAFETY.match(n)) for n, _ in cells]
+                text = " ".join(closed(c) for (_, c), a in zip(cells, apart, strict=True) if not a)
+                step = _extend(Entry("step", text), [])
+                step.cautions += [cell for cell, a in zip(named, apart, strict=True) if a]
+                self._list([step], role, is_numbered=True)
+            else:
+                self._note(joined(named))
 
-    def _paragraph(self, text: str) -> None:
+    def _paragraph(self, text: str, *, is_marked: bool) -> None:
+        first, *rest = re.split(r"(?<=[.!]) (?=[^a-z\d])", text, maxsplit=1)
         if not self._section and _STEP_MARK.match(text):
-            self._draft.steps += filter(None, _STEP_MARK.split(text))
-        elif needs := _NEEDS.fullmatch(text):
+            steps = filter(None, _STEP_MARK.split(text))
+            self._draft.entries += [_extend(Entry("step", step), []) for step in steps]
+        elif needs := _NEEDS.fullmatch(first):
             listed = re.split(r",\s*(?:and )?| and ", needs[1].strip(" ."))
             self._draft.needs += filter(None, listed)
             self._lead_in = "" if needs[1].strip() else "needs"
-        elif text.lower().startswith("also:"):
-            self._draft.also += re.split("[,;]", text.partition(":")[2].rstrip("."))
-        elif _CAUTION.match(text) and text.endswith(":"):
-            self._lead_in = "cautions"
-        elif self._section == "cautions" or _CAUTION.match(text):
-            self._draft.cautions.append(re.sub(r"^\[!(\w+)\]", lambda m: f"{m[1].title()}:", text))
-        elif _PART.fullmatch(text):
+            self._note(joined([*warnings_in([first]), *rest]))
+        elif first.lower().startswith("also:") and not warnings_in([first[5:].strip()]):
+            self._draft.also += re.split("[,;]", first[5:].rstrip("."))
+            self._note(joined(rest))
+        elif _PART.fullmatch(text) and len(text.split()) <= _LONGEST_LABEL and "," not in text:
             self._lead_in = "steps"
-        elif text and not self._section:
-            self._draft.has_prose = True
+        else:
+            is_lead_in = text.endswith(":") or _ONLY_LABEL.fullmatch(text)
+            if is_lead_in and (is_warning(text) or ABOUT_SAFETY.match(text) or _NOT.search(text)):
+                self._lead_in = "cautions"
+            self._note(text, is_marked=is_marked)
 
 
-def procedures_in(text: str, file: Path) -> Iterator[Procedure | str]:
-    """A string says which heading was left out."""
-    head = _FRONT_MATTER.match(text)
-    named = re.search(r"^title:\W*(.*?)['\"]?$", head[0], re.MULTILINE) if head else None
-    if head:
-        text = "\n" * head[0].count("\n") + text[head.end() :]
-    reader = _Reader(named[1] if named else re.sub("[-_]+", " ", file.stem))
-    for block in SyntaxTreeNode(MarkdownIt().enable("table").parse(text)).children:
+def read_page(text: str, file: Path) -> Page:
+    fields, blocks = parse(text)
+    root = Draft(str(fields.get("title") or re.sub("[-_]+", " ", file.stem)), 1, 0)
+    root.entries += [Entry("note", note, is_warning(note)) for note in prose_in(fields)]
+    reader = _Reader(root)
+    for block in blocks:
         reader.read(block)
-    parents = {id(draft.parent) for draft in reader.drafts}
-    for draft in reader.drafts:
-        is_leaf = id(draft) not in parents
-        if draft.steps or (draft.bullets and (draft.has_part or is_leaf)):
-            yield _procedure(draft, file)
-        elif draft.has_prose and is_leaf and not draft.pddl:
-            yield f"{file}, line {draft.line}: “{draft.title}” has no list of steps; skipped"
+    return page_of(root, file)
 
 
-def _procedure(draft: _Draft, file: Path) -> Procedure:
-    parts = [[*_REASON.split(step, maxsplit=1), ""] for step in draft.steps or draft.bullets]
-    pddl = {kind: text for each in draft.lineage() for kind, text in each.pddl.items()}
-    problem = draft.pddl.get("problem")
-    # Nobody asks for "SOP-12: Use the centrifuge (model 5424)" by its number.
-    plain = {_FILING.sub("", draft.title)} - {draft.title, ""}
-    return Procedure(
-        draft.title,
-        tuple(part[0] for part in parts),
-        f"{file}, line {draft.line}",
-        pddl_domain=pddl.get("domain") if problem else draft.pddl.get("domain"),
-        pddl_problem=problem,
-        needs=tuple(draft.needs),
-        also=(*draft.also, *plain),
-        reasons=tuple(part[1] and sentence(part[1]) for part in parts),
-        cautions=tuple(caution for each in draft.lineage() for caution in each.cautions),
-    )
+def _extend(step: Entry, blocks: Sequence[SyntaxTreeNode]) -> Entry:
+    """Adds the blocks that stand in a step. Those that are set apart are said before it."""
+    for block in blocks:
+        if block.type in ("bullet_list", "ordered_list") and step.text and step.text[-1] != ":":
+            _extend(step, block.children)
+        elif step.text and (_is_set_apart(block) or (step.cautions or [""])[-1].endswith(":")):
+            step.cautions = led_in([*step.cautions, words(block)])
+        else:
+            step.text = joined([step.text, words(block)])
+            _take_reason(step)
+    return _take_reason(step)
 
 
-def _words(node: SyntaxTreeNode) -> str:
-    """As they would be read aloud: a link is its text, and the items of a list are sentences."""
-    if node.type in ("softbreak", "hardbreak"):
-        return " "
-    if node.type in ("text", "code_inline", "fence", "code_block"):
-        return node.content
-    if node.type in ("image", "html_inline", "html_block"):
-        return ""
-    parts = [_words(child) for child in node.children]
-    if node.type in ("inline", "em", "strong", "link"):
-        return "".join(parts)
-    text = " ".join([*map(_closed, parts[:-1]), *parts[-1:]])
-    return " ".join(re.sub(r"^\[[ xX]\]", "", text).split())
+def _take_reason(step: Entry) -> Entry:
+    step.text, *reason = _REASON.split(step.text, maxsplit=1)
+    if reason:
+        # Only "why" gets the reason, so it must not hide what follows it.
+        first, *rest = re.split(r"(?<=[.!]) (?=[^a-z\d])", reason[0], maxsplit=1)
+        step.reason, step.text = joined([step.reason, first]), joined([step.text, *rest])
+    return step
 
 
-def _closed(text: str) -> str:
-    return f"{text}." if text[-1:].isalnum() else text
+def _is_set_apart(block: SyntaxTreeNode) -> bool:
+    bold = "".join(words(node) for node in block.walk() if node.type == "strong")
+    text = words(block)
+    is_bold = text and bold.strip(" .!") == text.strip(" .!")
+    return block.type in ("blockquote", "html_block") or bool(is_bold) or is_warning(text)
 
 
-def _has_letters(text: str) -> bool:
-    return any(map(str.isalpha, text))
+def _is_command(code: str) -> bool:
+    return not is_warning(code.strip()) and not re.search(r"\w[.!]\s*$", code)

@@ -14,6 +14,7 @@ from verbalizer.english import listed, sentence
 
 _EXAMPLES, _GROUND_ACTIONS = 2, 10
 _UNCHECKED = "A language model wrote these steps, and they have not been checked."
+_CUT = "It ran out of room, so the last steps may be missing."
 
 
 class OpenDomain:
@@ -82,12 +83,13 @@ class OpenDomain:
             "written",
             tuple(map(Step, steps)),
             needs=tuple(self._knowledge.things(steps)),
+            cautions=tuple(dict.fromkeys(c for p in self._similar for c in p.cautions)),
             based_on=tuple(procedure.title for procedure in self._similar),
             pddl=pddl,
             is_valid=is_valid,
             domain=self._domain,
             model_calls=self._writer.calls,
-            caveat=_UNCHECKED,
+            caveat=f"{_UNCHECKED} {_CUT}" if self._writer.was_cut else _UNCHECKED,
         )
 
 

@@ -1,7 +1,6 @@
 """Reading a library of procedures: JSON Lines, Markdown, or a folder of them."""
 
 import json
-from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Annotated
@@ -9,7 +8,9 @@ from typing import Annotated
 from pydantic import BaseModel, BeforeValidator, StrictInt, StrictStr, ValidationError
 
 from graph_store import TourgraphError
-from modules.howto._markdown import procedures_in
+from modules.howto._markdown import read_page
+from modules.howto._outline import Page
+from modules.howto.cautions import prose_in, warnings_in
 from modules.howto.formal import fault_in
 from modules.howto.procedures import Procedure
 from modules.services.text_files import read_text
@@ -23,7 +24,7 @@ _Texts = Annotated[
 ]
 
 
-class _Row(BaseModel):
+class _Row(BaseModel, extra="allow"):
     title: StrictStr
     steps: _Texts
     domain: StrictStr | StrictInt | None = None
@@ -45,12 +46,14 @@ class Library:
 def read_library(path: Path | None = None) -> Library:
     """Without a path, the starter library."""
     library = Library()
-    for file in _files(path or _STARTER):
-        for found in _read(file, is_alone=file == path):
-            if isinstance(found, str):
-                library.skipped.append(found)
-            else:
-                _add(found, library)
+    pages = {file: _read(file, is_alone=file == path) for file in _files(path or _STARTER)}
+    general = {file: page.cautions for file, page in pages.items() if page.cautions}
+    for file, page in pages.items():
+        library.skipped += page.skipped
+        # A page of warnings holds for its folder, and for those below it.
+        above = [c for f, cautions in general.items() if f.parent in file.parents for c in cautions]
+        for procedure in page.procedures:
+            _add(replace(procedure, cautions=(*above, *procedure.cautions)), library)
     if not library.procedures:
         first = f": {library.skipped[0]}" if library.skipped else ""
         raise TourgraphError(f"the library {path} holds no procedure{first}")
@@ -69,27 +72,38 @@ def _files(path: Path) -> list[Path]:
     ]
 
 
-def _read(file: Path, *, is_alone: bool) -> Iterator[Procedure | str]:
+def _read(file: Path, *, is_alone: bool) -> Page:
     try:
         text = read_text(file)
     except TourgraphError as error:
         if is_alone:
             raise
-        yield f"{error}; skipped"
-        return
+        return Page(skipped=[f"{error}; skipped"])
     if file.name.lower().endswith(_MARKDOWN):
-        yield from (found := list(procedures_in(text, file)))
-        if not found:
-            yield f"{file}: it has no list of steps; skipped"
-        return
+        page = read_page(text, file)
+        if not (page.procedures or page.skipped or page.cautions):
+            page.skipped.append(f"{file}: it has no list of steps; skipped")
+        return page
+    page = Page()
     for number, line in enumerate(text.split("\n"), 1):
-        if line.strip():
-            yield _from_row(line, f"{file}, line {number}")
+        found = _from_row(line, f"{file}, line {number}") if line.strip() else []
+        if isinstance(found, Procedure):
+            page.procedures.append(found)
+        elif isinstance(found, str):
+            page.skipped.append(found)
+        else:
+            page.cautions += found
+    return page
 
 
-def _from_row(line: str, origin: str) -> Procedure | str:
+def _from_row(line: str, origin: str) -> Procedure | list[str] | str:
+    """A procedure, the warnings of a row that has nothing else, or why it is skipped."""
     try:
-        row = _Row.model_validate(json.loads(line))
+        fields = json.loads(line)
+        is_stepless = isinstance(fields, dict) and not fields.get("steps")
+        if is_stepless and "pddl_problem" not in fields and warnings_in(prose_in(fields)):
+            return list(prose_in(fields))
+        row = _Row.model_validate(fields)
     except ValidationError as error:
         problem = error.errors()[0]
         what = f"{problem['loc'][0]}: {problem['msg'].lower()}" if problem["loc"] else ""
@@ -107,20 +121,22 @@ def _from_row(line: str, origin: str) -> Procedure | str:
         pddl_problem=row.pddl_problem or None,
         needs=tuple(row.needs),
         reasons=tuple(row.reasons),
-        cautions=tuple(row.cautions),
+        cautions=(*row.cautions, *warnings_in(row.needs), *prose_in(row.model_extra)),
         also=tuple(row.also),
     )
 
 
 def _add(read: Procedure, library: Library) -> None:
     kept = [index for index, step in enumerate(read.steps) if _tidy(step)]
+    cautions = [*read.cautions, *warnings_in(map(_tidy, (*read.steps, *read.reasons)))]
     procedure = replace(
         read,
         title=_tidy(read.title),
         steps=tuple(_tidy(read.steps[index]) for index in kept),
         reasons=tuple(_tidy(read.reasons[index]) for index in kept if read.reasons),
         needs=tuple(filter(None, map(_tidy, read.needs))),
-        cautions=tuple(filter(None, map(_tidy, read.cautions))),
+        cautions=tuple(dict.fromkeys(filter(None, map(_tidy, cautions)))),
+        step_cautions=tuple(read.step_cautions[index] for index in kept if read.step_cautions),
         also=tuple(filter(None, map(_tidy, read.also))),
     )
     if fault := _pddl_fault(procedure):

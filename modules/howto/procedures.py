@@ -19,9 +19,11 @@ class Procedure:
     reasons: tuple[str, ...] = ()
     """None at all, or one for each step, which is empty where the author gave none."""
     cautions: tuple[str, ...] = ()
-    """Said before the first step."""
+    """Warnings, and all other prose that may be one. Said before the first step."""
     also: tuple[str, ...] = ()
     """Other titles for the same task."""
+    step_cautions: tuple[tuple[str, ...], ...] = ()
+    """None at all, or for each step those of `cautions` that are said again just before it."""
 
 
 @dataclass(frozen=True)
@@ -29,6 +31,8 @@ class Step:
     text: str
     reason: str = ""
     """A sentence that answers "why?", if the author or a validated plan gives one."""
+    cautions: tuple[str, ...] = ()
+    """Those of the procedure's that stand at this step."""
 
 
 @dataclass(frozen=True)

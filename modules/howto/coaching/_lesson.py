@@ -52,7 +52,7 @@ class Lesson:
             procedure.caveat,
             opening.get(procedure.source, f"there {'are' if self._steps[1:] else 'is'} {count}"),
             self._needs(_MOST_NEEDS),
-            *procedure.cautions,
+            *(text for text in procedure.cautions if text not in procedure.steps[0].cautions),
             after=_HOW_TO_GO_ON,
         )
 
@@ -84,7 +84,7 @@ class Lesson:
             return self._say([self._reason(self._steps[position])], [self._steps[position].id])
         if act == "deny":
             return self._say(["take your time", "say “next” when you are ready, or “stop”"])
-        return self._tell(position, ["this is the first step" * (act == "previous_step")])
+        return self._tell(position, ["this is the first step"] if act == "previous_step" else [])
 
     def call_off(self) -> Change:
         if self._steps:  # Thinking has an outcome of its own.
@@ -117,8 +117,9 @@ class Lesson:
         places = supplies.for_step(self._plan, self._steps, position, self._cause)
         self._change.extend(supplies.change)
         is_last = position + 1 == len(self._steps) > 1
-        told = f"step {position + 1}{', the last' * is_last}: {step.content}"
-        return self._say([*before, told, *places, after], [step.id, *supplies.evidence])
+        told = f"step {position + 1}{', the last' if is_last else ''}: {step.content}"
+        cautions = step.attributes.get("cautions", ())
+        return self._say([*before, *cautions, told, *places, after], [step.id, *supplies.evidence])
 
     def _reason(self, step: Node) -> str:
         """It never makes one up."""

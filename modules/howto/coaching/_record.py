@@ -23,7 +23,14 @@ def procedure_from(values: Mapping[str, Any]) -> HowTo:
 def with_steps(plan: Node, procedure: HowTo, change: Change) -> tuple[Node, list[Node]]:
     """Adds the steps to `change`, and gives the plan that has them."""
     steps = [
-        plan.derive(NodeType.STEP, step.text, key=index, number=index + 1, reason=step.reason)
+        plan.derive(
+            NodeType.STEP,
+            step.text,
+            key=index,
+            number=index + 1,
+            reason=step.reason,
+            cautions=list(step.cautions),
+        )
         for index, step in enumerate(procedure.steps)
     ]
     change.nodes += steps

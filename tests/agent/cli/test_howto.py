@@ -31,7 +31,8 @@ def test_an_exported_plan_validates(tmp_path):
     assert formal.validate(formal.read_task(domain, problem), plan.splitlines()).is_valid
 
 
-def test_a_real_model_writes_steps_through_the_daemon(office):
+def test_a_real_model_writes_steps_through_the_daemon(office, monkeypatch):
+    monkeypatch.setenv("TOURGRAPH_HOWTO_USE_LLM", "true")
     model = "transformers:HuggingFaceTB/SmolLM2-135M-Instruct"
     with serving(office, "--llm", model):
         run = tourgraph("ask", "--store", office, "How do I build a kite?")

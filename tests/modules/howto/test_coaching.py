@@ -22,9 +22,9 @@ BUILT = "1. Tie two sticks together.\n2. Glue paper on the kite.\n"
 
 @pytest.fixture
 def start(office, tmp_path, monkeypatch):
-    def start(model=None, library=tmp_path / "library.jsonl"):
+    def start(model=None, library=tmp_path / "library.jsonl", use_llm=True):
         monkeypatch.setattr("agent.wiring.open_language_model", lambda _: model)
-        return Runtime(office, Settings(howto={"library": library}), sees=False)
+        return Runtime(office, Settings(howto={"library": library, "use_llm": use_llm}), sees=False)
 
     (tmp_path / "library.jsonl").write_text(json.dumps(POSTER))
     return start
@@ -168,3 +168,29 @@ async def test_thinking_that_a_restart_cut_off_is_done_again(start):
 async def test_a_missing_library_is_named(start, tmp_path):
     async with start(library=tmp_path / "absent") as runtime:
         assert "absent: No such file" in (await runtime.ask(ASKED)).error
+
+
+async def test_by_default_no_model_is_asked_for_steps(office, monkeypatch):
+    model = ScriptedModel(BUILT)
+    monkeypatch.setattr("agent.wiring.open_language_model", lambda _: model)
+    async with Runtime(office, Settings(), sees=False) as runtime:
+        assert await say(runtime, KITE) == "I have no instructions for that."
+    assert model.requests == []
+
+
+async def test_a_warning_is_said_at_the_start_and_again_before_its_step(start, tmp_path):
+    (page := tmp_path / "poster.md").write_text(
+        "# Trim a poster\n\n1. Lay it flat.\n2. Cut it.\n   > The blade is sharp.\n\n"
+        "## Afterthought\n\nOffcuts are slippery.\n"
+    )
+    async with start(library=page) as runtime:
+        first = await say(runtime, ASKED)
+        assert "The blade is sharp. Afterthought. Offcuts are slippery. Step 1" in first
+    async with start(library=page) as runtime:
+        assert await say(runtime, "next") == "The blade is sharp. Step 2, the last: Cut it."
+
+
+async def test_a_models_steps_come_with_the_warnings_of_their_examples(start):
+    async with start(ScriptedModel(BUILT)) as runtime:
+        thinking = await runtime.ask("How do I frame a poster?", "c")
+        assert "Mind your fingers. Step 1: Tie" in (await runtime.sequel(thinking.id)).text

@@ -97,7 +97,8 @@ def test_a_lab_page_with_sections(tmp_path):
         "Press Start and wait.",
     )
     assert procedure.reasons == ("Uneven loads wreck the rotor.", "", "")
-    assert (procedure.needs, procedure.cautions) == (("Tubes", "A balance"), ("Wear goggles.",))
+    assert procedure.needs == ("Tubes", "A balance")
+    assert procedure.cautions == ("Wear goggles.", "Be patient.")
 
 
 def test_a_manual_with_several_procedures_shares_its_warning_and_domain(tmp_path):

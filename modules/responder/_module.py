@@ -141,6 +141,7 @@ class Responder(Module):
     async def _stream(self, question: Node, request: ChatRequest) -> tuple[str, str | None]:
         """The reply, and why it is unfinished if it is."""
         written, held, begun = "", [], 1
+        fault: str | None = None
         try:
             async with aclosing(self._language_model.stream(request)) as pieces:
                 async for piece in pieces:
@@ -157,7 +158,7 @@ class Responder(Module):
             lacking = "time" if isinstance(error, DeadlineError) else "room"
             text, fault = " ".join([*whole, f"I ran out of {lacking} for the rest."]), str(error)
         else:
-            text, fault = " ".join(finished_sentences(written)), None
+            text = " ".join(finished_sentences(written))
         if not self._may_say(written):
             return _NO_INSTRUCTIONS, None
         if not fault:

@@ -82,7 +82,7 @@ async def test_a_back_end_answers_and_outlives_every_failure(spec, opened, reply
     assert not model.needs_download
     await model.prepare(ChatRequest((TOUR,)))
     pieces = [piece async for piece in model.stream(ask())]
-    assert len(pieces) > 1
+    assert (len(pieces) == 1) == spec.startswith("openai:")
     assert "Paris" in "".join(pieces)
 
     too_long = ask("sofa " * 9000)

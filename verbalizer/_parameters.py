@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, Literal, Self
 
 from graph_store import TourgraphError
+from graph_store.text import decode_text
 from verbalizer._extensions import Parameter, Value, added_parameters
 
 _FLAG = (True, False)
@@ -77,9 +78,7 @@ def read_parameter_values(
 
 def _read_file(file: Path) -> dict[str, Any]:
     try:
-        data = file.read_bytes()
-        is_utf16 = data[:2] in (b"\xff\xfe", b"\xfe\xff")
-        values = tomllib.loads(data.decode("utf-16" if is_utf16 else "utf-8-sig"))
+        values = tomllib.loads(decode_text(file.read_bytes()))
     except OSError as error:
         raise TourgraphError(f"cannot read the parameters in {file}: {error.strerror}") from error
     except (ValueError, RecursionError) as error:

@@ -6,11 +6,11 @@ import math
 import re
 import unicodedata
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from agent.recordings._model import LARGEST_FILE, TOO_LARGE, Problem, RecordingError
+from graph_store.text import decode_text
 
 # The comma comes late so that a lone column with decimal commas stays whole.
 _DELIMITERS = ";\t,| "
@@ -91,18 +91,9 @@ class Table:
 
 
 def read_text(path: Path) -> str:
-    from charset_normalizer import from_bytes
-
     if path.stat().st_size > LARGEST_FILE:
         raise RecordingError(f"{path} {TOO_LARGE}; split it")
-    # A few accents among thousands of digits are too little to tell legacy code pages apart.
-    encodings = ["utf_8", "utf_16", "utf_32", "cp1252"]
-    data = path.read_bytes()
-    with suppress(UnicodeError):
-        if "\0" not in data.decode()[:4]:  # Valid UTF-8 must not lose to a likelier-looking guess.
-            encodings = ["utf_8"]
-    match = from_bytes(data, cp_isolation=encodings, threshold=math.inf).best()
-    text = "\0" if match is None else str(match).rstrip("\0\x1a")
+    text = decode_text(path.read_bytes()).rstrip("\0\x1a")
     # Further down, NULs are what a power cut leaves in a log, and the rest is worth keeping.
     if "\0" in text.partition("\n")[0]:
         raise RecordingError(f"{path} cannot be read as text; save it as CSV in UTF-8")

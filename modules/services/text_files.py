@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from graph_store import TourgraphError
+from graph_store.text import decode_text
 
 LARGEST_TEXT = 200_000_000
 """Bytes, after unpacking."""
@@ -22,15 +23,10 @@ def read_text(file: Path) -> str:
         raise TourgraphError(f"cannot read {file}: {cause}") from error
     if len(data) > LARGEST_TEXT:
         raise TourgraphError(f"{file} is larger than {LARGEST_TEXT / 1e6:g} MB")
-    is_utf16 = data[:2] in (b"\xff\xfe", b"\xfe\xff")
-    for encoding in ("utf-16",) if is_utf16 else ("utf-8-sig", "cp1252"):
-        try:
-            text = data.decode(encoding)
-        except UnicodeError:
-            continue
-        if "\0" not in text:
-            return text.replace("\r\n", "\n").replace("\r", "\n")
-    raise TourgraphError(f"{file} is not a text file; save it as UTF-8")
+    text = decode_text(data)
+    if "\0" in text:
+        raise TourgraphError(f"{file} is not a text file; save it as UTF-8")
+    return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
 def read_toml(file: Path) -> dict[str, Any]:

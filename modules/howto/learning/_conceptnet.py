@@ -1,11 +1,13 @@
 """Reading ConceptNet: three columns, or the official file of assertions."""
 
 import gzip
+import io
 import zlib
 from pathlib import Path
-from typing import NamedTuple, TextIO
+from typing import NamedTuple
 
 from graph_store import TourgraphError
+from graph_store.text import decode_lines
 from modules.howto.learning._memo import digest, remembered
 from modules.howto.learning._names import entity_name, words
 
@@ -29,7 +31,7 @@ def read_conceptnet(file: Path) -> ConceptNet:
         status = file.stat()
         key = digest(str(file.resolve()), status.st_size, status.st_mtime_ns)
         return ConceptNet(*remembered("conceptnet 1", [key], lambda _: [_read(file)])[0])
-    except (OSError, EOFError, zlib.error, UnicodeError) as error:
+    except (OSError, EOFError, zlib.error) as error:
         cause = getattr(error, "strerror", None) or error
         raise TourgraphError(f"cannot read {file}: {cause}") from error
 
@@ -37,8 +39,8 @@ def read_conceptnet(file: Path) -> ConceptNet:
 def _read(file: Path) -> ConceptNet:
     facts: Facts = {}
     skipped, faults = [], 0
-    with _open(file) as lines:
-        for number, line in enumerate(lines, 1):
+    with _open(file) as stream:
+        for number, line in enumerate(decode_lines(stream), 1):
             if (triple := _triple(line)) is None:
                 faults += 1
                 if faults <= _MOST_NAMED:
@@ -57,13 +59,10 @@ def _read(file: Path) -> ConceptNet:
     return ConceptNet({head: list(dict.fromkeys(own)) for head, own in facts.items()}, skipped)
 
 
-def _open(file: Path) -> TextIO:
+def _open(file: Path) -> io.BufferedIOBase:
     with file.open("rb") as stream:
-        start = stream.read(2)
-    if start == b"\x1f\x8b":
-        return gzip.open(file, "rt", encoding="utf-8-sig", errors="replace")
-    is_utf16 = start in (b"\xff\xfe", b"\xfe\xff")
-    return file.open(encoding="utf-16" if is_utf16 else "utf-8-sig", errors="replace")
+        is_packed = stream.read(2) == b"\x1f\x8b"
+    return gzip.open(file) if is_packed else file.open("rb")
 
 
 def _triple(line: str) -> tuple[str, ...] | None:

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from graph_store import TourgraphError
+from graph_store.text import decode_text
 from modules.tasks.world._scene import Scene, Thing
 
 _LARGEST = 50_000_000
@@ -25,7 +26,7 @@ def read_scene(path: str | Path, *, needs_character: bool = True) -> Scene:
             data = gzip.GzipFile(fileobj=io.BytesIO(data)).read(_LARGEST + 1)
         if len(data) > _LARGEST:
             raise TourgraphError(f"The scene {path} is larger than {_LARGEST / 1e6:g} MB.")
-        graph = json.loads(data)
+        graph = json.loads(decode_text(data))
     except (OSError, EOFError, zlib.error) as error:
         cause = getattr(error, "strerror", None) or error
         raise TourgraphError(f"Cannot read the scene {path}: {cause}.") from error

@@ -1,4 +1,4 @@
-"""Turning people's files into text, as Firefox does. It lies here so that every layer can use it."""
+"""Turning people's files into text, as Firefox does. Every layer can reach it here."""
 
 import io
 from collections.abc import Iterator

@@ -14,6 +14,31 @@ export function boundsOf(points) {
   return bounds;
 }
 
+/** A canvas keeps 32 bits, which is half a metre in UTM, so a shape counts from its first point. */
+export class Shape {
+  path = new Path2D();
+  origin = null;
+
+  moveTo(x, y) {
+    this.origin ??= [x, y];
+    this.path.moveTo(x - this.origin[0], y - this.origin[1]);
+  }
+
+  lineTo(x, y) {
+    this.origin ??= [x, y];
+    this.path.lineTo(x - this.origin[0], y - this.origin[1]);
+  }
+
+  stroke(context, camera) {
+    if (!this.origin) return;
+    context.save();
+    context.translate(...camera.toScreen(...this.origin));
+    context.scale(camera.scale, -camera.scale);
+    context.stroke(this.path);
+    context.restore();
+  }
+}
+
 /** Douglas–Peucker: adds the points after `first` that keep the line within `tolerance`. */
 function trace(shape, points, first, last, tolerance) {
   const [[ax, ay], [bx, by]] = [points[first], points[last]];
@@ -61,18 +86,18 @@ export class Line {
       points.some((to, index) => index > 0 && reaches(points[index - 1][0], points[index - 1][1], to[0], to[1])));
   }
 
-  stroke(context, scale, [left, bottom, right, top]) {
-    const level = Math.ceil(Math.log2(scale));
+  stroke(context, camera, [left, bottom, right, top]) {
+    const level = Math.ceil(Math.log2(camera.scale));
     for (const piece of this.pieces) {
       const { bounds, points } = piece;
       if (bounds[0] > right || bounds[2] < left || bounds[1] > top || bounds[3] < bottom) continue;
       if (piece.level !== level) {
-        Object.assign(piece, { level, shape: new Path2D() });
+        Object.assign(piece, { level, shape: new Shape() });
         piece.shape.moveTo(...points[0]);
         trace(piece.shape, points, 0, points.length - 1, TOLERANCE_PIXELS / 2 ** level);
       }
       if (piece.colour) context.strokeStyle = piece.colour;
-      context.stroke(piece.shape);
+      piece.shape.stroke(context, camera);
     }
   }
 }

@@ -3,7 +3,7 @@
 import { h, iconButton } from "../dom.js";
 import { visitAt } from "../tour/data.js";
 import { listenForGestures } from "./gestures.js";
-import { boundsOf, Line } from "./lines.js";
+import { boundsOf, Line, Shape } from "./lines.js";
 import { Painter } from "./painter.js";
 
 const REACH_PIXELS = 14;
@@ -54,7 +54,7 @@ export class TourMap {
   setData(data) {
     if (data === this.scene.data) return;
     if (data.id !== this.scene.data?.id) this.isFitting = true;
-    const simplified = new Path2D();
+    const simplified = new Shape();
     for (const [x1, y1, x2, y2] of data.simplified) {
       simplified.moveTo(x1, y1);
       simplified.lineTo(x2, y2);

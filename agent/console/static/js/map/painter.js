@@ -1,5 +1,7 @@
 // One frame of the map.
 
+import { Shape } from "./lines.js";
+
 const MOST_LABELS = 60;
 const LONGEST_LABEL = 28;
 
@@ -24,19 +26,17 @@ export class Painter {
     this.grid(metres);
 
     context.save();
-    context.translate(...camera.toScreen(0, 0));
-    context.scale(camera.scale, -camera.scale);
     const visible = [...camera.toWorld(-4, camera.height + 4), ...camera.toWorld(camera.width + 4, -4)];
     const pen = (colour, pixels) => Object.assign(context, { strokeStyle: colour, lineWidth: pixels / camera.scale });
-    if (layers.raw) raw.stroke(pen(theme.faint, 1), camera.scale, visible);
-    if (layers.simplified) pen(theme.text, 1).stroke(simplified);
+    if (layers.raw) raw.stroke(pen(theme.faint, 1), camera, visible);
+    if (layers.simplified) simplified.stroke(pen(theme.text, 1), camera);
     context.globalAlpha = route ? 0.3 : 1;
-    if (layers.corrected) corrected.stroke(pen(theme.accent, 3.5), camera.scale, visible);
+    if (layers.corrected) corrected.stroke(pen(theme.accent, 3.5), camera, visible);
     context.globalAlpha = 1;
     if (route) {
-      pen(theme.text, 4).beginPath();
-      for (const point of route) context.lineTo(...point);
-      context.stroke();
+      const shape = new Shape();
+      for (const point of route) shape.lineTo(...point);
+      shape.stroke(pen(theme.text, 4), camera);
     }
     context.restore();
 

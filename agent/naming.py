@@ -6,7 +6,6 @@ from graph_store import Change, GraphView, Tour, TourgraphError, read_memory
 from modules.protocols.places import place_key, place_name
 from verbalizer import figures
 
-_DAY = 86_400
 _SAME_MOMENT = 0.1
 """Seconds. Listed times are rounded, and typing one back must hit the same visit."""
 
@@ -33,7 +32,7 @@ def _seconds_into(tour: Tour, at: str) -> float:
         clock = datetime.time.fromisoformat(at if at[2:3] == ":" else f"0{at}")
     except ValueError:
         raise TourgraphError(f"{at!r} is neither seconds nor a time such as 08:41:30") from None
-    if (start := figures.local_time(tour, tour.start)) is None:
+    if tour.utc_offset is None:
         raise TourgraphError("this tour has no clock, so give seconds into the tour")
-    seconds = (datetime.datetime.combine(start.date(), clock, start.tzinfo) - start).total_seconds()
-    return 0.0 if -60 < seconds < 0 else seconds % _DAY
+    seconds = clock.hour * 3600 + clock.minute * 60 + clock.second + clock.microsecond / 1e6
+    return max(0.0, figures.time_at(tour, seconds) - tour.start)

@@ -1,5 +1,6 @@
 """Times and distances as they are spoken."""
 
+import math
 from datetime import UTC, datetime
 
 from graph_store import Tour, Turn
@@ -23,7 +24,24 @@ def local_time(tour: Tour, time: float) -> datetime | None:
     """None if the tour has no clock."""
     if tour.utc_offset is None:
         return None
-    return datetime.fromtimestamp(time + tour.utc_offset, UTC)
+    offsets = [offset for since, offset in _clock_changes(tour) if since <= time]
+    return datetime.fromtimestamp(time + (offsets[-1] if offsets else tour.utc_offset), UTC)
+
+
+def time_at(tour: Tour, clock: float, period: int = 86_400) -> float:
+    """When the tour's clock first shows so many seconds past midnight, from its first minute on."""
+    since, offset = tour.start - 59.999, tour.utc_offset or 0
+    for until, following in [*_clock_changes(tour), (math.inf, 0)]:
+        time = clock - offset + period * math.ceil((since + offset - clock) / period)
+        if time < until:
+            break
+        since, offset = until, following
+    return time
+
+
+def _clock_changes(tour: Tour) -> list[tuple[float, int]]:
+    changes = tour.node.attributes.get("clock_changes") or ()
+    return [(tour.start + elapsed, offset) for elapsed, offset in changes]
 
 
 def moment(tour: Tour, time: float) -> str:

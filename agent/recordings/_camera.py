@@ -7,8 +7,9 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from agent.recordings._model import Camera, Problem, RecordingError
-from agent.recordings._table import read_text
+from agent.recordings._model import Camera, Problem
+from graph_store import TourgraphError
+from modules.services.text_files import read_text
 
 
 def read_camera(path: Path, problems: list[Problem]) -> Camera | None:
@@ -19,7 +20,7 @@ def read_camera(path: Path, problems: list[Problem]) -> Camera | None:
         return _parse(read_text(path))
     except (json.JSONDecodeError, RecursionError) as error:
         problems.append(Problem(path.name, f"not valid JSON ({error}); camera left out"))
-    except (OSError, ValueError, RecordingError) as error:
+    except (ValueError, TourgraphError) as error:
         problems.append(Problem(path.name, f"{error}; camera left out"))
     return None
 

@@ -9,11 +9,12 @@ from agent.recordings._model import Recording, RecordingError
 from agent.recordings._photos import find_photos, open_photos
 from agent.recordings._places import find_side_file, is_side_file, with_places
 from agent.recordings._table import read_table
-from agent.recordings._tour import TOUR_FILE, open_tour
+from agent.recordings._tour import TOUR_FILE, TOUR_FILES, open_tour
 from agent.recordings._video import VIDEO_SUFFIXES, open_video
+from agent.recordings._workbook import WORKBOOK_SUFFIXES
 
-_TABLE_SUFFIXES = {".csv", ".tsv", ".txt"}
-_SUPPORTED = "a tour folder or its CSV file, a folder of photos, a video, or a ROS bag"
+_TABLE_SUFFIXES = {".csv", ".tsv", ".txt", *WORKBOOK_SUFFIXES}
+_SUPPORTED = "a tour folder or its CSV or .xlsx file, a folder of photos, a video, or a ROS bag"
 
 
 def open_recording(
@@ -69,7 +70,7 @@ def _look_inside(folder: Path, places: Path | None) -> tuple[Path, list[Path]]:
     if not entries:
         raise RecordingError(f"{folder} is empty")
     files = [p for p in entries if p.is_file() and not (places and p.samefile(places))]
-    if named := [p for p in files if p.name.lower() == TOUR_FILE]:
+    if named := [p for p in files if p.name.lower() in TOUR_FILES]:
         return named[0], []
     bags = [p for p in files if BAG_SUFFIXES & {*p.suffixes}]
     if bags and (folder / "metadata.yaml").is_file():
@@ -77,9 +78,11 @@ def _look_inside(folder: Path, places: Path | None) -> tuple[Path, list[Path]]:
 
     tables = [p for p in files if p.suffix.lower() in _TABLE_SUFFIXES and not is_side_file(p)]
     found = bags or [p for p in tables if _is_tour_table(p)]
+    # A workbook beside a CSV file is mostly what that was saved from.
+    found = [p for p in found if p.suffix.lower() not in WORKBOOK_SUFFIXES] or found
     if not found:
         # Read as photos, a folder of tours would lose their times and poses.
-        if tours := sorted(p.parent.name for p in folder.glob(f"*/{TOUR_FILE}")):
+        if tours := sorted({p.parent.name for n in TOUR_FILES for p in folder.glob(f"*/{n}")}):
             raise RecordingError(f"{folder} holds tour folders; give one of: {', '.join(tours)}")
         if photos := find_photos(folder):
             return folder, photos

@@ -7,14 +7,14 @@ from datetime import datetime
 from functools import partial
 from pathlib import Path
 
+from agent.recordings._clock import ClockChanges, clock_of, with_zones
 from agent.recordings._model import Moment, Problem, Recording, RecordingError
 from agent.recordings._order import mend_times
-from agent.recordings._pictures import PictureError, checked_picture, file_bytes
+from agent.recordings._pictures import PictureError, checked_picture, file_bytes, open_picture
 from agent.recordings._source import Source, content_hash, fingerprint
-from agent.recordings._times import Stamp, zone_of
+from agent.recordings._times import Stamp
 
-# HEIC is listed so that such photos are named as unreadable instead of passed over.
-_SUFFIXES = {".jpg", ".jpeg", ".png", ".webp", ".bmp", ".tif", ".tiff", ".avif", ".heic", ".heif"}
+_SUFFIXES = frozenset(".jpg .jpeg .png .webp .bmp .tif .tiff .avif .heic .heif .hif".split())
 _SKIPPED = re.compile(r"\..*|__macosx|@eadir|depth|thumbnails", re.IGNORECASE)
 _NOT_A_PLACE = re.compile(
     r"(?i:dcim|camera|rgb|colou?r|(image|img|photo|picture|frame)s?)|\d{3}[A-Z_\d]{5}|[\d\W_]+"
@@ -52,39 +52,47 @@ def open_photos(folder: Path, photos: Sequence[Path], interval: float) -> Source
             "convert them to JPEG or PNG"
         )
 
-    stamps = {photo: stamp for photo, stamp in opened.items() if stamp}
+    written = [opened.get(photo) for photo in photos]
     zone, notes = None, {}
-    if len(stamps) > len(opened) / 2:
-        zone = zone_of(list(stamps.values()))
+    changes: ClockChanges = ()
+    if sum(map(bool, written)) > len(opened) / 2:
+        stamps = dict(zip(photos, with_zones(written), strict=True))
         # A photo without a time follows the one before it by name.
-        time, taken = next(iter(stamps.values())).utc(zone), {}
-        for photo in photos:
-            if photo in stamps:
-                time = stamps[photo].utc(zone)
+        time, taken = next(filter(None, stamps.values())).utc(0), {}
+        for photo, stamp in stamps.items():
+            if stamp:
+                time = stamp.utc(0)
             elif photo in opened:
                 notes[photo] = "has no EXIF time; placed by its name"
             taken[photo] = time
         photos = sorted(photos, key=taken.__getitem__)
         times, mended = mend_times([taken[photo] for photo in photos])
         notes |= {photos[index]: note for index, note in mended.items()}
+        zone, changes = clock_of([stamps[photo] for photo in photos], times, mended)
     else:
         times = [index * interval for index in range(len(photos))]
 
+    identity: list[object] = [*sorted(hashes)]
+    if all(stamp.zone is None for stamp in written if stamp):
+        # Changes alter the photos' spacing, which the files do not show.
+        identity += [round(elapsed) for elapsed, _ in changes]
+
     recording = Recording(
         name=folder.resolve().name,
-        fingerprint=fingerprint(sorted(hashes)),
+        fingerprint=fingerprint(identity),
         read=partial(_read, folder, photos, times, notes),
         length=len(photos),
         utc_offset=zone,
+        clock_changes=changes,
     )
     names = [photo.relative_to(folder).as_posix() for photo in photos]
     return Source(recording, times[0], times[-1], list(zip(names, times, strict=True)))
 
 
 def _taken(path: Path) -> Stamp | None:
-    from PIL import ExifTags, Image
+    from PIL import ExifTags
 
-    with Image.open(path) as image:
+    with open_picture(path) as image:
         exif = image.getexif()
         tags = {**exif, **exif.get_ifd(ExifTags.IFD.Exif)}
     for suffix in ("Original", "Digitized", ""):

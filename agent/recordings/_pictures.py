@@ -31,14 +31,22 @@ def encode(image: "Image") -> bytes:
     return buffer.getvalue()
 
 
+def open_picture(file: Path | io.BytesIO) -> "Image":
+    from PIL import Image
+    from pillow_heif import register_heif_opener
+
+    register_heif_opener()
+    return Image.open(file)
+
+
 def checked_picture(data: bytes, *, upright: bool = True) -> bytes:
-    """The same bytes if they decode, or the picture turned as its EXIF tag says."""
+    """The same bytes if they can be shown as they are, else a JPEG, turned as its tags say."""
     from PIL import ImageOps
 
     image, orientation = _decode(data)
     if upright and orientation != 1:
         return encode(ImageOps.exif_transpose(image))
-    return data
+    return encode(image) if image.format == "HEIF" else data
 
 
 def checked_depth(data: bytes) -> bytes:
@@ -49,10 +57,10 @@ def checked_depth(data: bytes) -> bytes:
 
 
 def _decode(data: bytes) -> tuple["Image", int]:
-    from PIL import Image, UnidentifiedImageError
+    from PIL import UnidentifiedImageError
 
     try:
-        image = Image.open(io.BytesIO(data))
+        image = open_picture(io.BytesIO(data))
         image.load()
         return image, image.getexif().get(_ORIENTATION, 1)
     except UnidentifiedImageError:

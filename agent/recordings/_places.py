@@ -1,10 +1,12 @@
 """Place names: from a side file, and each given only on entering."""
 
+import math
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from agent.recordings._clock import instant
 from agent.recordings._model import Moment, Problem, Recording
 from agent.recordings._pictures import path_key
 from agent.recordings._source import Source
@@ -23,14 +25,15 @@ class _Mark:
 
 
 def is_side_file(path: Path) -> bool:
-    return f".{path.name}".lower().endswith(".places.csv")
+    return f".{path.name}".lower().endswith((".places.csv", ".places.xlsx"))
 
 
 def find_side_file(path: Path) -> Path | None:
     """The side file of a recording, which is a file or a folder."""
     folder = path if path.is_dir() else path.parent
     files = {path_key(file.name): file for file in sorted(folder.iterdir()) if file != path}
-    names = (f"{path.stem}.places.csv", f"{path.name}.places.csv", "places.csv")
+    stems = (f"{path.stem}.places", f"{path.name}.places", "places")
+    names = [stem + suffix for stem in stems for suffix in (".csv", ".xlsx")]
     return next((files[key] for key in map(path_key, names) if key in files), None)
 
 
@@ -52,14 +55,15 @@ def _read_marks(
     stamps = parse_times(table, day_first)
     by_clock = _colons_mean_clock([stamp for stamp in stamps if stamp], source)
     pictures = _picture_times(source)
-    marks, problems = [], list(table.problems)
+    marks: list[_Mark] = []
+    problems = list(table.problems)
     for row, stamp in zip(table.rows, stamps, strict=True):
         if not (place := row.words("place")):
             problems.append(Problem(row.where, "there is no place name; row left out"))
             continue
         try:
             if stamp and not row.text("image"):
-                time = _time(stamp, source, by_clock)
+                time = _time(stamp, source, by_clock, marks[-1].time if marks else -math.inf)
             else:
                 time = _picture_time(row.text("image") or row["time"], pictures)
         except ValueError as error:
@@ -80,7 +84,7 @@ def _colons_mean_clock(stamps: Sequence[Stamp], source: Source) -> bool:
     return as_clock > 0 and (as_clock >= as_elapsed or as_clock > len(colons) / 2)
 
 
-def _time(stamp: Stamp, source: Source, by_clock: bool) -> float:
+def _time(stamp: Stamp, source: Source, by_clock: bool, after: float = -math.inf) -> float:
     colons = stamp.kind in (Kind.TWO_PARTS, Kind.THREE_PARTS)
     if stamp.kind is Kind.ELAPSED or (colons and not by_clock):
         return source.start + stamp.seconds
@@ -89,10 +93,10 @@ def _time(stamp: Stamp, source: Source, by_clock: bool) -> float:
         raise ValueError("the recording has no clock, so give seconds or m:ss from the start")
     if stamp.kind is Kind.EPOCH:
         return stamp.seconds
-    if stamp.kind is Kind.DATED:
-        return stamp.utc(zone)
-    of_day = stamp.seconds * 60 - zone if stamp.kind is Kind.TWO_PARTS else stamp.utc(zone)
-    return of_day + DAY * round((source.start - of_day) / DAY)
+    time = stamp.seconds * 60 - zone if stamp.kind is Kind.TWO_PARTS else stamp.utc(zone)
+    if stamp.kind is not Kind.DATED:
+        time += DAY * round((source.start - time) / DAY)
+    return instant(source, time + zone, after) if stamp.zone is None else time
 
 
 def _picture_times(source: Source) -> dict[str, list[float]]:

@@ -1,4 +1,4 @@
-"""CSV files as people and spreadsheets save them."""
+"""Tables as people and spreadsheets save them."""
 
 import csv
 import io
@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from agent.recordings._model import LARGEST_FILE, TOO_LARGE, Problem, RecordingError
+from agent.recordings._workbook import WORKBOOK_SUFFIXES, read_sheets
 from graph_store.text import decode_text
 
 # The comma comes late so that a lone column with decimal commas stays whole.
@@ -21,14 +22,25 @@ _ALIASES = {
     **dict.fromkeys(("t", "timestamp", "time stamp", "datetime", "date time", "seconds"), "time"),
     **dict.fromkeys(("picture", "photo", "file", "filename", "file name", "rgb"), "image"),
     **dict.fromkeys(("room", "location"), "place"),
+    **dict.fromkeys(("lon", "lng", "long"), "longitude"),
+    "lat": "latitude",
+    "easting": "x",
+    "northing": "y",
     "theta": "yaw",
 }
-_LENGTH = {"m": 1.0, "meters": 1.0, "metres": 1.0, "cm": 0.01, "mm": 0.001, "ft": 0.3048}
-_ANGLE = {"rad": 1.0, "radians": 1.0, **dict.fromkeys(("deg", "degrees", "°"), math.pi / 180)}
+_LENGTH = {
+    **dict.fromkeys(("m", "meters", "metres"), 1.0),
+    **dict.fromkeys(("cm", "centimeters", "centimetres"), 0.01),
+    **dict.fromkeys(("mm", "millimeters", "millimetres"), 0.001),
+    "ft": 0.3048,
+}
+_DEGREES = ("deg", "degree", "degrees", "°")
+_ANGLE = {"rad": 1.0, "radians": 1.0, **dict.fromkeys(_DEGREES, math.pi / 180)}
 _DURATION = {"s": 1.0, "sec": 1.0, "seconds": 1.0, "ms": 1e-3, "ns": 1e-9, "min": 60.0}
 _UNITS = {
     **dict.fromkeys(("x", "y", "z"), _LENGTH),
     **dict.fromkeys(("yaw", "pitch", "roll"), _ANGLE),
+    **dict.fromkeys(("latitude", "longitude"), dict.fromkeys(_DEGREES, 1.0)),
     "time": _DURATION,
 }
 _ALL_UNITS = {*_LENGTH, *_ANGLE, *_DURATION}
@@ -65,6 +77,7 @@ class Table:
     rows: Sequence[Row]
     problems: Sequence[Problem]
     scales: Mapping[str, float]
+    """Of the columns whose unit is written."""
     decimal_mark: str | None
 
     def number(self, row: Row, column: str) -> float:
@@ -90,21 +103,41 @@ class Table:
         return value * self.scales.get(column, 1.0)
 
 
-def read_text(path: Path) -> str:
+def _read_text(path: Path) -> str:
     if path.stat().st_size > LARGEST_FILE:
         raise RecordingError(f"{path} {TOO_LARGE}; split it")
     text = decode_text(path.read_bytes()).rstrip("\0\x1a")
     # Further down, NULs are what a power cut leaves in a log, and the rest is worth keeping.
     if "\0" in text.partition("\n")[0]:
         raise RecordingError(f"{path} cannot be read as text; save it as CSV in UTF-8")
+    return _visible(text)
+
+
+def _visible(text: str) -> str:
     return unicodedata.normalize("NFC", _INVISIBLE.sub("", text))
+
+
+def _lines(path: Path, columns: Collection[str], required: str) -> list[str]:
+    """Of a workbook, those of the sheet whose header names the most columns."""
+    if path.suffix.lower() not in WORKBOOK_SUFFIXES:
+        return io.StringIO(_read_text(path), newline=None).readlines()
+    sheets = {name: list(map(_visible, lines)) for name, lines in read_sheets(path).items()}
+    headers = {name: _find_header(lines, columns, required) for name, lines in sheets.items()}
+    known = {name: len(_names(h[2]) & {*columns}) if h else 0 for name, h in headers.items()}
+    best = [name for name in sheets if known[name] == max(known.values())]
+    if len(best) > 1 and known[best[0]]:
+        raise RecordingError(
+            f"{path} has such a table on several sheets ({', '.join(best)}); "
+            "hide the others, or save one by itself"
+        )
+    return sheets[best[0]] if best else []
 
 
 def read_table(
     path: Path, columns: Collection[str], required: str, headerless: Sequence[str] = ()
 ) -> Table:
     """Read the known `columns`. A file without a header has the columns `headerless`, if any."""
-    lines = io.StringIO(read_text(path), newline=None).readlines()
+    lines = _lines(path, columns, required)
     if not any(line.strip() for line in lines):
         raise RecordingError(f"{path} is empty")
     lines = ["\n" if _WRAPPING.match(line) else line for line in lines]
@@ -185,14 +218,18 @@ def _find_header(
     best, most = None, 0
     for delimiter in _DELIMITERS:
         for number, cells in _split(lines[:_HEADER_WITHIN], delimiter):
-            names = [_ALIASES.get(name, name) for name, _ in map(_name_and_unit, cells)]
-            known = len({name for name in names if name in columns})
+            names = _names(cells)
+            known = len(names & {*columns})
             # Split at spaces, any sentence with the word "time" would pass for a header.
-            if delimiter == " " and known <= len(names) / 2:
+            if delimiter == " " and known <= len(cells) / 2:
                 continue
             if required in names and known > most:
                 best, most = (delimiter, number, cells), known
     return best
+
+
+def _names(header: Iterable[str]) -> set[str]:
+    return {_ALIASES.get(name, name) for name, _ in map(_name_and_unit, header)}
 
 
 def _name_and_unit(cell: str) -> tuple[str, str]:

@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime
 from enum import Enum, auto
 from itertools import pairwise
 
@@ -58,15 +58,6 @@ def offset_at(epoch: float) -> int | None:
     if epoch < EPOCH_SIZED:
         return None
     return Stamp.of(datetime.fromtimestamp(epoch, UTC).astimezone()).zone
-
-
-def zone_of(stamps: Sequence[Stamp]) -> int:
-    """The first zone written, else the local one. One zone serves a whole recording."""
-    for stamp in stamps:
-        if stamp.zone is not None:
-            return stamp.zone
-    middle = _EPOCH + timedelta(seconds=statistics.median_low(s.seconds for s in stamps))
-    return Stamp.of(middle.astimezone()).zone or 0
 
 
 def parse_times(table: Table, day_first: bool | None) -> list[Stamp | None]:

@@ -11,6 +11,7 @@ from functools import partial
 from pathlib import Path
 
 from agent.recordings._camera import read_camera
+from agent.recordings._clock import ClockChanges, clock_of, local_clock, with_zones
 from agent.recordings._model import Moment, Pose, Problem, Recording, RecordingError
 from agent.recordings._order import mend_times
 from agent.recordings._pictures import (
@@ -22,13 +23,15 @@ from agent.recordings._pictures import (
 )
 from agent.recordings._source import Source, fingerprint
 from agent.recordings._table import LONGEST_NAME, Row, Table, read_table
-from agent.recordings._times import DAY, Kind, Stamp, offset_at, parse_times, zone_of
+from agent.recordings._times import DAY, Kind, Stamp, parse_times
+from agent.recordings._units import in_metres_and_radians
 
 TOUR_FILE = "tour.csv"
+TOUR_FILES = (TOUR_FILE, "tour.xlsx")
 SIMULATED_MARKER = "SIMULATED.txt"
 
 _POSE = ("x", "y", "yaw", "z", "pitch", "roll")
-_COLUMNS = ("time", "date", *_POSE, "place", "image", "depth", "seen")
+_COLUMNS = ("time", "date", *_POSE, "longitude", "latitude", "place", "image", "depth", "seen")
 _UNDATED = 946_684_800
 _FURTHEST = 1e9
 _SEEN_SEPARATOR = re.compile(r"[|;]|(?<=[\d%)]), ?(?=[^\W\d])")
@@ -61,32 +64,53 @@ def open_tour(path: Path, day_first: bool | None) -> Source:
     folder = path.absolute().parent
     problems = list(table.problems)
     stamps = _one_kind(table, parse_times(table, day_first), problems)
-    entries = _entries(table, stamps, problems)
+    is_geographic = _has(table, "latitude", "longitude") and not _has(table, "x", "y")
+    entries = _entries(table, stamps, is_geographic, problems)
 
-    known = [stamp for stamp in stamps if stamp]
-    zone = zone_of(known) if known[0].kind is Kind.DATED else None
-    times, notes = mend_times([e.stamp.utc(zone or 0) if e.stamp else None for e in entries])
-    if known[0].kind is Kind.EPOCH:
-        zone = offset_at(times[len(times) // 2])
+    kind = next(filter(None, stamps)).kind
+    stamps = [entry.stamp for entry in entries]
+    if kind is Kind.DATED:
+        stamps = with_zones(stamps)
+    times, notes = mend_times([stamp.utc(0) if stamp else None for stamp in stamps])
+    zone: int | None = None
+    changes: ClockChanges = ()
+    if kind is Kind.DATED:
+        zone, changes = clock_of(stamps, times, notes)
+    elif kind is Kind.EPOCH:
+        zone, changes = local_clock(times[0], times[-1])
     for index, note in notes.items():
         entries[index].faults.append(note)
 
+    poses, guesses = in_metres_and_radians(
+        [entry.pose for entry in entries], times, table.scales, is_geographic, path.name
+    )
+    problems += guesses
+    entries = [replace(entry, pose=pose) for entry, pose in zip(entries, poses, strict=True)]
+
     identity = [entry.identity() for entry in entries]
+    if kind is Kind.DATED and all(e.stamp.zone is None for e in entries if e.stamp):
+        # Changes alter the rows' spacing, which the stamps do not show.
+        identity += [round(elapsed) for elapsed, _ in changes]
     if zone is None and not any(entry.pose for entry in entries):
         # Counted seconds and numbered file names are alike in any two such tours.
         identity += _picture_hashes(folder, entries)
 
     recording = Recording(
-        name=folder.resolve().name if path.name.lower() == TOUR_FILE else path.stem,
+        name=folder.resolve().name if path.name.lower() in TOUR_FILES else path.stem,
         fingerprint=fingerprint(identity),
         read=partial(_read, folder, entries, times, problems),
         length=len(entries),
         utc_offset=zone,
+        clock_changes=changes,
         camera=read_camera(folder / "camera.json", problems),
         simulated=(folder / SIMULATED_MARKER).is_file(),
     )
     pictures = [(e.row["image"], t) for e, t in zip(entries, times, strict=True) if e.row["image"]]
     return Source(recording, times[0], times[-1], pictures)
+
+
+def _has(table: Table, *columns: str) -> bool:
+    return any(all(map(row.text, columns)) for row in table.rows)
 
 
 def _picture_hashes(folder: Path, entries: Sequence[_Entry]) -> list[str]:
@@ -136,13 +160,16 @@ def _one_kind(
     return [stamp and replace(stamp, kind=Kind.DATED) for stamp in settled]
 
 
-def _entries(table: Table, stamps: Sequence[Stamp | None], problems: list[Problem]) -> list[_Entry]:
+def _entries(
+    table: Table, stamps: Sequence[Stamp | None], is_geographic: bool, problems: list[Problem]
+) -> list[_Entry]:
     scored = any(re.search(r"\d", row["seen"]) for row in table.rows)
+    columns = ("longitude", "latitude", *_POSE[2:]) if is_geographic else _POSE
     last = max(index for index, stamp in enumerate(stamps) if stamp)
     entries = []
     for index, (row, stamp) in enumerate(zip(table.rows, stamps, strict=True)):
         faults: list[str] = []
-        pose = _pose(table, row, faults)
+        pose = _pose(table, row, columns, faults)
         seen = _seen(row.words("seen"), scored, faults)
         if stamp is None:
             fault = f"time {row['time']!r} cannot be read" if row["time"] else "there is no time"
@@ -155,16 +182,16 @@ def _entries(table: Table, stamps: Sequence[Stamp | None], problems: list[Proble
     return entries
 
 
-def _pose(table: Table, row: Row, faults: list[str]) -> Pose | None:
-    if not any(row[column] for column in _POSE):
+def _pose(table: Table, row: Row, columns: Sequence[str], faults: list[str]) -> Pose | None:
+    if not any(row[column] for column in columns):
         return None
     values, errors = {}, []
-    for column in _POSE:
-        if row[column] or column in ("x", "y"):
+    for field, column in zip(_POSE, columns, strict=True):
+        if row[column] or field in ("x", "y"):
             try:
                 if abs(value := table.number(row, column)) > _FURTHEST:
                     raise ValueError(f"{column} {row[column]!r} is too large")
-                values[column] = value
+                values[field] = value
             except ValueError as error:
                 errors.append(str(error) if row[column] else f"{column} is missing")
     pose = Pose(**values) if "x" in values and "y" in values else None

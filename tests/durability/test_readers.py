@@ -156,7 +156,8 @@ def test_a_tour_reads_back(saved, rows):
     file = saved("tour.csv", b"")
     with file.open("w", newline="", encoding="utf-8") as text:
         lines = [(n, *astuple(pose)[:3], place, "cup 0.5") for n, (pose, place) in enumerate(rows)]
-        csv.writer(text).writerows([("time", "x", "y", "yaw", "place", "seen"), *lines])
+        header = ("time", "x (m)", "y (m)", "yaw (rad)", "place", "seen")
+        csv.writer(text).writerows([header, *lines])
     assert read_tour(file.parent) == [
         Moment(n, pose, place, seen=(("cup", 0.5),)) for n, (pose, place) in enumerate(rows)
     ]

@@ -118,6 +118,7 @@ def _summary(number: int, tour: Tour) -> dict[str, Any]:
         "start": tour.start,
         "end": tour.visits[-1].end,
         "utc_offset": tour.utc_offset,
+        "clock_changes": tour.node.attributes.get("clock_changes") or [],
         "is_over": tour.is_over,
         "simulated": bool(tour.node.attributes.get("simulated")),
     }

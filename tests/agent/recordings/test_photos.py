@@ -1,7 +1,9 @@
+import io
 from datetime import UTC, datetime
 
 import pytest
 from PIL import ExifTags, Image
+from pillow_heif import register_heif_opener
 
 from agent.recordings import RecordingError
 
@@ -64,3 +66,14 @@ def test_a_broken_photo_is_named(tmp_path, load, picture):
     result = load(tmp_path)
     assert result.colours == "r"
     assert result.problems[0].startswith("a.jpg: ")
+
+
+def test_heic_photos_become_upright_jpeg_with_their_times(tmp_path, load, picture):
+    register_heif_opener()
+    for name, colour, second in (("a", "blue", 30), ("b", "red", 10)):
+        tags = exif(DateTimeOriginal=f"2024:05:14 10:00:{second}", Orientation=6)
+        picture(tmp_path / f"{name}.HEIC", colour, exif=tags.tobytes())
+    result = load(tmp_path)
+    assert (result.colours, result.elapsed, result.problems) == ("rb", [0, 20], [])
+    stored = Image.open(io.BytesIO(result.moments[0].image))
+    assert (stored.format, stored.size, dict(stored.getexif())) == ("JPEG", (16, 32), {})

@@ -39,3 +39,9 @@ def test_a_real_clock_that_steps_back_loses_no_row(shared_data, load):
     assert len(result.moments) == len(path.read_text().splitlines()) - 1
     assert len(result.problems) == 4
     assert all("steps back" in problem for problem in result.problems)
+
+
+def test_real_heic_photos_are_read(shared_data, load):
+    result = load(shared_data / "phone")
+    assert (result.problems, len(result.pictures)) == ([], 2)
+    assert any(picture.height > picture.width for picture in result.pictures)

@@ -123,7 +123,7 @@ coordinates = st.floats(-1e4, 1e4, allow_subnormal=False).map(lambda value: roun
 @given(points=st.lists(st.tuples(coordinates, coordinates), min_size=1), mark=st.sampled_from(".,"))
 def test_any_position_survives_either_decimal_mark(scratch, load, points, mark):
     rows = "".join(f"{n};{x};{y}\n" for n, (x, y) in enumerate(points))
-    scratch.write_text("time;x;y\n" + rows.replace(".", mark))
+    scratch.write_text("time;x (m);y (m)\n" + rows.replace(".", mark))
     assert [moment.pose for moment in load(scratch).moments] == [Pose(*p) for p in points]
 
 

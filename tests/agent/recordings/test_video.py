@@ -1,4 +1,5 @@
 from datetime import UTC, datetime
+from fractions import Fraction
 
 import av
 import pytest
@@ -7,12 +8,14 @@ from PIL import Image
 from agent.recordings import RecordingError
 
 
-def write_video(path, codec="mpeg4", **metadata):
+def write_video(path, codec="mpeg4", aspect=1, **metadata):
     """Three seconds: one red, one green, one blue."""
-    with av.open(str(path), "w") as container:
+    options = {"movflags": "use_metadata_tags"} if metadata else {}
+    with av.open(str(path), "w", options=options) as container:
         container.metadata.update(metadata)
         stream = container.add_stream(codec, rate=10)
         stream.width, stream.height = 64, 32
+        stream.codec_context.sample_aspect_ratio = Fraction(aspect)
         stream.pix_fmt = "yuvj420p" if codec == "mjpeg" else "yuv420p"
         for colour in ("red", "green", "blue"):
             for _ in range(10):
@@ -65,3 +68,15 @@ def test_a_video_cut_before_its_index_is_refused(tmp_path, load):
     path.write_bytes(path.read_bytes()[:200])
     with pytest.raises(RecordingError, match="cannot be read as a video"):
         load(path)
+
+
+def test_android_writes_the_time_at_the_end(tmp_path, load):
+    tags = {"creation_time": "2024-05-14T10:00:03Z", "com.android.version": "14"}
+    result = load(write_video(tmp_path / "walk.mp4", **tags))
+    assert result.moments[0].time == datetime(2024, 5, 14, 10, tzinfo=UTC).timestamp()
+
+
+@pytest.mark.parametrize(("name", "codec"), [("walk.mp4", "mpeg4"), ("walk.mts", "h264")])
+def test_pixels_are_made_square(tmp_path, load, name, codec):
+    path = write_video(tmp_path / name, codec, aspect=Fraction(3, 2))
+    assert load(path).pictures[0].size == (96, 32)

@@ -14,7 +14,8 @@ export const tourName = (tour) => `${tour.number}. ${tour.name || "Tour"}`;
 /** The time of day where the tour was, or the time from its start if it had no clock. */
 export function clock(time, tour) {
   if (tour?.utc_offset != null) {
-    return new Date((time + tour.utc_offset) * 1000).toISOString().slice(11, 19);
+    const change = tour.clock_changes?.findLast(([elapsed]) => tour.start + elapsed <= time);
+    return new Date((time + (change?.[1] ?? tour.utc_offset)) * 1000).toISOString().slice(11, 19);
   }
   const seconds = Math.max(0, Math.round(time - (tour?.start ?? time)));
   return `${Math.floor(seconds / 60)}:${two(seconds % 60)}`;

@@ -26,7 +26,7 @@ export function uploadCard() {
         toast("Please zip the folder first, or drop the files that are in it.", true);
       } else start([...event.dataTransfer.files]);
     },
-  }, icon("upload"), h("strong", null, "Drop a video, photos, a zipped tour or a pack"),
+  }, icon("upload"), h("strong", null, "Drop a video, photos, a table, a zipped tour or a pack"),
   h("p.muted", null, `Up to ${bytes(state.largest_upload)} in all`), choose, input);
 
   function progress(stage, done, total, format = String) {

@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Callable, Iterator
 from dataclasses import asdict, dataclass, replace
 
+from agent.limits import within_limits
 from agent.manager import Manager
 from agent.observations import reading_change
 from agent.odometry import Fault, OdometryFilter, Reading
@@ -41,6 +42,7 @@ async def import_recording(
     report: Callable[[Progress | Problem], None] = lambda _: None,
 ) -> Imported:
     """Return when every module has finished with the tour."""
+    recording = within_limits(recording)
     first_seq, items = manager.view().seq, _readings(recording)
     tour: Node | None = None
     shift = ended_at = 0.0
@@ -114,6 +116,7 @@ async def _start_tour(manager: Manager, recording: Recording, time: float) -> No
         observed_at=time,
         attributes={
             "utc_offset": recording.utc_offset,
+            "clock_changes": [list(change) for change in recording.clock_changes],
             "camera": recording.camera and asdict(recording.camera),
             "simulated": recording.simulated,
         },

@@ -13,6 +13,7 @@ from modules.services.wayfinding.layout import Layout
 _Size = Annotated[float, Field(ge=-FARTHEST, le=FARTHEST)]
 _Length = Annotated[float, Field(gt=0, le=FARTHEST)]
 _Box = Annotated[list[_Size], Field(min_length=4, max_length=4)]
+_Offset = Annotated[float, Field(gt=-86_400, lt=86_400)]
 _Frame = str | int | None
 
 
@@ -27,7 +28,8 @@ class _Camera(Strict):
 
 class _Tour(Strict):
     ended_at: Time
-    utc_offset: Annotated[float, Field(gt=-86_400, lt=86_400)] | None = None
+    utc_offset: _Offset | None = None
+    clock_changes: list[Annotated[tuple[_Size, _Offset], Field(strict=False)]] = Field(default=[])
     camera: _Camera | None = None
 
 

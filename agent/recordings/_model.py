@@ -77,3 +77,5 @@ class Recording:
     """Seconds to add to UTC to speak a time as it was written. None if there is no clock."""
     camera: Camera | None = None
     simulated: bool = False
+    clock_changes: tuple[tuple[float, int], ...] = ()
+    """Changes to or from summer time: seconds into the recording, and the offset from then on."""

@@ -8,6 +8,7 @@ from modules.answers._answer import Answer, answer, ask_back
 from modules.answers._question import Question
 from modules.answers._things import certain, places_of, seen
 from modules.protocols.intent import Intent, Mention
+from modules.protocols.limits import LONGEST_NAME
 from modules.protocols.places import place_key, place_name, renamed, sighting_id
 from modules.services.names.lexicon import is_place_word
 from verbalizer.english import indefinite, listed, place_phrase
@@ -98,7 +99,7 @@ def assert_present(q: Question) -> Answer:
                 if thing.name == "anyone"
                 else thing.name
             )
-            if thing.is_phrase and label == thing.name:
+            if (thing.is_phrase and label == thing.name) or len(label) > LONGEST_NAME:
                 raise ask_back("What exactly was it?")
             visits = [s.visit for s in doubtful + group.denials([label])][:1]
             for visit in visits or [group.items[0] if q.subjects else None]:
@@ -147,7 +148,7 @@ def _new_name(q: Question) -> str:
     mentions = q.intent.with_role("name") or q.intent.with_role("place", "thing")
     if not mentions or not place_key(name := mentions[-1].text):
         raise ask_back("Sorry, which name was that?")
-    if len(name.split()) > 8:
+    if len(name.split()) > 8 or len(name) > LONGEST_NAME:
         raise ask_back("That name is too long. Can you give me a shorter one?")
     name = re.sub(r"^the ", "", name, flags=re.IGNORECASE)
     # A recogniser's capital at the start of "Kitchen." is no part of the name.

@@ -146,8 +146,7 @@ def _at_clock(q: Question, phrase: str) -> Answer:
         return answer("that tour was recorded without the time of day", nodes=[q.tour.id])
     if clock is None:
         raise ask_back("Which time do you mean? Say it like 8:41.")
-    minutes = (clock[0] * 60 + clock[1] - start.hour * 60 - start.minute) % 720
-    moment = q.tour.start - start.second - start.microsecond / 1e6 + 60 * minutes
+    moment = figures.time_at(q.tour, clock[0] * 3600 + clock[1] * 60, period=12 * 3600)
     if not (visits := q.everywhere.during(moment, moment + 60)):
         first, last = (figures.moment(q.tour, t) for t in (q.tour.start, q.tour.visits[-1].end))
         raise false_premise(f"we were not on the tour then; it began {first} and ended {last}")

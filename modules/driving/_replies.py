@@ -67,7 +67,8 @@ class Turn:
             change.extend(self._say("All right, I will stay here."))
             return change
         if journey.stage == "moving":
-            return self._say(f"I was asked to {aim}, and I am on my way.")
+            text = f"I was asked to {aim}, and I am on my way."
+            return speak(utterance, DRIVING, text, evidence=[journey.plan.id])
         if not journey.may_go_on:
             return journey.end("stopped", "I am no longer waiting to go. Ask me again.", utterance)
         is_yes = intent.act == "affirm" and intent.confidence >= SURE_ENOUGH_TO_ACT

@@ -31,7 +31,7 @@ def import_tour(
     day_first: Annotated[
         bool | None, Option("--day-first/--month-first", help="How to read 03/04/2024.")
     ] = None,
-    odometry_topic: Annotated[str | None, Option(help="For a bag that has several.")] = None,
+    odometry_topic: Annotated[str | None, Option(help="A bag's topic of poses, or /tf.")] = None,
     image_topic: Annotated[str | None, Option(help="For a bag that has several.")] = None,
     settings: options.SettingsFile = None,
 ) -> None:
@@ -76,6 +76,13 @@ def import_into(store: Path, request: ImportRequest, settings: Settings) -> None
         faults = graph.nodes(NodeType.FAULT, tour=tour.id)
         unseen = Counter(node.content for node in graph.nodes(NodeType.UNSEEN, tour=tour.id))
     show(f"{'Imported' if imported.is_new else 'Already in the store:'} {_summary(tour)}")
+    topics = tour.node.attributes.get("topics") or {}
+    if topics:
+        show(f"Read {', '.join(f'the {role} from {name}' for role, name in topics.items())}.")
+    for role, asked in (("path", request.odometry_topic), ("pictures", request.image_topic)):
+        used = topics.get(role, "").partition(" ")[0]
+        if asked and not imported.is_new and asked.lstrip("/") != used.lstrip("/"):
+            complain(f"warning: to read the {role} from {asked}, forget this tour first")
     for flaw, count in unseen.items():
         complain(f"warning: nothing can be seen in {counted(count, f'{flaw} picture')}")
     if faults:

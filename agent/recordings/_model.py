@@ -1,6 +1,6 @@
 """What every reader gives: a recording is a stream of moments."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 
 from graph_store import TourgraphError
@@ -24,6 +24,11 @@ class Pose:
     z: float | None = None
     pitch: float | None = None
     roll: float | None = None
+    base_yaw: float | None = None
+    """The robot's heading, where `yaw` is that of a camera which may look aside."""
+    ahead: float | None = None
+    left: float | None = None
+    """How far the camera is from `x` and `y`, along `yaw` and across it."""
 
 
 @dataclass(frozen=True)
@@ -77,3 +82,5 @@ class Recording:
     """Seconds to add to UTC to speak a time as it was written. None if there is no clock."""
     camera: Camera | None = None
     simulated: bool = False
+    topics: Mapping[str, str] | None = None
+    """Of a bag, where its "path", "pictures" and "depth" are read from."""

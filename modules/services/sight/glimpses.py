@@ -9,6 +9,7 @@ import numpy as np
 from graph_store import GraphView, Node, Relation
 from modules.protocols.alignment import Alignment
 from modules.protocols.vision import Array, Box, unit
+from modules.services.wayfinding.ground_poses import compose
 
 _USUAL_CAMERA = {"width": 640, "height": 480, "fx": 560, "fy": 560, "cx": 320, "cy": 240}
 _USUAL_HEIGHT = 1.2
@@ -61,6 +62,7 @@ class Vantage:
                 x, y, yaw = alignment.apply(
                     position.observed_at, pose["x"], pose["y"], pose["yaw"], frame
                 )
+                x, y, _ = compose((x, y, yaw), (pose.get("ahead", 0.0), pose.get("left", 0.0), 0.0))
                 rotation = _rotation(yaw, pose.get("pitch", 0.0), pose.get("roll", 0.0))
                 self._pose = np.array([x, y, pose.get("z", _USUAL_HEIGHT)]), rotation, frame
 

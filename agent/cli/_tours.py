@@ -77,7 +77,7 @@ def import_into(store: Path, request: ImportRequest, settings: Settings) -> None
         unseen = Counter(node.content for node in graph.nodes(NodeType.UNSEEN, tour=tour.id))
     show(f"{'Imported' if imported.is_new else 'Already in the store:'} {_summary(tour)}")
     topics = tour.node.attributes.get("topics") or {}
-    if topics:
+    if topics and not pack:
         show(f"Read {', '.join(f'the {role} from {name}' for role, name in topics.items())}.")
     for role, asked in (("path", request.odometry_topic), ("pictures", request.image_topic)):
         used = topics.get(role, "").partition(" ")[0]

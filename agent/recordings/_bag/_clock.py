@@ -8,6 +8,8 @@ but is zero until a simulation's clock is first heard.
 import numpy as np
 from numpy.typing import NDArray
 
+from agent.recordings._times import DAY
+
 Floats = NDArray[np.float64]
 
 _DATED = 1_262_304_000.0
@@ -15,7 +17,7 @@ _DATED = 1_262_304_000.0
 _LONGEST_DELAY = 10.0
 """Seconds. A topic that is usually later than this is stamped by another clock."""
 _LONGEST_STALL = 60.0
-_LONGEST_PAUSE = 30 * 86_400.0
+_LONGEST_PAUSE = 30 * DAY
 
 
 class Clock:
@@ -36,7 +38,8 @@ class Clock:
         by_stamp, by_record = np.diff(stamps), np.diff(recorded)
         is_step = (by_stamp < -1) | (by_stamp > by_record + _LONGEST_STALL)
         elapsed = np.where(is_step, by_record, by_stamp)
-        elapsed[elapsed > _LONGEST_PAUSE] = 0
+        is_set = elapsed > _LONGEST_PAUSE  # Both clocks at once.
+        elapsed[is_set] = 0 if is_set.all() else np.median(elapsed[~is_set])
         shifts = np.concatenate([[0], np.cumsum(elapsed - by_stamp)])
         # Of clocks that stepped, the one with a date that agrees best with the recorder's is right.
         anchor = np.lexsort([abs(recorded - stamps), stamps < _DATED])[0]
@@ -49,7 +52,7 @@ class Clock:
         order = np.argsort(recorded, kind="stable")
         self._edges = (recorded[order][1:] + recorded[order][:-1]) / 2
         self._shifts, self._leads = shifts[order], _smoothed(times - recorded)[order]
-        self._span = times.min() - _LONGEST_STALL, times.max() + _LONGEST_STALL
+        self._span = times.min(), times.max()
         # A converter writes all messages at once, so that their record times tell nothing.
         self._is_paced = by_record[~is_step].sum() >= 0.05 * by_stamp[~is_step].sum()
 
@@ -59,9 +62,7 @@ class Clock:
         nearest = np.searchsorted(self._edges, recorded)
         expected, times = recorded + self._leads[nearest], stamps + self._shifts[nearest]
         good = np.isfinite(times - expected)
-        if not good.any():
-            return expected
-        if self._is_paced:
+        if good.any() and self._is_paced:
             delay = np.median((expected - times)[good])
             is_early = max(delay, np.median((recorded - stamps)[good])) < -0.5
             if abs(delay) > _LONGEST_DELAY or is_early:
@@ -69,9 +70,11 @@ class Clock:
             else:
                 expected -= delay
         good[good] = ~_outliers(times[good], expected[good])
-        is_outside = (times < self._span[0]) | (times > self._span[1])
+        middle, half = np.mean(self._span), np.ptp(self._span) / 2
+        is_outside = abs(times - middle) > half + _LONGEST_STALL
         good &= ~(is_outside & (abs(times - expected) > _LONGEST_STALL))
-        return np.where(good, times, expected)
+        times = np.where(good, times, expected)
+        return np.where(abs(times - middle) <= half + DAY, times, np.nan)
 
 
 def _known(recorded: Floats, stamps: Floats) -> tuple[Floats, Floats]:
@@ -87,8 +90,10 @@ def _known(recorded: Floats, stamps: Floats) -> tuple[Floats, Floats]:
         return recorded, stamps
     delays = (recorded - stamps)[started & np.isfinite(stamps)]
     guessed = stamps + (delays[0] if len(delays) else np.nan)
-    guessed[abs(guessed - first) > _LONGEST_STALL] = np.nan
-    return np.where(started, recorded, guessed), stamps
+    # The stamps of messages at time zero count only if they lead up to the later ones.
+    leads_up = (abs(guessed[~started] - first) <= 2).any()
+    is_near = leads_up & (abs(guessed - first) <= _LONGEST_STALL)
+    return np.where(started, recorded, np.where(is_near, guessed, np.nan)), stamps
 
 
 def _outliers(times: Floats, others: Floats) -> NDArray[np.bool_]:

@@ -36,6 +36,10 @@ _DEFINITIONS = {
 }
 
 
+class DamageFound(RecordingError):
+    """A file's index led to damage. From now on the file is scanned, so begin again."""
+
+
 class Message(NamedTuple):
     channel: Channel
     recorded: float
@@ -65,7 +69,7 @@ class Bag:
     def __init__(self, path: Path) -> None:
         self.path = path
         self.name = path.resolve().name if path.is_dir() else _ENDING.sub("", path.name)
-        self.problems: list[Problem] = []
+        self._missing: list[Problem] = []
         files, listed = [path], set()
         if path.is_dir():
             with suppress(FileNotFoundError):
@@ -77,17 +81,13 @@ class Bag:
             files = [file for file in files if not series or _series(file.name) in series]
             for name in sorted(listed):
                 if not any(name.removesuffix(".zstd") in file.name for file in files):
-                    self.problems.append(Problem(name, "this file of the bag is missing"))
-        every = [_File(file) for file in files]
+                    self._missing.append(Problem(name, "this file of the bag is missing"))
+        self._every = every = [_File(file) for file in files]
         self._files = [file for file in every if file.counts]
         if not self._files and (broken := next((file for file in every if file.fault), None)):
             raise RecordingError(
                 f"{path} cannot be read as a ROS bag: {broken.fault}; try `{_CURES[broken.kind]}`"
             )
-        for file in every:
-            if file.fault:
-                kept = f"the {file.counts.total()} whole messages in it were kept"
-                self.problems.append(Problem(file.path.name, f"{file.fault}; {kept}"))
         if not listed and any(_are_apart(*pair) for pair in pairwise(self._files)):
             names = ", ".join(file.name for file in files)
             raise RecordingError(f"{path} holds several recordings; give one of: {names}")
@@ -100,15 +100,17 @@ class Bag:
                 self.counts[channel.topic] += count
 
     def messages(self, topics: Collection[str]) -> Iterator[Message]:
-        """The same on every call. Damage that shows only now is added to `problems`."""
         for file in self._files:
-            try:
-                for channel, nanoseconds, raw in file.records(topics):
-                    yield Message(channel, nanoseconds / 1e9, raw)
-            except Exception as error:
-                problem = Problem(file.path.name, f"a part cannot be read ({error}); left out")
-                if not file.fault and problem not in self.problems:
-                    self.problems.append(problem)
+            for channel, nanoseconds, raw in file.records(topics):
+                yield Message(channel, nanoseconds / 1e9, raw)
+
+    @property
+    def problems(self) -> list[Problem]:
+        return self._missing + [
+            Problem(file.path.name, f"{file.fault}; {file.counts.total()} whole messages were kept")
+            for file in self._every
+            if file.fault
+        ]
 
 
 class _File:
@@ -128,7 +130,30 @@ class _File:
                 self.start, self.end = reader.start_time / 1e9, reader.end_time / 1e9
             self._is_indexed = True
             return
-        self.counts.clear()
+        self._scan()
+
+    def records(self, topics: Collection[str]) -> Iterator[Record]:
+        if not any(channel.topic in topics for channel in self.counts):
+            return
+        if not self._is_indexed:
+            with suppress(Exception):  # The first scan met it, too.
+                yield from (r for r in _SCANS[self.kind](self._plain) if r[0].topic in topics)
+            return
+        try:
+            with self._indexed() as reader:
+                wanted = [c for c in reader.connections if c.topic in topics]
+                channels = {connection.id: self._channel(connection) for connection in wanted}
+                for connection, nanoseconds, raw in reader.messages(wanted):
+                    yield channels[connection.id], nanoseconds, raw
+        except Exception as error:  # The library stops at a bad chunk; a scan goes on.
+            whole = self.counts.total()
+            self._scan()
+            if self.counts.total() < whole:
+                self.fault = f"a part is damaged ({error})"
+            raise DamageFound(f"{self.path} cannot be read to its end: {error}") from error
+
+    def _scan(self) -> None:
+        self._is_indexed, self.counts = False, Counter()
         try:
             for channel, nanoseconds, _ in _SCANS[self.kind](self._plain):
                 self.counts[channel] += 1
@@ -136,25 +161,6 @@ class _File:
                 self.end = max(self.end, nanoseconds / 1e9)
         except Exception as error:
             self.fault = str(error)
-
-    def records(self, topics: Collection[str]) -> Iterator[Record]:
-        if not any(channel.topic in topics for channel in self.counts):
-            return
-        last, damage = -1, None
-        if self._is_indexed:
-            try:
-                with self._indexed() as reader:
-                    wanted = [c for c in reader.connections if c.topic in topics]
-                    channels = {connection.id: self._channel(connection) for connection in wanted}
-                    for connection, last, raw in reader.messages(wanted):
-                        yield channels[connection.id], last, raw
-                return
-            except Exception as error:  # The library stops at a bad chunk; a scan goes on.
-                damage = error
-        scanned = _SCANS[self.kind](self._plain)
-        yield from (record for record in scanned if record[0].topic in topics and record[1] > last)
-        if damage:
-            raise damage
 
     def _indexed(self) -> Any:
         from rosbags import rosbag1, rosbag2
@@ -179,11 +185,7 @@ class _File:
                 shutil.copyfile(file, folder / file.name)
             salvage.apply_journal(copy)
         else:
-            from backports import zstd
-
-            with zstd.open(self.path) as packed, copy.open("wb") as plain, suppress(EOFError):
-                while block := packed.read1(1 << 20):
-                    plain.write(block)
+            salvage.decompress_file(self.path, copy)
         return copy
 
 

@@ -142,7 +142,9 @@ class Track:
         after = int(np.searchsorted(self.times, time))
         if 0 < after < len(self.times) and self._is_joined(after):
             start, end = self.times[after - 1 : after + 1]
-            return _between(*self._poses[after - 1 : after + 1], (time - start) / (end - start))
+            return _between(
+                self._poses[after - 1], self._poses[after], (time - start) / (end - start)
+            )
         around = range(max(after - 1, 0), min(after + 1, len(self.times)))
         nearest = min(around, key=lambda index: abs(self.times[index] - time))
         reach = _NEAR if len(around) == 1 else 0

@@ -1,9 +1,11 @@
 """A bag's pictures, one for each interval, with the depth that fits them."""
 
 import io
+import math
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -34,7 +36,8 @@ class Depths:
     @classmethod
     def fit(cls, topic: str, pictures: str, topics: Topics, survey: Survey) -> "Depths":
         """Raises ValueError, with the cause, if it cannot be laid over the pictures."""
-        metres = ros.to_depth(topics.first[topic])
+        if "rvl" in ros.encoding_of(topics.first[topic]):
+            raise ValueError("it is compressed as RVL, and not as a 16-bit PNG")
         frame, own, other = topics.frame(topic), topics.camera(topic), topics.camera(pictures)
         is_aligned = frame == topics.frame(pictures) or (
             is_one_device(topic, pictures) and ("aligned" in topic or "registered" in topic)
@@ -50,8 +53,8 @@ class Depths:
             raise ValueError("no transform leads from its camera to that of the pictures")
         if not is_aligned:
             raise ValueError("it is from another camera, and a CameraInfo is missing")
-        width, height = (other.width, other.height) if other else _size(topics.first.get(pictures))
-        if abs(metres.shape[1] * height - metres.shape[0] * width) > 0.02 * metres.shape[0] * width:
+        (a, b), (c, d) = (_size(topics.first.get(name)) for name in (topic, pictures))
+        if not math.isclose(a * d, b * c, rel_tol=0.02):
             raise ValueError("it has another shape than the pictures, and a CameraInfo is missing")
         return cls(topic, None, None)
 
@@ -67,7 +70,7 @@ class Pictures:
 
     def read(self) -> Iterator[Moment | Problem]:
         times = self.survey.times(self.topic)
-        slots = (times - np.fmin.reduce(times) + 1e-6) // self.interval
+        slots = (times - np.fmin.reduce(times, initial=np.inf) + 1e-6) // self.interval
         partners = np.full(len(times), -1)
         if self.depths:
             partners = _nearest(self.survey.times(self.depths.topic), times)
@@ -76,7 +79,7 @@ class Pictures:
         complaints = Complaints(self.bag.start, self.interval)
         depths = enumerate(self.bag.messages([self.depths.topic] if self.depths else []))
         taken, depth = -1.0, next(depths, None)
-        for index, message, frame in self._frames():
+        for index, message, frame in self._frames(len(times)):
             if not (is_wanted[index] and slots[index] > taken):
                 continue
             try:
@@ -97,9 +100,10 @@ class Pictures:
                     yield from complaints.about(depth[1], depth[0], error)
             yield Moment(time, self.survey.pose(time, of_camera=True), image=image, depth=png)
 
-    def _frames(self) -> Iterator[tuple[int, Message, Any]]:
+    def _frames(self, count: int) -> Iterator[tuple[int, Message, Any]]:
         """The messages by index. One of video comes with its frame, or the decoder's error."""
-        messages = enumerate(self.bag.messages([self.topic]))
+        # A bag that is still being recorded has grown since it was surveyed.
+        messages = enumerate(islice(self.bag.messages([self.topic]), count))
         if not self.codec:
             yield from ((index, message, None) for index, message in messages)
             return
@@ -145,11 +149,12 @@ def _nearest(candidates: Floats, times: Floats) -> Any:
 
 
 def _size(message: Any) -> tuple[int, int]:
-    """Zeros if only decoding a video would tell."""
+    """Zeros if it cannot be told from this one message."""
     from PIL import Image
 
     if hasattr(message, "width"):
         return message.width, message.height
     with suppress(Exception):
-        return Image.open(io.BytesIO(bytes(message.data))).size
+        data = bytes(message.data)
+        return Image.open(io.BytesIO(data[max(data.find(b"\x89PNG", 0, 16), 0) :])).size
     return 0, 0

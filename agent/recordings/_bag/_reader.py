@@ -3,6 +3,7 @@
 import heapq
 import math
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -10,11 +11,11 @@ from pathlib import Path
 import numpy as np
 
 from agent.recordings._bag import _messages as ros
-from agent.recordings._bag._files import BAG_SUFFIXES, Bag
+from agent.recordings._bag._files import BAG_SUFFIXES, Bag, DamageFound
 from agent.recordings._bag._pictures import Depths, Pictures
 from agent.recordings._bag._survey import Survey
 from agent.recordings._bag._topics import Topics
-from agent.recordings._model import Moment, Problem, Recording
+from agent.recordings._model import Moment, Problem, Recording, RecordingError
 from agent.recordings._source import Source, content_hash, fingerprint
 from agent.recordings._times import offset_at
 
@@ -27,11 +28,18 @@ def bag_source(
     path: Path, interval: float, odometry_topic: str | None, image_topic: str | None
 ) -> Source:
     bag = Bag(path)
-    topics = Topics(bag)
-    topic = topics.pictures(image_topic)
-    views = [topic, *topics.depths(topic)] if topic else []
-    survey = Survey(bag, topics, odometry_topic, views, interval)
-    problems, times, length = survey.problems, survey.path_times, len(survey.path_times)
+    while True:
+        with suppress(DamageFound):
+            topics = Topics(bag)
+            topic = topics.pictures(image_topic)
+            views = [topic, *topics.depths(topic)] if topic else []
+            survey = Survey(bag, topics, odometry_topic, views, interval)
+            break
+    problems, times, length = (
+        bag.problems + survey.problems,
+        survey.path_times,
+        len(survey.path_times),
+    )
     pictures = depths = None
     if topic:
         unfit = []
@@ -47,6 +55,8 @@ def bag_source(
         taken = [time for time in survey.times(topic).tolist() if math.isfinite(time)]
         times, length = times + taken, length + len({time // interval for time in taken})
 
+    if not times:
+        raise RecordingError(f"{path} has no pose or picture with a time")
     start, end = min(times), max(times)
     # Places are timed from the start of the bag, as a player shows it.
     begun = float(survey.clock.times(np.array([bag.start]), np.zeros(1))[0])
@@ -56,7 +66,7 @@ def bag_source(
     recording = Recording(
         name=bag.name,
         fingerprint=fingerprint(map(content_hash, files)),
-        read=partial(_read, bag, survey, pictures, problems),
+        read=partial(_read, survey, pictures, problems),
         length=length,
         utc_offset=offset_at(start),
         camera=topics.camera(topic) if topic else None,
@@ -66,7 +76,7 @@ def bag_source(
 
 
 def _read(
-    bag: Bag, survey: Survey, pictures: Pictures | None, problems: list[Problem]
+    survey: Survey, pictures: Pictures | None, problems: list[Problem]
 ) -> Iterator[Moment | Problem]:
     yield from problems
     poses = (Moment(time, survey.pose(time)) for time in survey.path_times)
@@ -87,4 +97,3 @@ def _read(
             held = item
     if held:
         yield held
-    yield from bag.problems

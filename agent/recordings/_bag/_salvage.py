@@ -7,10 +7,16 @@ import bz2
 import mmap
 import sqlite3
 import struct
+import sys
 from collections.abc import Iterator
 from contextlib import closing, suppress
 from pathlib import Path
 from typing import Any, NamedTuple
+
+if sys.version_info >= (3, 14):
+    from compression import zstd
+else:
+    from backports import zstd
 
 _CUT = "it is cut short"
 
@@ -29,12 +35,16 @@ Record = tuple[Channel, int, bytes]
 
 def decompressor(name: str) -> Any:
     """One that also gives the beginning of a stream that lacks its end."""
-    from backports.zstd import ZstdDecompressor
     from lz4.frame import LZ4FrameDecompressor
 
-    return {"zstd": ZstdDecompressor, "lz4": LZ4FrameDecompressor, "bz2": bz2.BZ2Decompressor}[
-        name
-    ]()
+    kinds = {"zstd": zstd.ZstdDecompressor, "lz4": LZ4FrameDecompressor, "bz2": bz2.BZ2Decompressor}
+    return kinds[name]()
+
+
+def decompress_file(path: Path, copy: Path) -> None:
+    with zstd.open(path) as packed, copy.open("wb") as plain, suppress(EOFError, zstd.ZstdError):
+        while block := packed.read1(1 << 16):
+            plain.write(block)
 
 
 def scan_mcap(path: Path) -> Iterator[Record]:
@@ -142,11 +152,10 @@ def _is_whole(data: bytes | mmap.mmap, end: int, opening: int = 1) -> bool:
 def _unpacked(chunk: bytes, method: str) -> bytes:
     if method in ("", "none"):
         return chunk
-    stream = decompressor(method)
-    try:
-        return bytes(stream.decompress(chunk))
-    except Exception:  # Each library has its own error. The next chunk may be sound.
-        return b""
+    for data in (chunk, chunk.rstrip(b"\0")):
+        with suppress(Exception):  # Each library has its own error. The next chunk may be sound.
+            return bytes(decompressor(method).decompress(data))
+    return b""
 
 
 def _sized(data: bytes | mmap.mmap, at: int) -> tuple[bytes, int]:

@@ -54,6 +54,7 @@ class Survey:
         self.source = topics.poses(asked)
         """Where the path comes from, in words."""
         self._camera = topics.frame(views[0]) if views else ""
+        self._base = ros.frame(topics.first.get(self.source or ""), "child_frame_id")
         self._links: dict[tuple[str, str], Link] = {}
         self._stamps: dict[str, list[tuple[float, float]]] = {topic: [] for topic in views}
         self._poses, self._unturned, self._head = Link("", ""), Link("", ""), Link("", "")
@@ -67,28 +68,16 @@ class Survey:
         self._collect(bag, wanted, Complaints(bag.start, interval))
         self._tree = Tree(list(self._links.values()))
 
-        if not len(self._poses.rows):  # A source that never has a heading, such as a GPS.
-            self._poses, self._has_yaw = self._unturned, False
-        route = [(self._poses, False)] if len(self._poses.rows) else []
-        self._base = topics.frame(self.source, "child_frame_id")
-        if kind == ros.ODOMETRY and self._tree.route(self._base, self._camera) is None:
-            self._base = ""
-        frames = self._tree.path(self._camera)
-        is_better = frames and "odom" in frames[0] and kind != ros.ODOMETRY and not asked
-        if frames and (is_better or not route):
-            route, self._base, self._has_yaw = self._tree.route(*frames) or [], frames[1], True
-            self.source = f"{transforms[0]} ({frames[0]} to {frames[1]})"
-        self._base = self._base or self._tree.base(self._camera) or ""
-        if not route:
-            self.source = None
-
+        route = self._choose_route(kind, transforms, is_asked=asked is not None)
+        if asked is not None and not route:
+            raise RecordingError(f"{bag.path} has no path of a robot in {asked}")
         lead = leading(route)
         if not (lead or views):
             cause = self.problems[0] if self.problems else "there is no pose, path or picture"
             names = ", ".join(bag.types) or "none"
             raise RecordingError(f"{bag.path} gives no tour: {cause}; its topics are: {names}")
         try:
-            self.clock = Clock(*(lead.rows[:, :2] if lead else np.array(self._stamps[views[0]])).T)
+            self.clock = Clock(*(lead.rows[:, :2] if lead else self._both_times(views[0])).T)
         except ValueError as error:
             raise RecordingError(f"{bag.path} has no times: {error}") from error
         self._path = Chain(route, self.clock, lead) if lead else None
@@ -103,19 +92,20 @@ class Survey:
 
     def times(self, topic: str) -> Floats:
         """Of each message of one of the views."""
-        return self.clock.times(*np.array(self._stamps[topic]).reshape(-1, 2).T)
+        return self.clock.times(*self._both_times(topic).T)
 
     def pose(self, time: float, *, of_camera: bool = False) -> Pose | None:
         base = self._path.at(time) if self._path else None
         if base is None:
             return None
+        pose = base_pose(base)
         if not self._has_yaw:
-            return replace(base_pose(base), yaw=None)
+            return replace(pose, yaw=None)
         if not (of_camera and self._mount):
-            return base_pose(base)
+            return pose
         mount = self._mount.at(time)
         if mount is None:  # The head may have looked anywhere.
-            return replace(pose := base_pose(base), yaw=None, base_yaw=pose.yaw)
+            return replace(pose, yaw=None, base_yaw=pose.yaw)
         floor = self._floor.at(time) if self._floor else None
         pose = camera_pose(base, facing(mount, self._mounted), floor)
         # The joints alone tell no height.
@@ -135,6 +125,24 @@ class Survey:
         if own is None or other is None:
             return None
         return np.asarray(np.linalg.inv(facing(own, self._camera)) @ facing(other, frame))
+
+    def _choose_route(self, kind: str | None, transforms: list[str], *, is_asked: bool) -> Route:
+        """From the fixed frame to the base: the topic's poses, or the transforms."""
+        if not len(self._poses.rows):  # A source that never has a heading, such as a GPS.
+            self._poses, self._has_yaw = self._unturned, False
+        has_poses, frames = bool(len(self._poses.rows)), self._tree.path(self._camera)
+        is_smoother = frames and "odom" in frames[0] and kind != ros.ODOMETRY and not is_asked
+        if frames and (is_smoother or not has_poses):
+            world, self._base = frames
+            self.source, self._has_yaw = f"{min(transforms)} ({world} to {self._base})", True
+            return self._tree.route(*frames) or []
+        if self._tree.route(self._base, self._camera) is None or not self._base:
+            self._base = self._tree.base(self._camera) or ""
+        self.source = self.source if has_poses else None
+        return [(self._poses, False)] if has_poses else []
+
+    def _both_times(self, topic: str) -> Floats:
+        return np.array(self._stamps[topic]).reshape(-1, 2)
 
     def _chain(self, route: Route | None) -> Chain | None:
         return None if route is None else Chain(route, self.clock)

@@ -29,8 +29,10 @@ class Topics:
                 if len(self.first) == len(wanted):
                     break
 
-    def frame(self, topic: str | None, field: str = "frame_id") -> str:
-        return ros.frame(self.first.get(topic or ""), field)
+    def frame(self, topic: str) -> str:
+        """Where pictures name none, their calibration may."""
+        own = ros.frame(self.first.get(topic))
+        return own or ros.frame(self.first.get(self.info(topic) or ""))
 
     def poses(self, asked: str | None) -> str | None:
         """Odometry first, and of that what is continuous."""
@@ -38,7 +40,8 @@ class Topics:
             return self._asked(asked, (*ros.POSE_TYPES, *ros.TF_TYPES))
 
         def rank(name: str) -> tuple[int, ...]:
-            msgtype, is_mapped = self._bag.types[name], self.frame(name) in ("map", "utm")
+            msgtype = self._bag.types[name]
+            is_mapped = ros.frame(self.first.get(name)) in ("map", "utm")
             order = -self._bag.counts[name], ros.POSE_TYPES.index(msgtype)
             return msgtype != ros.ODOMETRY, is_mapped, "filtered" not in name, *order
 
@@ -70,7 +73,7 @@ class Topics:
         """Those most likely to fit the pictures come first."""
         found = [n for n in self._of(ros.IMAGE_TYPES) if n != pictures and self._holds_depth(n)]
         return sorted(
-            found, key=lambda n: (self.frame(n) != self.frame(pictures), -shared(n, pictures), n)
+            found, key=lambda n: (self.frame(n) != self.frame(pictures), -_shared(n, pictures), n)
         )
 
     def transforms(self, near: str) -> list[str]:
@@ -87,7 +90,7 @@ class Topics:
         """The calibration that is published in the namespace of the pictures."""
         own = [n for n in self._of((ros.CAMERA_INFO,)) if n in self.first and _contains(n, topic)]
         # By characters, since /left_info belongs to /left_image.
-        return max(own, key=lambda name: shared(name, topic), default=None)
+        return max(own, key=lambda name: _shared(name, topic), default=None)
 
     def camera(self, topic: str) -> Camera | None:
         info = self.info(topic)
@@ -118,7 +121,7 @@ class Topics:
         )
 
 
-def shared(one: str, other: str) -> int:
+def _shared(one: str, other: str) -> int:
     return len(commonprefix([one.lstrip("/"), other.lstrip("/")]))  # noqa: RUF071
 
 

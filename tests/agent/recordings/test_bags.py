@@ -1,72 +1,18 @@
 import math
+from dataclasses import replace
+from itertools import islice
 
 import numpy as np
 import pytest
-from rosbags import rosbag1, rosbag2
-from rosbags.typesys import Stores, get_typestore
 
-from agent.recordings import Camera, RecordingError
-
-START = 1_715_680_000
-
-
-class Bag:
-    """Collects messages, and writes them with rosbags."""
-
-    def __init__(self, folder, kind="ros1"):
-        self.kind = kind
-        self.path = folder / ("walk.bag" if kind == "ros1" else "walk")
-        self.store = get_typestore(Stores.ROS1_NOETIC if kind == "ros1" else Stores.ROS2_HUMBLE)
-        self.messages = []
-
-    def blank(self, msgtype):
-        def zero(kind, detail):
-            if kind.name == "NAME":
-                return self.blank(detail)
-            if kind.name == "BASE":
-                return "" if detail[0] == "string" else 0
-            return np.zeros(detail[1], detail[0][1][0])
-
-        fields = self.store.fielddefs[msgtype][1]
-        return self.store.types[msgtype](**{name: zero(*spec) for name, spec in fields})
-
-    def add(self, topic, time, msgtype, **fields):
-        message = self.blank(msgtype)
-        for name, value in fields.items():
-            setattr(message, name, value)
-        self.messages.append((time, topic, message))
-        return message
-
-    def odometry(self, time, x, yaw=0.0, topic="/odom"):
-        pose = self.add(topic, time, "nav_msgs/msg/Odometry").pose.pose
-        pose.position.x = x
-        pose.orientation.z, pose.orientation.w = math.sin(yaw / 2), math.cos(yaw / 2)
-
-    def raw(self, time, encoding="rgb8", rows=((255, 0, 0),), topic="/camera/image_raw"):
-        """An 8x8 picture from a repeated pattern of bytes, with padding after each row."""
-        per_pixel = {"bayer_rggb8": 1, "yuv422": 2}.get(encoding, len(rows[0]))
-        data = np.array([[*np.resize(row, 8 * per_pixel), 7, 7] for row in (rows * 8)[:8]], "u1")
-        shape = {"width": 8, "height": 8, "step": data.shape[1], "encoding": encoding}
-        self.add(topic, time, "sensor_msgs/msg/Image", data=data.ravel(), **shape)
-
-    def compressed(self, time, data, topic="/camera/image_raw/compressed"):
-        data = np.frombuffer(data, "u1")
-        self.add(topic, time, "sensor_msgs/msg/CompressedImage", format="jpeg", data=data)
-
-    def write(self):
-        if self.kind == "ros1":
-            writer, serialize = rosbag1.Writer(self.path), self.store.serialize_ros1
-        else:
-            plugin = rosbag2.StoragePlugin[self.kind.upper()]
-            writer = rosbag2.Writer(self.path, version=9, storage_plugin=plugin)
-            serialize = self.store.serialize_cdr
-        with writer:
-            types = {topic: message.__msgtype__ for _, topic, message in self.messages}
-            links = {t: writer.add_connection(t, types[t], typestore=self.store) for t in types}
-            for time, topic, message in sorted(self.messages, key=lambda entry: entry[0]):
-                stamp = START * 10**9 + round(time * 1e9)
-                writer.write(links[topic], stamp, serialize(message, types[topic]))
-        return self.path
+from agent import Manager, import_recording
+from agent.cli._tours import import_into
+from agent.recordings import Camera, RecordingError, open_recording
+from agent.requests import ImportRequest
+from agent.settings import Settings
+from graph_store import read_memory
+from modules.places import Places
+from tests.agent.recordings.bags import START, Bag
 
 
 @pytest.mark.parametrize(
@@ -153,9 +99,60 @@ def test_a_bag_with_nothing_of_use_lists_its_topics(tmp_path, load):
         load(bag.write())
 
 
-@pytest.mark.parametrize("suffix", [".bag", ".db3", ".mcap"])
-def test_a_damaged_bag_is_refused(tmp_path, load, suffix):
-    path = tmp_path / f"walk{suffix}"
-    path.write_bytes(b"#ROSBAG V2.0\n" + bytes(100))
-    with pytest.raises(RecordingError, match="cannot be read as a ROS bag"):
-        load(path)
+@pytest.mark.parametrize("front", ["/naoqi_driver/camera/front", "/pepper/FrontCamera"])
+def test_the_front_camera_is_chosen_over_busier_ones(tmp_path, load, front):
+    bag = Bag(tmp_path)
+    for camera in ("bottom", "stereo", "ir", "top"):
+        for time in (0, 0.1):
+            bag.raw(time, rows=[(0, 0, 255)], topic=f"/naoqi_driver/camera/{camera}/image_raw")
+    bag.info("/naoqi_driver/camera/bottom/camera_info", 8, 3)
+    bag.raw(0, topic=f"{front}/image_raw")
+    bag.info(f"{front}/camera_info", 8, 5)
+    result = load(bag.write())
+    assert (result.colours, result.recording.camera.fx, result.problems) == ("r", 5, [])
+
+
+def test_odometry_in_the_continuous_frame_is_chosen(tmp_path, load):
+    bag = Bag(tmp_path)
+    bag.odometry(0, 1, topic="/odometry/filtered_global", frame="map")
+    bag.odometry(0, 2, topic="/odometry/wheels", frame="odom")
+    assert load(bag.write()).recording.topics == {"path": "/odometry/wheels"}
+
+
+def test_the_chosen_topics_are_printed_and_are_no_warning(tmp_path, capsys):
+    bag = Bag(tmp_path).drive(1)
+    bag.odometry(0, 0, topic="/wheels")
+    request = ImportRequest(path=bag.write())
+    import_into(tmp_path / "store", request, Settings())
+    said = capsys.readouterr()
+    assert said.out.endswith("\nRead the path from /odom.\n")
+    assert "warning" not in said.err
+    import_into(
+        tmp_path / "store", request.model_copy(update={"odometry_topic": "wheels"}), Settings()
+    )
+    assert "to read the path from wheels, forget this tour first" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("is_interrupted", [False, True])
+async def test_another_reading_of_a_bag_doubles_nothing(tmp_path, store, is_interrupted):
+    bag = Bag(tmp_path).drive(140)
+    for n in range(1401):
+        bag.odometry(n / 10 + 0.03 * (n > 0), n / 20, topic="/wheels")
+    (tmp_path / "names.csv").write_text("time,place\n0,hall\n70,lab\n")
+    first = open_recording(bag.write())
+
+    def broken():
+        yield from islice(first.read(), 520)
+        raise OSError("unplugged")
+
+    async with Manager(store, [Places()]) as manager:
+        if is_interrupted:
+            with pytest.raises(OSError, match="unplugged"):
+                await import_recording(manager, replace(first, read=broken))
+        else:
+            await import_recording(manager, first)
+        again = open_recording(bag.path, odometry_topic="/wheels", places=tmp_path / "names.csv")
+        await import_recording(manager, again)
+    (tour,) = read_memory(store.view()).tours
+    assert len(store.view().nodes("position")) == pytest.approx(561, abs=1)
+    assert [(v.place.name, round(v.metres)) for v in tour.visits] == [("hall", 35), ("lab", 35)]

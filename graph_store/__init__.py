@@ -1,5 +1,6 @@
 """The knowledge graph: nodes and edges, their durable store, and views of them."""
 
+from graph_store._audience import Audience
 from graph_store._backup import back_up
 from graph_store._blobs import keep_blobs
 from graph_store._check import check_store
@@ -21,7 +22,8 @@ from graph_store._memory import (
     read_memory,
     read_places,
 )
-from graph_store._model import Change, Edge, Node, node_id
+from graph_store._model import Change, Edge, Node, blob_name, node_id
+from graph_store._permissions import PRIVATE_FILE, PRIVATE_FOLDER, private_opener, write_private
 from graph_store._query import Measure, Visits
 from graph_store._rdf import sparql, to_rdf
 from graph_store._recover import Recovered, recover_store
@@ -35,6 +37,9 @@ __all__ = [
     "CERTAIN",
     "EXPORT_FORMATS",
     "FORGOTTEN",
+    "PRIVATE_FILE",
+    "PRIVATE_FOLDER",
+    "Audience",
     "Change",
     "Edge",
     "Erased",
@@ -63,12 +68,14 @@ __all__ = [
     "Visit",
     "Visits",
     "back_up",
+    "blob_name",
     "check_store",
     "copy_store",
     "export",
     "keep_blobs",
     "node_fields",
     "node_id",
+    "private_opener",
     "read_holes",
     "read_memory",
     "read_places",
@@ -76,4 +83,5 @@ __all__ = [
     "sparql",
     "to_networkx",
     "to_rdf",
+    "write_private",
 ]

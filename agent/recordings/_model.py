@@ -84,3 +84,5 @@ class Recording:
     simulated: bool = False
     topics: Mapping[str, str] | None = None
     """Of a bag, where its "path", "pictures" and "depth" are read from."""
+    clock_changes: tuple[tuple[float, int], ...] = ()
+    """Changes to or from summer time: seconds into the recording, and the offset from then on."""

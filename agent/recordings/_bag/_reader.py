@@ -15,9 +15,9 @@ from agent.recordings._bag._files import BAG_SUFFIXES, Bag, DamageFound
 from agent.recordings._bag._pictures import Depths, Pictures
 from agent.recordings._bag._survey import Survey
 from agent.recordings._bag._topics import Topics
+from agent.recordings._clock import local_clock
 from agent.recordings._model import Moment, Problem, Recording, RecordingError
 from agent.recordings._source import Source, content_hash, fingerprint
-from agent.recordings._times import offset_at
 
 _SAME_MOMENT = 1e-3
 _LONGEST_LEAD_IN = 600.0
@@ -63,12 +63,14 @@ def bag_source(
     # Without metadata.yaml, so that a folder and the one file in it are the same recording.
     files = [p for p in sorted(path.glob("*")) if BAG_SUFFIXES & {*p.suffixes}] or [path]
     chosen = {"path": survey.source, "pictures": topic, "depth": depths and depths.topic}
+    offset, changes = local_clock(start, end)
     recording = Recording(
         name=bag.name,
         fingerprint=fingerprint(map(content_hash, files)),
         read=partial(_read, survey, pictures, problems),
         length=length,
-        utc_offset=offset_at(start),
+        utc_offset=offset,
+        clock_changes=changes,
         camera=topics.camera(topic) if topic else None,
         topics={role: name for role, name in chosen.items() if name},
     )

@@ -89,3 +89,9 @@ def test_a_bag_without_any_time_is_refused(tmp_path, load):
         bag.odometry(0, x)
     with pytest.raises(RecordingError, match="all of its messages are at time zero"):
         load(bag.write())
+
+
+def test_a_bag_follows_the_change_to_summer_time(tmp_path, load, set_zone):
+    set_zone("CET-1CEST,M3.5.0,M10.5.0/3")
+    recording = load(Bag(tmp_path, start=1_711_846_798).drive(5).write()).recording
+    assert (recording.utc_offset, recording.clock_changes) == (3600, ((2, 7200),))

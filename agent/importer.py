@@ -1,6 +1,7 @@
 """Adding a recording to the graph. Ids come from the recording, so doing it again adds nothing."""
 
 import asyncio
+import math
 from collections.abc import Callable, Iterator
 from dataclasses import asdict, dataclass, replace
 
@@ -9,7 +10,7 @@ from agent.manager import Manager
 from agent.observations import reading_change
 from agent.odometry import Fault, OdometryFilter, Reading
 from agent.recordings import Problem, Recording, RecordingError
-from graph_store import Change, Node, NodeType, node_id
+from graph_store import Change, GraphView, Hole, Node, NodeType, node_id, read_holes
 from modules.protocols.places import place_name
 from modules.services.threads import in_thread
 
@@ -46,7 +47,7 @@ async def import_recording(
     first_seq, items = manager.view().seq, _readings(recording)
     tour: Node | None = None
     shift = ended_at = 0.0
-    done = 0
+    done, stored_until, holes = 0, -math.inf, list[Hole]()
     while chunk := await in_thread(lambda: _next_chunk(items)):
         change = Change()
         for item in chunk:
@@ -57,9 +58,15 @@ async def import_recording(
                 tour = await _start_tour(manager, recording, item.moment.time)
                 # A time without a zone is another instant on a host in another zone.
                 shift = tour.observed_at - item.moment.time
+                if recording.topics:
+                    # Another reading of a bag picks other messages, which would double the tour.
+                    stored_until = _stored_until(manager.view(), tour)
+                    holes = read_holes(manager.view(), tour.id)
             moment, since = replace(item.moment, time=item.moment.time + shift), item.missing_since
             since = None if since is None else since + shift
-            change.extend(reading_change(tour, replace(item, moment=moment, missing_since=since)))
+            if moment.time > stored_until or any(moment.time in hole for hole in holes):
+                reading = replace(item, moment=moment, missing_since=since)
+                change.extend(reading_change(tour, reading))
             if moment.place:
                 name = place_name(tour.id, moment.place, moment.time)
                 before = manager.view().history(name.id)
@@ -76,6 +83,14 @@ async def import_recording(
         await manager.add(Change(revisions=[ended]), author=AUTHOR)
     await wait_for_modules(manager, report)
     return Imported(tour.id, manager.view().seq > first_seq)
+
+
+def _stored_until(graph: GraphView, tour: Node) -> float:
+    if tour.attributes.get("ended_at") is not None:
+        return math.inf
+    types = NodeType.POSITION, NodeType.IMAGE
+    latest = (graph.nodes(type, tour=tour.id, newest_first=True, limit=1) for type in types)
+    return max((nodes[0].observed_at for nodes in latest if nodes), default=-math.inf)
 
 
 def _readings(recording: Recording) -> Iterator[Reading | Problem]:
@@ -119,6 +134,7 @@ async def _start_tour(manager: Manager, recording: Recording, time: float) -> No
             "clock_changes": [list(change) for change in recording.clock_changes],
             "camera": recording.camera and asdict(recording.camera),
             "simulated": recording.simulated,
+            **({"topics": dict(recording.topics)} if recording.topics else {}),
         },
     )
     await manager.add(Change([replace(tour, tour=tour.id)]), author=AUTHOR)

@@ -2,6 +2,7 @@
 
 import math
 from collections import deque
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 from statistics import median
@@ -11,7 +12,7 @@ from agent.recordings import Moment, Pose
 from modules.protocols.robot import Planar
 from modules.services.wayfinding.ground_poses import is_at_zero, is_jump
 
-_NEIGHBOURS = 5
+NEIGHBOURS = 5
 """Poses on either side of a step that tell how the tour usually moves."""
 _MOST_HELD = 50
 _STANDING, _IMPOSSIBLE = 0.05, 50.0
@@ -54,7 +55,7 @@ class OdometryFilter:
 
     def __init__(self, frame: str | None = None) -> None:
         self._frame = frame
-        self._trusted: deque[_Fix] = deque(maxlen=_NEIGHBOURS + 1)
+        self._trusted: deque[_Fix] = deque(maxlen=NEIGHBOURS + 1)
         self._held: list[Moment] = []
         self._read_at = 0.0
         """The time of the last pose that was given back, or left out."""
@@ -66,6 +67,13 @@ class OdometryFilter:
     def flush(self) -> list[Reading]:
         return self._release(is_last=True)
 
+    def judge_at_once(self, earlier: Sequence[Moment], moment: Moment) -> Reading:
+        """For a source that cannot wait for later poses. What may be a restart is taken for one."""
+        for known in earlier:
+            self._accept(known, None)
+        (reading,) = [*self.feed(moment), *self.flush()]
+        return self._accept(moment, "restart") if reading.fault == "outlier" else reading
+
     def _release(self, *, is_last: bool) -> list[Reading]:
         readings = []
         while self._held:
@@ -75,7 +83,7 @@ class OdometryFilter:
             if moment.pose:
                 is_first = not self._trusted and self._frame is None
                 if is_first or (self._trusted and self._trusted[-1].jumps_to(fixes[0])):
-                    if not (is_last or len(fixes) > _NEIGHBOURS or len(self._held) > _MOST_HELD):
+                    if not (is_last or len(fixes) > NEIGHBOURS or len(self._held) > _MOST_HELD):
                         break
                     fault = self._judge_start(fixes) if is_first else self._judge_jump(fixes)
                 if fault is None and self._trusted and self._has_dropped_out(fixes[0]):

@@ -10,7 +10,8 @@ from typing import Annotated
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from agent.observations import observation_change
+from agent.observations import reading_change
+from agent.odometry import NEIGHBOURS, OdometryFilter, Reading
 from agent.recordings import Camera, Moment, Pose
 from agent.recordings._pictures import PictureError, checked_depth, checked_picture
 from graph_store import Change, GraphView, Node, NodeType, TourgraphError, node_id
@@ -57,7 +58,7 @@ class Observation(_Request):
     )
 
 
-def observed(tour: Node, sent: Observation) -> Change:
+def observed(graph: GraphView, tour: Node, sent: Observation) -> Change:
     _check_is_sent(tour)
     when = time.time() if sent.time is None else sent.time
     if tour.attributes.get("ended_at") is not None:
@@ -73,10 +74,24 @@ def observed(tour: Node, sent: Observation) -> Change:
     image = _decoded("image", sent.image, checked_picture)
     depth = _decoded("depth", sent.depth, checked_depth)
     moment = Moment(when, sent.pose, None, image, depth, tuple(sent.seen.items()))
-    change = observation_change(tour, moment)
+    change = reading_change(tour, _reading(graph, tour, moment))
     if sent.place:
         change.revisions.append(place_name(tour.id, sent.place, when))
     return change
+
+
+def _reading(graph: GraphView, tour: Node, moment: Moment) -> Reading:
+    latest = graph.nodes(
+        NodeType.POSITION, tour=tour.id, before=moment.time, newest_first=True, limit=NEIGHBOURS + 1
+    )
+    frame = latest[0].attributes.get("frame") if latest else None
+    poses = [(node.observed_at, node.attributes) for node in reversed(latest)]
+    earlier = [
+        Moment(when, Pose(pose["x"], pose["y"], pose.get("yaw")))
+        for when, pose in poses
+        if pose.get("frame") == frame
+    ]
+    return OdometryFilter(frame).judge_at_once(earlier, moment)
 
 
 def ending(graph: GraphView, tour: Node) -> Change:

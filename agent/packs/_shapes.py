@@ -31,6 +31,7 @@ class _Tour(Strict):
     utc_offset: _Offset | None = None
     clock_changes: list[Annotated[tuple[_Size, _Offset], Field(strict=False)]] = Field(default=[])
     camera: _Camera | None = None
+    topics: dict[str, str] | None = None
 
 
 class _Position(Strict):
@@ -40,6 +41,8 @@ class _Position(Strict):
     z: _Size = 0
     pitch: _Size = 0
     roll: _Size = 0
+    ahead: _Size = 0
+    left: _Size = 0
     base_yaw: _Size | None = None
     frame: _Frame = None
 

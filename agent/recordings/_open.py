@@ -4,7 +4,7 @@ import math
 from contextlib import suppress
 from pathlib import Path
 
-from agent.recordings._bag import BAG_SUFFIXES, open_bag
+from agent.recordings._bag import is_bag_file, is_bag_folder, open_bag
 from agent.recordings._model import Recording, RecordingError
 from agent.recordings._photos import find_photos, open_photos
 from agent.recordings._places import find_side_file, is_side_file, with_places
@@ -51,7 +51,7 @@ def open_recording(
         suffix = path.suffix.lower()
         if photos:
             source = open_photos(path, photos, interval)
-        elif path.is_dir() or suffix in BAG_SUFFIXES:
+        elif path.is_dir() or is_bag_file(path):
             source = open_bag(path, interval, odometry_topic, image_topic)
         elif suffix in VIDEO_SUFFIXES:
             source = open_video(path, interval)
@@ -72,8 +72,8 @@ def _look_inside(folder: Path, places: Path | None) -> tuple[Path, list[Path]]:
     files = [p for p in entries if p.is_file() and not (places and p.samefile(places))]
     if named := [p for p in files if p.name.lower() in TOUR_FILES]:
         return named[0], []
-    bags = [p for p in files if BAG_SUFFIXES & {*p.suffixes}]
-    if bags and (folder / "metadata.yaml").is_file():
+    bags = [p for p in files if is_bag_file(p)]
+    if is_bag_folder(folder):
         return folder, []
 
     tables = [p for p in files if p.suffix.lower() in _TABLE_SUFFIXES and not is_side_file(p)]

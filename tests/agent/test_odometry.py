@@ -5,7 +5,8 @@ import pytest
 
 from agent import Manager, import_recording
 from agent.recordings import Moment, Pose, Problem, Recording
-from graph_store import Visits, read_memory
+from agent.sent_tours import AUTHOR, NewTour, Observation, observed
+from graph_store import Change, Visits, read_memory
 from modules.path import Path
 from modules.places import Places
 
@@ -78,3 +79,14 @@ async def test_what_was_seen_at_a_wild_pose_is_kept(store):
     moments[50] = Moment(12.5, Pose(1e4, math.pi), "kitchen", seen=(("kettle", 0.9),))
     _, _, tour = await imported(store, moments)
     assert (tour.visits[-1].place.name, tour.labels) == ("kitchen", ("kettle",))
+
+
+async def test_a_sent_tour_follows_the_same_rule(store):
+    async with Manager(store, [Places()]) as manager:
+        await manager.add(Change([new := NewTour(time=0).node()]), author=AUTHOR)
+        for moment in along([*WALK[:20], 1e4, *WALK[21:40], *WALK[:11]]):
+            sent, graph = Observation(time=moment.time, pose=moment.pose), manager.view()
+            await manager.add(observed(graph, graph.node(new.id), sent), author=AUTHOR)
+        await manager.settle()
+    (tour,) = read_memory(store.view()).tours
+    assert Visits.of(tour).total("distance") == pytest.approx(4.7)

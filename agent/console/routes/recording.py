@@ -40,7 +40,7 @@ def routes(daemon: Daemon) -> APIRouter:
         """Add one moment, which is on disk when `seq` comes back. A repeat adds nothing."""
         observation = await read(Observation, request)
         tour = existing(manager.view(), id, NodeType.TOUR)
-        change = await in_thread(lambda: observed(tour, observation))
+        change = await in_thread(lambda: observed(manager.view(), tour, observation))
         return as_json({"seq": await manager.add(change, author=AUTHOR)})
 
     @router.post("/tours/{id}/end")

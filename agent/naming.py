@@ -13,12 +13,9 @@ _SAME_MOMENT = 0.1
 
 def name_change(graph: GraphView, name: str, at: str, tour_number: int | None = None) -> Change:
     """`at` is seconds into the tour or a time of day. A name given for that time is replaced."""
-    tours = read_memory(graph).tours
     if not place_key(name):
         raise TourgraphError("the name is empty")
-    if not tours or (tour_number is not None and not 1 <= tour_number <= len(tours)):
-        raise TourgraphError(f"there is no such tour: the store holds {len(tours)}")
-    tour = tours[(tour_number or 0) - 1]
+    tour = read_memory(graph).tour(tour_number)
     time, length = tour.start + _seconds_into(tour, at), tour.visits[-1].end - tour.start
     if not tour.start <= time <= tour.start + length + _SAME_MOMENT:
         raise TourgraphError(f"{at} is outside the tour, which lasts {length:.0f} seconds")

@@ -22,6 +22,7 @@ from graph_store._memory import (
     read_places,
 )
 from graph_store._model import Change, Edge, Node, node_id
+from graph_store._numbers import tour_number
 from graph_store._query import Measure, Visits
 from graph_store._rdf import sparql, to_rdf
 from graph_store._recover import Recovered, recover_store
@@ -76,4 +77,5 @@ __all__ = [
     "sparql",
     "to_networkx",
     "to_rdf",
+    "tour_number",
 ]

@@ -15,6 +15,7 @@ from graph_store._blobs import Blobs
 from graph_store._database import sync_folder
 from graph_store._errors import InvalidChangeError, StoreError
 from graph_store._model import Change, Node, node_id
+from graph_store._numbers import last_number, unwritten_numbers
 from graph_store._rows import VALUE_COLUMNS, node_values
 from graph_store._view import GraphView
 from graph_store._vocabulary import NodeType
@@ -54,7 +55,12 @@ def reach(graph: GraphView, erasure: Erasure) -> Erased:
 
 
 def erase(
-    connection: sqlite3.Connection, blobs: Blobs, folder: Path, erasure: Erasure, erased: Erased
+    connection: sqlite3.Connection,
+    blobs: Blobs,
+    folder: Path,
+    graph: GraphView,
+    erasure: Erasure,
+    erased: Erased,
 ) -> None:
     (folder / _MARKER).touch()
     sync_folder(folder)
@@ -64,6 +70,10 @@ def erase(
         observed_at=time.time(),
         attributes={"nodes": sum(erased.counts.values())},
     )
+    added = list(erasure.added)
+    if NodeType.TOUR in erased.counts:
+        record = replace(record, attributes={**record.attributes, "last_tour": last_number(graph)})
+        added += [n for n in unwritten_numbers(graph) if erased.ids.isdisjoint(n.derived_from)]
     ids = (json.dumps(list(erased.ids)),)
     connection.execute("PRAGMA secure_delete = ON")
     connection.execute("BEGIN IMMEDIATE")
@@ -75,7 +85,7 @@ def erase(
         connection.execute(f"DELETE FROM derivations WHERE node {_AMONG}", (kept,))
         for node in erasure.kept:
             _overwrite(connection, node, erased.ids)
-        change = Change([*erasure.added, record])
+        change = Change([*added, record])
         _writer.apply(connection, blobs, _writer.Submission(change, _AUTHOR))
         connection.execute("COMMIT")
     except BaseException:

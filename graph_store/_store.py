@@ -13,6 +13,7 @@ from graph_store._durability import Durability, Mark, refuse_damaged_log, sync_f
 from graph_store._erase import Erased, Erasure
 from graph_store._errors import InvalidChangeError, StoreBusyError, StoreError
 from graph_store._model import Change
+from graph_store._numbers import has_visits, unwritten_numbers
 from graph_store._recent import Recent
 from graph_store._view import GraphView
 from graph_store._writer import Receipt, Submission
@@ -40,7 +41,18 @@ class Store:
                 self._open_for_writing(stack, create)
             self._reader = _database.connect(self.folder, writing=False)
             stack.callback(self._reader.close)
+            if write:
+                self._keep_numbers()
             self._resources = stack.pop_all()
+
+    def _keep_numbers(self) -> None:
+        """A tour whose import was cut short gets its visits now, which must renumber no other."""
+        # A store that is damaged or full must still open.
+        with suppress(StoreError):
+            graph = self.view()
+            numbers = unwritten_numbers(graph)
+            if len(numbers) > 1 and not has_visits(graph, numbers[-1].attributes["tour"]):
+                self.add(Change(numbers), author="store")
 
     def _open_for_writing(self, stack: ExitStack, create: bool) -> None:
         from filelock import FileLock, Timeout
@@ -133,7 +145,8 @@ class Store:
             writer, erased = self._writing(), self.would_erase(erasure)
             if erased.counts or erasure.kept or erasure.added:
                 self._recent.clear()
-                _erase.erase(writer, self._blobs, self.folder, erasure, erased)
+                graph = self.view(synced=False)
+                _erase.erase(writer, self._blobs, self.folder, graph, erasure, erased)
                 self._committed(_writer.last_seq(writer))
             self.sync()  # Pictures may go only when their nodes cannot come back.
             _erase.sweep(writer, self._blobs, self.folder)

@@ -6,6 +6,7 @@ from dataclasses import replace
 from functools import cached_property, partial
 
 from graph_store._model import Node
+from graph_store._numbers import began, has_visits, tour_number
 from graph_store._tour_nodes import TourNodes
 from graph_store._tours import Move, Place, Sighting, Tour, Turn, Visit
 from graph_store._vocabulary import NodeType
@@ -49,18 +50,19 @@ class StoredTour(Tour):
 
     def read_all(self) -> None:
         """After this, the store may be closed."""
-        _ = self.gaps, self.seen, self.movements
+        _ = self.gaps, self.seen, self.movements, self.number
 
     @cached_property
     def has_visits(self) -> bool:
-        return bool(self.nodes.graph.nodes(NodeType.VISIT, tour=self.id, limit=1))
+        return has_visits(self.nodes.graph, self.id)
 
     @cached_property
     def began(self) -> float:
-        """Without a clock, when it was stored."""
-        if self.utc_offset is None:
-            return self.nodes.graph.history(self.id)[0].stamp.inserted_at
-        return self.start
+        return began(self.nodes.graph, self.node)
+
+    @cached_property
+    def number(self) -> int:  # type: ignore[override]
+        return tour_number(self.nodes.graph, self.id)
 
     @cached_property
     def visits(self) -> list[Visit]:  # type: ignore[override]

@@ -4,6 +4,7 @@ from bisect import bisect_right
 from collections.abc import Collection
 from dataclasses import dataclass, field
 
+from graph_store._errors import TourgraphError
 from graph_store._model import Node
 
 CERTAIN = 0.5
@@ -88,6 +89,8 @@ class Tour:
     visits: list[Visit] = field(default_factory=list)
     unplaced: list[Sighting] = field(default_factory=list)
     gaps: list[Node] = field(default_factory=list)
+    number: int = 1
+    """It stays the same whatever is added or forgotten, so it need not follow the order of time."""
 
     @property
     def id(self) -> str:
@@ -128,3 +131,13 @@ class Memory:
     """Oldest first. A tour without a clock counts from when it was stored."""
     places: dict[str, Place]
     facts: list[Node]
+
+    def tour(self, number: int | None = None) -> Tour:
+        """The one with this number, or else the latest."""
+        if not self.tours:
+            raise TourgraphError("there is no such tour: the store holds none")
+        for tour in reversed(self.tours):
+            if number in (None, tour.number):
+                return tour
+        numbers = ", ".join(map(str, sorted(tour.number for tour in self.tours)))
+        raise TourgraphError(f"there is no tour {number}; the store's tours are numbered {numbers}")

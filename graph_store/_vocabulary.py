@@ -5,6 +5,7 @@ from enum import StrEnum
 
 class NodeType(StrEnum):
     TOUR = "tour"
+    TOUR_NUMBER = "tour_number"
     POSITION = "position"
     IMAGE = "image"
     REGIONS = "regions"

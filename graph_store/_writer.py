@@ -9,11 +9,15 @@ from dataclasses import dataclass
 from graph_store._blobs import Blobs
 from graph_store._errors import InvalidChangeError
 from graph_store._model import Change, Edge, Node
+from graph_store._numbers import unwritten_numbers
 from graph_store._recent import Recent
 from graph_store._rows import VALUE_COLUMNS, check_probability, node_values
 from graph_store._tables import Row, Tables
+from graph_store._view import GraphView
+from graph_store._vocabulary import NodeType
 
 _MALFORMED = (AttributeError, OverflowError, TypeError, UnicodeError, sqlite3.ProgrammingError)
+_TOUR = NodeType.TOUR.value
 _LAST = "coalesce((SELECT seq FROM sqlite_sequence WHERE name = '{}'), 0)"
 _LAST_SEQ = f"SELECT {_LAST.format('changes')}"
 _LAST_SEQ_AND_SERIAL = (
@@ -178,6 +182,8 @@ class _Application:
             revision += 1
         elif retracted:
             return False
+        elif node.type == _TOUR:
+            self._write_numbers()
         if node.blobs:
             self._store_blobs(node)
         submission = self._submission
@@ -195,6 +201,14 @@ class _Application:
         self._types.add(node.type)
         self._wrote = True
         return True
+
+    def _write_numbers(self) -> None:
+        """Of the tours before this change, since the one that it adds may be older."""
+        before = GraphView(
+            lambda *query: self._execute(*query).fetchall(), self._blobs, Recent(), self.last_seq
+        )
+        for node in unwritten_numbers(before):
+            self._put_node(node, revise=False)
 
     def _store_blobs(self, node: Node) -> None:
         for name in node.blobs.values():

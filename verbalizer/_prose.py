@@ -40,7 +40,7 @@ def verbalize(
             for node in graph.nodes(type, tour=tour.id):
                 passages.append((node.observed_at, " ".join(traverse(node, graph, parameters))))
         if len(memory.tours) > 1:
-            lines.append(tour_heading(memory, tour))
+            lines.append(tour_heading(tour))
         lines += [text for _, text in sorted(passages, key=lambda passage: passage[0]) if text]
         lines += _told(tour.unplaced, "somewhere on the tour")
         if parameters.total_turns and len(chosen) == len(tour.visits):
@@ -56,9 +56,9 @@ def verbalize(
     return prose
 
 
-def tour_heading(memory: Memory, tour: Tour) -> str:
+def tour_heading(tour: Tour) -> str:
     day = figures.day(tour)
-    return f"Tour {memory.tours.index(tour) + 1}{f', on {day}' if day else ''}:"
+    return f"Tour {tour.number}{f', on {day}' if day else ''}:"
 
 
 def visit_place(visit: Visit) -> str:

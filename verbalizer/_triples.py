@@ -24,7 +24,7 @@ def triples(
         if not chosen:
             continue
         if len(memory.tours) > 1:
-            lines.append(tour_heading(memory, tour))
+            lines.append(tour_heading(tour))
         for visit in chosen:
             lines += _visit(tour, visit, parameters)
         lines += [_sighting(sighting, "tour") for sighting in tour.unplaced]

@@ -7,7 +7,7 @@ from typer import Argument, Option
 
 from agent.cli import _options as options
 from agent.cli._terminal import show
-from graph_store import NodeType, Store, TourgraphError, back_up, read_memory, recover_store
+from graph_store import NodeType, Store, back_up, read_memory, recover_store
 from verbalizer.english import counted
 
 _Destination = Annotated[Path, Argument(metavar="DEST", help="A new or empty folder.")]
@@ -42,10 +42,7 @@ def pack(
 
     with Store(store) as opened:
         graph = opened.view()
-        tours = read_memory(graph).tours
-        if not tours or (tour is not None and not 1 <= tour <= len(tours)):
-            raise TourgraphError(f"there is no such tour: the store holds {len(tours)}")
-        written = write_pack(graph, tours[(tour or 0) - 1].id, file)
+        written = write_pack(graph, read_memory(graph).tour(tour).id, file)
     nodes = written.nodes.values()
     pictures = counted(sum("picture" in node.blobs for node in nodes), "picture")
     show(

@@ -11,10 +11,10 @@ from typer import Exit, Option, confirm
 from agent.cli import _options as options
 from agent.cli._terminal import complain, show
 from agent.client import DaemonClient
-from agent.forgetting import Forgetting, forget, pinned
+from agent.forgetting import Forgetting, Forgotten, forget
 from agent.runtime import Runtime
 from agent.settings import Settings
-from graph_store import Store, TourgraphError
+from graph_store import TourgraphError
 
 _TIME = "Such as 2024-05-14T08:41, in local time unless it has a zone, or epoch seconds."
 
@@ -36,34 +36,32 @@ def forget_command(
         )
     except ValidationError as error:
         raise TourgraphError(error.errors()[0]["msg"].removeprefix("Value error, ")) from None
-    with Store(store) as opened:
-        request = pinned(opened.view(), request)
     # Reading the site file again would bring back what it says about a forgotten place.
     chosen = options.settings_from(settings).model_copy(update={"site": None})
-    if not yes:
-        counts = _run(store, request.model_copy(update={"dry_run": True}), chosen)
-        if not counts:
-            show("There is nothing to erase.")
-            return
-        show(f"This would erase:\n{_table(counts)}")
+    if preview := _run(store, request.model_copy(update={"dry_run": True}), chosen):
+        show(f"This {'will' if yes else 'would'} erase:\n{_listed(preview)}")
+    if preview and not yes:
         if not sys.stdin.isatty():
             raise TourgraphError("nothing was erased; without a terminal, add --yes")
         if not confirm("It cannot be undone. Erase it?"):
             complain("Nothing was erased.")
             raise Exit(1)
-    counts = _run(store, request, chosen)
-    show(f"Erased:\n{_table(counts)}" if counts else "There is nothing to erase.")
+    if (preview or yes) and (forgotten := _run(store, request, chosen)):
+        show(f"Erased:\n{_listed(forgotten)}")
+    else:
+        show("There is nothing to erase.")
 
 
-def _run(store: Path, request: Forgetting, settings: Settings) -> dict[str, int]:
-    async def run_here() -> dict[str, int]:
+def _run(store: Path, request: Forgetting, settings: Settings) -> Forgotten:
+    async def run_here() -> Forgotten:
         async with Runtime(store, settings, sees=False, talks=False, create=False) as runtime:
             return await forget(runtime.manager, request)
 
     if daemon := DaemonClient.of(store):
-        return dict(daemon.post("/api/forget", request)["erased"])
+        return Forgotten(**daemon.post("/api/forget", request))
     return asyncio.run(run_here())
 
 
-def _table(counts: dict[str, int]) -> str:
-    return "\n".join(f"{count:9}  {type}" for type, count in counts.items())
+def _listed(forgotten: Forgotten) -> str:
+    counts = [f"{count:9}  {type}" for type, count in forgotten.erased.items()]
+    return "\n".join([*(f"  {name}" for name in forgotten.names), *counts])

@@ -56,9 +56,10 @@ def list_maps(store: options.StoreFolder) -> None:
     with Store(store) as opened:
         graph = opened.view()
         memory = read_memory(graph)
-        for number, tour in enumerate(memory.tours, 1):
+        for tour in memory.tours:
             if layout := read_layout(graph, memory, tour.id):
-                show(f"--tour {number} ({tour.node.content}): {_summary(layout.behaviour_map)}")
+                summary = _summary(layout.behaviour_map)
+                show(f"--tour {tour.number} ({tour.node.content}): {summary}")
         for node in imported_maps(graph):
             show(f"--name {node.content}: {_summary(_content(node))}")
 
@@ -84,12 +85,10 @@ def _of_tour(graph: GraphView, number: int | None) -> BehaviourMap:
         if not (files := imported_maps(graph)):
             raise TourgraphError("the store holds no map; import a tour or a map file")
         return _content(files[0])
-    number = len(memory.tours) if number is None else number
-    if not 1 <= number <= len(memory.tours):
-        raise TourgraphError(f"there is no tour {number}; the store has {len(memory.tours)}")
-    if (layout := read_layout(graph, memory, memory.tours[number - 1].id)) is None:
+    tour = memory.tour(number)
+    if (layout := read_layout(graph, memory, tour.id)) is None:
         raise TourgraphError(
-            f"tour {number} has no map; it needs a named place, and in an older store"
+            f"tour {tour.number} has no map; it needs a named place, and in an older store"
             " one more `import` or `serve`"
         )
     return as_file(layout)

@@ -86,8 +86,8 @@ def list_tours(store: options.StoreFolder) -> None:
     """List the tours, and the visits of each."""
     with Store(store) as opened:
         tours = read_memory(opened.view(), objects=True).tours
-    for number, tour in enumerate(tours, 1):
-        show(f"{number}. {_summary(tour)}")
+    for tour in tours:
+        show(f"{tour.number}. {_summary(tour)}")
         for visit in tour.visits:
             name = visit.place.name if visit.place else "(unnamed)"
             metres = "" if visit.metres is None else f"{visit.metres:.1f} m"

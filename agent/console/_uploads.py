@@ -8,7 +8,9 @@ from collections.abc import AsyncIterator
 from pathlib import Path, PurePosixPath
 
 from fastapi import HTTPException
+from filelock import FileLock
 
+from agent.forgetting import UPLOADS, upload_lock
 from graph_store import StoreError, TourgraphError
 from modules.services.threads import in_thread
 
@@ -19,15 +21,21 @@ _LONGEST_NAME = 200
 class Uploads:
     def __init__(self, store: Path, largest: int) -> None:
         """`largest` bounds the bytes of one upload, and again what its archive unpacks to."""
-        self._folder, self._largest = store / "uploads", largest
+        self._folder, self._largest = store / UPLOADS, largest
         self._used: dict[str, tuple[int, int]] = {}
+        self._locks: dict[str, FileLock] = {}
+        """Forgetting takes any upload whose lock is not held."""
         shutil.rmtree(self._folder, ignore_errors=True)
 
     def begin(self) -> str:
         if len(self._used) >= _MOST_OPEN:
             self.discard(next(iter(self._used)))  # Its page was most likely closed.
         id = uuid.uuid4().hex
-        self._used[id] = 0, 0
+        try:
+            (self._folder / id).mkdir(parents=True)
+        except OSError as error:
+            raise StoreError(f"cannot begin an upload: {error.strerror}") from error
+        self._used[id], self._locks[id] = (0, 0), upload_lock(self._folder / id)
         return id
 
     async def receive(self, id: str, name: str, chunks: AsyncIterator[bytes], size: int) -> None:
@@ -37,7 +45,7 @@ class Uploads:
             self._count(id, files=1)
             self._check(self._used[id][0] + size, 0)
             target.parent.mkdir(parents=True, exist_ok=True)
-            with target.open("wb") as file:
+            with self._locks[id], target.open("wb") as file:
                 async for chunk in chunks:
                     self._count(id, size=len(chunk))
                     file.write(chunk)
@@ -51,6 +59,7 @@ class Uploads:
         """The folder to import. Nothing more can be added after this."""
         folder = self._files(id)
         del self._used[id]
+        self._locks[id].acquire()
         entries = _entries(folder)
         if not entries:
             raise TourgraphError("no file was uploaded")
@@ -62,11 +71,13 @@ class Uploads:
 
     def discard(self, id: str) -> None:
         self._used.pop(id, None)
+        if lock := self._locks.pop(id, None):
+            lock.release(force=True)
         if id.isalnum():
             shutil.rmtree(self._folder / id, ignore_errors=True)
 
     def _files(self, id: str) -> Path:
-        if id not in self._used:
+        if id not in self._used or not (self._folder / id).is_dir():
             raise HTTPException(404, "there is no such upload; begin another")
         return self._folder / id / "photos"
 

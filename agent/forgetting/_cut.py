@@ -1,6 +1,7 @@
 """Cutting stretches of time out of one tour."""
 
 import math
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
@@ -33,22 +34,22 @@ def cut_tour(
 ) -> Cut:
     """With `spares_others`, the places that remain lose nothing."""
     cut, earlier = Cut(), read_holes(graph, tour.id)
-    holes = _joined([*earlier, *stretches])
+    holes, stretches = _joined([*earlier, *stretches]), _joined(stretches)
     for visit in graph.nodes(NodeType.VISIT, tour=tour.id):
         start, end = visit.observed_at, visit.attributes["ended_at"]
         if visit.attributes["open"]:
             end = math.inf if is_live else end + INSTANT
-        later = next((hole.end for hole in holes if start in hole), None)
-        if later is not None and later >= end:
+        within = hole_at(holes, start)
+        if within and within.end >= end:
             cut.gone.add(visit.id)
             continue
-        cut.starts[visit.id] = start if later is None else later
-        if any(start < hole.end and hole.start < end for hole in stretches):
+        cut.starts[visit.id] = within.end if within else start
+        if any(start < hole.end and hole.start < end for hole in _touching(stretches, start, end)):
             cut.shortened.add(visit.id)
-        if any(start <= hole.end and hole.start <= end for hole in holes):
+        if _touching(holes, start, end):
             cut.bordering.add(visit.id)
     for node in graph.revisions(tour=tour.id, since=holes[0].start, before=holes[-1].end):
-        within = next((hole for hole in holes if node.observed_at in hole), None)
+        within = hole_at(holes, node.observed_at)
         if within and not _outlasts(node, within):
             cut.gone.add(node.id)
     cut.gone.add(node_id(NodeType.ALIGNMENT, tour.id))
@@ -58,10 +59,21 @@ def cut_tour(
             NodeType.MOVEMENT, tour=tour.id, before=hole.start, newest_first=True, limit=1
         )
         cut.gone.update(node.id for node in legs)
-        parts = [part.gap for part in earlier if part.start in hole and part.gap]
-        is_new = any(stretch.start in hole for stretch in stretches)
+        parts = [part.gap for part in _touching(earlier, hole.start, hole.end) if part.gap]
+        is_new = bool(_touching(stretches, hole.start, hole.end))
         cut.gaps.append(_gap(graph, tour, hole, parts, spares_others or not is_new))
     return cut
+
+
+def hole_at(holes: list[Hole], time: float) -> Hole | None:
+    """The holes are in order, and do not overlap."""
+    index = bisect_right(holes, time, key=lambda hole: hole.start)
+    return holes[index - 1] if index and time in holes[index - 1] else None
+
+
+def _touching(holes: list[Hole], start: float, end: float) -> list[Hole]:
+    first = bisect_left(holes, start, key=lambda hole: hole.end)
+    return holes[first : bisect_right(holes, end, key=lambda hole: hole.start)]
 
 
 def _outlasts(node: Node, hole: Hole) -> bool:

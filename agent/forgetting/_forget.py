@@ -3,12 +3,13 @@
 import asyncio
 import logging
 import time
-from functools import partial
 
+from agent.forgetting._forgotten import Forgotten, names_of
 from agent.forgetting._plan import Plan
 from agent.forgetting._request import Forgetting
+from agent.forgetting._uploads import erase_uploads
 from agent.manager import Manager
-from graph_store import Erasure, GraphView, NodeType, TourgraphError, read_memory
+from graph_store import Erasure, GraphView, NodeType, TourgraphError, tour_number
 
 log = logging.getLogger(__name__)
 
@@ -16,19 +17,32 @@ _HOUR, _DAY = 3600.0, 86_400.0
 _MENDERS = ("places", "path", "drift", "objects", "mapping")
 
 
-async def forget(manager: Manager, request: Forgetting) -> dict[str, int]:
-    """Erase it, and return how many nodes of each type went."""
+async def forget(manager: Manager, request: Forgetting, *, idle: float = 0) -> Forgotten:
+    """Erase it, and say what went. An upload is abandoned when it has been `idle` for so long."""
+    forgotten = Forgotten()
+
+    def choose(graph: GraphView) -> Erasure:
+        nonlocal forgotten
+        erasure = _plan(graph, request, manager.first_seq).erasure()
+        erased = manager.store.would_erase(erasure)
+        forgotten = Forgotten(erased.counts, names_of(graph, erasure, erased))
+        return erasure
+
     await manager.settle("places")
-    choose = partial(_choose, request, manager.first_seq)
     if request.dry_run:
-        erasure = await asyncio.to_thread(choose, manager.view())
-        return (await asyncio.to_thread(manager.store.would_erase, erasure)).counts
-    counts = await manager.erase(choose)
-    if counts:
+        await asyncio.to_thread(choose, manager.view())
+    else:
+        await manager.erase(choose)
+    if request.conversation is None:
+        # On the event loop, so that no file of an upload begins to arrive meanwhile.
+        forgotten.names.extend(
+            erase_uploads(manager.store.folder, idle=idle, dry_run=request.dry_run)
+        )
+    if forgotten.erased and not request.dry_run:
         # One at a time, because on a live tour they are seldom all idle at once.
         for name in _MENDERS:
             await manager.settle(name)
-    return counts
+    return forgotten
 
 
 async def keep_retention(manager: Manager, days: float) -> None:
@@ -37,33 +51,30 @@ async def keep_retention(manager: Manager, days: float) -> None:
         raise TourgraphError("the retention period must be more than 0 days")
     while True:
         try:
-            if counts := await forget(manager, Forgetting(until=max(time.time() - days * _DAY, 0))):
+            old = Forgetting(until=max(time.time() - days * _DAY, 0))
+            # The log outlasts the erasure, so it gets no names.
+            if counts := (await forget(manager, old, idle=min(_HOUR, days * _DAY))).erased:
                 log.info("erased %d nodes older than %g days", sum(counts.values()), days)
         except Exception as error:  # It must not stop the daemon, or give up for good.
             log.error("cannot erase what is older than %g days: %s", days, error)
         await asyncio.sleep(_HOUR)
 
 
-def pinned(graph: GraphView, request: Forgetting) -> Forgetting:
-    """With a tour's id for its number, which shifts as tours come and go."""
-    if request.tour is None:
-        return request
-    key, tours = str(request.tour), read_memory(graph).tours
-    numbered = {str(number): tour.id for number, tour in enumerate(tours, 1)}
-    tour = graph.node(numbered.get(key, key))
-    if tour is None or tour.type != NodeType.TOUR:
-        raise TourgraphError(f"there is no tour {key}; `tourgraph tours` lists {len(tours)}")
-    return request.model_copy(update={"tour": tour.id})
-
-
-def _choose(request: Forgetting, first_seq: int, graph: GraphView) -> Erasure:
+def _plan(graph: GraphView, request: Forgetting, first_seq: int) -> Plan:
     plan = Plan(graph, first_seq)
     if request.tour is not None:
-        plan.add_tour(str(pinned(graph, request).tour))
+        plan.add_tour(_tour_id(graph, str(request.tour)))
     elif request.place is not None:
         plan.add_place(request.place)
     elif request.conversation is not None:
         plan.add_conversation(request.conversation)
     else:
         plan.add_span(*request.span())
-    return plan.erasure()
+    return plan
+
+
+def _tour_id(graph: GraphView, key: str) -> str:
+    for tour in graph.nodes(NodeType.TOUR):
+        if key in (tour.id, str(tour_number(graph, tour.id))):
+            return tour.id
+    raise TourgraphError(f"there is no tour {key}, or not any more; `tourgraph tours` lists them")

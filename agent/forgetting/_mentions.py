@@ -1,44 +1,136 @@
 """Finding names and ids in what a node says."""
 
 import re
+import unicodedata
 from collections.abc import Iterable, Iterator, Mapping
+from itertools import pairwise
 
-from graph_store import Node
-from modules.protocols.places import place_key
+from graph_store import Node, NodeType
+from modules.services.names.lexicon import is_place_word, lexicon, thing_key
+from modules.services.names.words import NUMBERS, fold
 
-_ID = re.compile(r"\w+:[0-9a-f]{20}")
+CONTEXT = frozenset({"focus", "query", "mentions"})
+"""Attributes in which a turn keeps what earlier turns were about, or what it might have meant."""
 # Their values are the program's own words, which a place or a thing may happen to share.
-_OWN_WORDS = frozenset(
+_OWN_WORDS = CONTEXT | frozenset(
     {"speaker", "mode", "kind", "act", "role", "state", "parameters", "model", "module", "awaits"}
-    | {"addressee", "action", "by", "result", "for", "states", "properties", "condition"}
+    | {"addressee", "action", "by", "result", "for", "states", "properties", "condition", "type"}
+    | {"prompts", "person", "told_by", "named_by", "source", "topic", "measure", "direction"}
+    | {"side", "basis", "planner", "task", "relation"}
+)
+_ID = re.compile(r"\w+:[0-9a-f]{20}")
+_SPACED = r"[^\W_\u0e00-\u0eff\u1000-\u11ff\u1780-\u17ff\u2e80-\U0003ffff]"
+"""A digit, or a letter of a script that puts spaces between words."""
+_PART = re.compile(r"\d+|[^\d\s.,;:!?\"_-]+")
+_LAST_WORD, _NEXT_WORD = re.compile(r"(\w+) \Z"), re.compile(r" ([\w-]+)")
+_NUMBER_WORDS = {str(number): word for word, number in NUMBERS.items()}
+_FUNCTION_WORDS = frozenset(
+    {"a", "an", "the", "this", "that", "i", "me", "my", "we", "us", "our", "you", "it", "its", "he"}
+    | {"she", "they", "who", "what", "where", "when", "how", "here", "there", "all", "no", "not"}
+    | {"is", "are", "was", "were", "be", "am", "has", "have", "had", "do", "does", "did", "can"}
+    | {"will", "and", "or", "but", "if", "so", "then", "than", "as", "in", "into", "inside", "on"}
+    | {"at", "to", "of", "for", "from", "by", "with", "near", "next", "after", "before", "behind"}
+    | {"up", "down", "out", "past", "through", "between", "opposite", "outside"}
 )
 
 
-def texts(value: object) -> Iterator[str]:
-    """Every string in a JSON value."""
+def texts(value: object, skipping: frozenset[str] = _OWN_WORDS) -> Iterator[str]:
+    """Every string in a JSON value, but for those under the keys `skipping`."""
     if isinstance(value, str):
         yield value
     elif isinstance(value, Mapping):
         for key, item in value.items():
-            if key not in _OWN_WORDS:
-                yield from texts(item)
+            if key not in skipping:
+                yield from texts(item, skipping)
     elif isinstance(value, list | tuple):
         for item in value:
-            yield from texts(item)
+            yield from texts(item, skipping)
+
+
+def name_key(name: str) -> str:
+    """The same for "the Lab No. Two" and "lab2"."""
+    return " ".join(_parts(name))
+
+
+def is_ordinary(key: str) -> bool:
+    """Whether this name is also a letter, a number or a word that any sentence may hold."""
+    return key in _FUNCTION_WORDS or key.isdecimal() or (len(key) == 1 and key.isascii())
 
 
 class Names:
     def __init__(self, names: Iterable[str], others: Iterable[str] = ()) -> None:
         """A name does not count as a part of one of the `others`: "lab" in "lab 2"."""
-        self._keys = {key for name in names if (key := place_key(name))}
-        longest_first = sorted({*self._keys, *map(place_key, others)} - {""}, key=len, reverse=True)
-        choices = "|".join(map(re.escape, longest_first))
-        # Not \b, because some scripts put no spaces between words.
-        self._pattern = re.compile(rf"(?<![a-z0-9])({choices})(?:e?s)?(?![a-z0-9])")
+        own = {parts for name in names if (parts := _parts(name))}
+        self.keys = {" ".join(parts) for parts in own}
+        longer = {
+            parts for parts in map(_parts, others) if any(k in " ".join(parts) for k in self.keys)
+        }
+        choices = sorted(own | longer, key=lambda parts: -len(" ".join(parts)))
+        self._key_of_group = [" ".join(parts) for parts in choices]
+        pattern = "|".join(map(_pattern, choices))
+        self._pattern = re.compile(rf"(?<!{_SPACED})(?:{pattern})(?!{_SPACED})", re.IGNORECASE)
+
+    def found_in(self, text: str) -> set[str]:
+        """The keys of the names that this prose holds."""
+        if not self.keys or _ID.fullmatch(text):
+            return set()
+        matches = self._pattern.finditer(_plain(text))
+        found = ((self._key_of_group[(match.lastindex or 1) - 1], match) for match in matches)
+        return {key for key, match in found if key in self.keys and _is_a_name(key, match)}
+
+    def said_by(self, node: Node) -> set[str]:
+        words = "" if node.type == NodeType.INTENT else node.content  # An intent's is its act.
+        return {key for text in texts([words, node.attributes]) for key in self.found_in(text)}
 
     def are_in(self, node: Node) -> bool:
-        return bool(self._keys) and any(
-            not self._keys.isdisjoint(self._pattern.findall(place_key(text)))
-            for text in texts([node.content, node.attributes])
-            if not _ID.fullmatch(text)
-        )
+        return bool(self.keys and self.said_by(node))
+
+
+def _plain(text: str) -> str:
+    """Without accents and apostrophes. Capitals stay, since they tell room A from the article."""
+    if not text.isascii():
+        letters = unicodedata.normalize("NFKC", text)
+        text = "".join(fold(each).upper() if each.isupper() else fold(each) for each in letters)
+    return " ".join(text.replace("'", "").split())
+
+
+def _parts(name: str) -> tuple[str, ...]:
+    parts = [str(NUMBERS.get(part, part)) for part in _PART.findall(_plain(name).lower())]
+    if len(parts) > 2 and parts[-1].isdecimal() and parts[-2] in ("no", "number"):
+        del parts[-2]
+    return tuple(parts[1:] if len(parts) > 1 and parts[0] == "the" else parts)
+
+
+def _pattern(parts: tuple[str, ...]) -> str:
+    pattern = ""
+    for before, part in pairwise(("", *parts)):
+        if before and part.isdecimal():
+            pattern += "[ .,:_-]" if before.isdecimal() else r"(?:[ ._-]| no\.? | number )?"
+        elif before:
+            pattern += r"[ .,;:!?\"_-]" + ("*" if before.isdecimal() else "+")
+        pattern += f"(?:{part}|{_NUMBER_WORDS[part]})" if part in _NUMBER_WORDS else re.escape(part)
+    return f"({pattern})" if is_ordinary(" ".join(parts)) else f"({pattern})(?:e?s)?"
+
+
+def _is_a_name(key: str, match: re.Match[str]) -> bool:
+    """Whether these words stand for the name here, going by the word on either side."""
+    start, end = match.span()
+    said, head, tail = match[0], match.string[max(start - 40, 0) : start], match.string[end:]
+    before = found[1].lower() if (found := _LAST_WORD.search(head)) else ""
+    after = found[1].lower() if (found := _NEXT_WORD.match(tail)) else ""
+    if not is_ordinary(key):
+        return not after or thing_key(f"{said} {after}") not in lexicon().names  # "Office chair"
+    if re.match(r"[-.,:/]\w", tail) or re.search(r"\w[-.,:/]\Z", head):
+        return False  # "A-level", "1.5", "1:30"
+    ends_phrase = not after or after in _FUNCTION_WORDS
+    if key in _FUNCTION_WORDS and key != "a":  # "The key is in IT", but not "the IT help desk".
+        is_marked = said.isupper() and said != "I"
+        is_whole = ends_phrase or not before or after == "room"
+        return is_whole and (is_marked or before == "the" or (before == "room" and not after))
+    if before in ("room", "called"):
+        return ends_phrase or said != "a"
+    is_after_a_place = bool(before) and is_place_word(before)
+    if said.isupper() or len(key) > 2:  # "Go to A", but not "A spare key" or "vitamin A".
+        opens_phrase = not before or before in _FUNCTION_WORDS
+        return (is_after_a_place or opens_phrase) and (ends_phrase or "b" <= key <= "z")
+    return ends_phrase and (is_after_a_place or before in ("in", "into", "inside"))

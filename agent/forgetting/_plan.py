@@ -7,19 +7,18 @@ from collections import defaultdict
 from dataclasses import replace
 from functools import cached_property
 
-from agent.forgetting._cut import INSTANT, SENSED, cut_tour, last_moment
-from agent.forgetting._mentions import Names, texts
+from agent.forgetting._cut import INSTANT, SENSED, cut_tour, hole_at, last_moment
+from agent.forgetting._links import Links
+from agent.forgetting._mentions import texts
 from agent.forgetting._talk import Talk
-from graph_store import Erasure, GraphView, Hole, Node, NodeType, TourgraphError, read_memory
+from graph_store import Erasure, GraphView, Hole, Node, NodeType, TourgraphError, read_places
 from modules.objects import pictures_showing
 from modules.protocols.places import place_key
 from modules.services.site import SITE_FILE
 
 # Too many to read, and they hold no words of a person's.
 _BULK = (*SENSED, NodeType.REGIONS, NodeType.UNSEEN, NodeType.REVIEW, NodeType.ALIGNMENT)
-_WORDLESS = frozenset(
-    {NodeType.VISIT, NodeType.SIGHTING, NodeType.OBJECT, NodeType.MOVEMENT, NodeType.GAP}
-)
+_BOOKKEEPING = (NodeType.ERASURE, NodeType.TOUR_NUMBER)
 _RECORDER = "robot"
 _STILL_ARRIVING = 60.0
 """Seconds. An import or a sender that has been silent for longer may never end its tour."""
@@ -36,13 +35,13 @@ class Plan:
         """Visits whose totals and sightings must be worked out again."""
         self._starts: dict[str, float] = {}
         self._gaps: list[Node] = []
-        self._names = Names(())
+        self._is_of_a_place = self._is_of_a_span = False
         self._visits = {visit.id: visit for visit in graph.nodes(NodeType.VISIT)}
-        self._places = read_memory(graph).places
+        self._places = read_places(graph)
 
     @cached_property
     def _revisions(self) -> list[Node]:
-        return self._graph.revisions(without=(*_BULK, NodeType.ERASURE))
+        return self._graph.revisions(without=(*_BULK, *_BOOKKEEPING))
 
     def add_tour(self, id: str) -> None:
         if (tour := self._graph.node(id)) and self._is_live(tour):
@@ -60,12 +59,7 @@ class Plan:
 
     def add_place(self, name: str) -> None:
         locations = self._locations_called(name)
-        own = [node for node in self._revisions if node.id in locations]
-        others = {place_key(p.name) for id, p in self._places.items() if id not in locations}
-        names = [
-            n for node in own for n in (node.content, *node.attributes.get("former_names", ()))
-        ]
-        self._names = Names((name for name in names if place_key(name) not in others), others)
+        self._is_of_a_place = True
         self._gone |= locations
         by_tour = defaultdict(list)
         for visit in self._visits.values():
@@ -76,7 +70,7 @@ class Plan:
                 self._add_visits(tour, visits)
 
     def add_span(self, since: float, until: float) -> None:
-        graph = self._graph
+        graph, self._is_of_a_span = self._graph, True
         for tour in graph.nodes(NodeType.TOUR):
             if tour.attributes.get("utc_offset") is None:
                 if since <= graph.history(tour.id)[0].stamp.inserted_at < until:
@@ -93,7 +87,7 @@ class Plan:
                 for type in (*SENSED, NodeType.PLACE_NAME)
             ):
                 self._cut(tour, [hole], spares_others=False)
-        for node in graph.revisions(since=since, before=until, without=[NodeType.ERASURE]):
+        for node in graph.revisions(since=since, before=until, without=_BOOKKEEPING):
             is_site_fact = node.type == NodeType.FACT and node.attributes.get("source") == SITE_FILE
             is_timeless = is_site_fact or node.type in (NodeType.LOCATION, NodeType.TOUR)
             if node.type == NodeType.UTTERANCE or (node.tour is None and not is_timeless):
@@ -147,7 +141,7 @@ class Plan:
         pictures = pictures_showing(self._graph, tour, {visit.id for visit in visits})
         times = [image.observed_at for image in filter(None, map(self._graph.node, pictures))]
         self._gone |= pictures
-        self._cut(tour, holes, spares_others=all(any(t in h for h in holes) for t in times))
+        self._cut(tour, holes, spares_others=all(hole_at(holes, time) for time in times))
 
     def _cut(self, tour: Node, holes: list[Hole], *, spares_others: bool) -> None:
         is_live = self._is_live(tour)
@@ -166,20 +160,17 @@ class Plan:
     def erasure(self) -> Erasure:
         if not self._gone:
             return Erasure()
-        spared, talk = self._spared(), Talk(self._revisions)
+        spared, talk = self._spared(), Talk(self._graph, self._revisions)
+        links = Links(self._revisions, self._places, self._gone)
+        naming = set(links.naming(talk, everywhere=self._is_of_a_place))
+        spared |= self._spared_facts(talk, naming)
         mentions = [(node.id, self._named_in(node)) for node in self._revisions]
-        naming = {
-            n.id for n in self._revisions if n.type not in _WORDLESS and self._names.are_in(n)
-        }
-        lost = [node.content for id in self._gone if (node := self._location(id))]
-        places = Names(lost, (place.name for place in self._places.values()))
         gone: set[str] = set()
-        more = self._gone | naming | set(talk.resting_on(self._changed, places))
+        more = self._gone | naming | set(talk.resting_on(self._changed))
         while more := more - gone - spared.keys():
             gone |= self._graph.descendants(more, sparing=spared)
             more = {id for id, named in mentions if not named.isdisjoint(gone)}
-            more.update(talk.whole_turns(gone), talk.carrying_on(gone))
-            more.update(talk.retelling(gone, self._changed))
+            more.update(talk.whole_turns(gone), talk.retelling(gone, self._changed, links.names))
         self._blank.update(
             node.attributes.get("visit", "")
             for node in self._revisions
@@ -187,17 +178,25 @@ class Plan:
         )
         touched = naming | self._blank | {id for id, named in mentions if named & gone}
         touched.update(n.id for n in self._revisions if not gone.isdisjoint(n.derived_from))
-        values = ((node, self._remains_of(node, gone)) for node in spared.values())
+        values = ((node, self._remains_of(node, gone, naming)) for node in spared.values())
         kept = [new for old, new in values if old.id in touched or new != old]
-        return Erasure(gone, [*kept, *talk.without_prompts(gone, self._changed)], self._gaps)
+        kept += talk.cleaned(gone, self._changed, links.names)
+        return Erasure(gone, kept, self._gaps)
 
     def _named_in(self, node: Node) -> set[str]:
         """An imported example carries a copy of a graph, which may be of this one."""
         copy = node.blobs.get("state") if node.type == NodeType.EXAMPLE else None
         return set(texts([node.attributes, copy and json.loads(self._graph.blob(copy))]))
 
-    def _location(self, id: str) -> Node | None:
-        return self._graph.node(id) if id in self._places else None
+    def _spared_facts(self, talk: Talk, naming: set[str]) -> dict[str, Node]:
+        """A note goes if it was chosen or names a place that goes, and never just with its turn."""
+        named = set() if self._is_of_a_span else naming | set(talk.whole_turns(naming))
+        return {
+            fact.id: fact
+            for fact in self._graph.nodes(NodeType.FACT)
+            if fact.id not in self._gone and named.isdisjoint((fact.id, *fact.derived_from[:1]))
+            if self._gone.isdisjoint(fact.derived_from)
+        }
 
     def _spared(self) -> dict[str, Node]:
         """The frame of what remains: tours, visits, their names, and what people corrected.
@@ -220,19 +219,23 @@ class Plan:
         for node in told:
             if node.tour not in gone:
                 gone.discard(node.id)  # Only the camera's earlier word on it was chosen.
-        names = [n for n in graph.nodes(NodeType.PLACE_NAME) if not self._is_repeat(n)]
+        lost = {
+            place_key(node.content) for node in graph.nodes(NodeType.LOCATION) if node.id in gone
+        }
+        names = [
+            name
+            for name in graph.nodes(NodeType.PLACE_NAME)
+            if name.id in self._visit_named or place_key(name.content) not in lost
+        ]
         frame = [*graph.nodes(NodeType.TOUR), *visits, *names, *told]
         frame += filter(None, map(graph.node, used))
         return {node.id: node for node in frame if node.id not in gone}
-
-    def _is_repeat(self, name: Node) -> bool:
-        return name.id not in self._visit_named and self._names.are_in(name)
 
     @cached_property
     def _visit_named(self) -> dict[str, Node]:
         return {id: visit for visit in self._visits.values() for id in visit.derived_from}
 
-    def _remains_of(self, node: Node, gone: set[str]) -> Node:
+    def _remains_of(self, node: Node, gone: set[str], naming: set[str]) -> Node:
         if node.type == NodeType.VISIT and node.id in self._blank:
             start = self._starts.get(node.id, node.observed_at)
             totals = {"open": False, "ended_at": start, "metres": None, "measured_until": None}
@@ -243,7 +246,7 @@ class Plan:
         if node.type == NodeType.SIGHTING:
             start = self._starts.get(node.attributes.get("visit", ""), -math.inf)
             return replace(node, observed_at=max(node.observed_at, start))
-        if node.type == NodeType.TOUR and self._names.are_in(node):
+        if node.type == NodeType.TOUR and node.id in naming:
             return replace(node, content="tour")
         if node.type == NodeType.LOCATION and not gone.isdisjoint(node.derived_from):
             starts = [

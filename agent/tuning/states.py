@@ -27,6 +27,7 @@ _VERBALIZED = (
     NodeType.MOVEMENT,
     NodeType.GAP,
     NodeType.FACT,
+    NodeType.TOUR_NUMBER,
 )
 
 

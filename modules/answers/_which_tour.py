@@ -7,7 +7,7 @@ from datetime import date, timedelta
 from graph_store import Memory, Tour
 from modules.answers._phrases import read_ordinal
 from modules.protocols.intent import Mention
-from modules.services.names.words import plain_words
+from modules.services.names.words import plain_words, read_number
 from verbalizer import figures
 
 _PRESENT = frozenset({"today", "todays", "this", "current", "latest", "now"})
@@ -22,6 +22,9 @@ def named_tour(memory: Memory, phrase: str) -> Tour | None:
     """None if no tour fits."""
     said, tours = {word.removesuffix("s") for word in plain_words(phrase)}, memory.tours
     latest = tours[-1]
+    *title, last = plain_words(phrase) or ("",)
+    if title[-1:] in (["tour"], ["number"]) and (number := read_number((last,))) is not None:
+        return next((tour for tour in tours if tour.number == number), None)
     if not _PRESENT.isdisjoint(plain_words(phrase)):
         return latest
     if "yesterday" in said:

@@ -92,7 +92,7 @@ async def test_a_span_takes_only_its_own_time(manager):
     before = visits(manager)
     await forget(manager, Forgetting(until="2024-05-14T08:38:20Z"))
     assert visits(manager) == [("kitchen", 30, 15, set()), *before[2:]]
-    assert await forget(manager, Forgetting(until=START + 20)) == {}
+    assert not await forget(manager, Forgetting(until=START + 20))
     await forget(manager, Forgetting(since=START + 110, until=START + 130))
     assert visits(manager)[3] == ("lab 2", 44, 22, before[4][3])
     moves = [node.attributes.get("metres", 0) for node in manager.view().nodes("movement")]

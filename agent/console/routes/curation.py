@@ -1,5 +1,7 @@
 """The operator's corrections."""
 
+from dataclasses import asdict
+
 from fastapi import APIRouter, Request, Response
 from pydantic import BaseModel, Field
 
@@ -76,7 +78,7 @@ def routes(daemon: Daemon) -> APIRouter:
 
     @router.post("/forget", **takes(Forgetting))
     async def erase(request: Request) -> Response:
-        """Erase for good. Gives the number of nodes `erased`, by type."""
-        return as_json({"erased": await forget(manager, await read(Forgetting, request))})
+        """Erase for good. Gives the `names` of what went, and the nodes `erased` of each type."""
+        return as_json(asdict(await forget(manager, await read(Forgetting, request))))
 
     return router

@@ -39,7 +39,7 @@ def routes(daemon: Daemon) -> APIRouter:
         return await computed(
             lambda: {
                 "seq": graph.seq,
-                "tours": [_summary(*pair) for pair in enumerate(parts.memory.read(graph).tours, 1)],
+                "tours": [_summary(tour) for tour in parts.memory.read(graph).tours],
                 "proposals": [{"id": n.id, "text": n.content} for n in waiting_proposals(graph)],
                 "robot": daemon.link is not None,
                 "blur": settings.console.blur_people,
@@ -110,10 +110,10 @@ def _tour(memory: Memory, id: str) -> Tour:
     raise HTTPException(404, f"there is no tour {id}")
 
 
-def _summary(number: int, tour: Tour) -> dict[str, Any]:
+def _summary(tour: Tour) -> dict[str, Any]:
     return {
         "id": tour.id,
-        "number": number,
+        "number": tour.number,
         "name": tour.node.content,
         "start": tour.start,
         "end": tour.visits[-1].end,

@@ -54,10 +54,13 @@ export const decide = guarded((proposal, approve) =>
   apply("/api/decide", { proposal: proposal.id, approve }, approve ? "Approved." : "Rejected."));
 
 /** `what` is `{tour}`, `{place}` or `{conversation}`. */
-export const forget = guarded(async (what, name) =>
-  (await inquire({
+export const forget = guarded(async (what, name) => {
+  const { names } = await post("/api/forget", { ...what, dry_run: true });
+  return (await inquire({
     title: `Forget “${name}”?`,
     text: "This erases it for good, with its pictures and all that was derived from it.",
+    items: names,
     action: "Forget",
     isDangerous: true,
-  })) && apply("/api/forget", what, `Forgot “${name}”.`));
+  })) && apply("/api/forget", what, `Forgot “${name}”.`);
+});

@@ -18,12 +18,13 @@ export const guarded = (action) => async (...given) => {
 };
 
 /** Resolves to the control's value, or true if there is none; or to null if cancelled. */
-export function inquire({ title, text, label, control, action, isDangerous }) {
+export function inquire({ title, text, items, label, control, action, isDangerous }) {
   const cancel = button("Cancel", () => dialog.close(), { autofocus: !control });
   const dialog = h("dialog", { "aria-label": title },
     h("form.stack", { method: "dialog" },
       h("h2", null, title),
       text && h("p.muted", null, text),
+      items && h("ul", null, items.map((item) => h("li", null, item))),
       control && field(label, control),
       h("div.row.end", null, cancel,
         h(isDangerous ? "button.danger" : "button.primary", { value: "yes" }, action))));

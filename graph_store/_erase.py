@@ -26,6 +26,8 @@ _MARKER = "erasing"
 """This file exists from before the transaction until the sweep has finished."""
 _AUTHOR = "forget"
 _AMONG = "IN (SELECT value FROM json_each(?1))"
+_BY_ID = "nodes INDEXED BY nodes_by_id"
+"""Else SQLite may go through all nodes of a type, or all replaced ones, for each id."""
 
 
 @dataclass(frozen=True)
@@ -95,13 +97,13 @@ def erase(
 
 
 def _overwrite(connection: sqlite3.Connection, node: Node, erased: frozenset[str]) -> None:
-    query = "SELECT min(inserted_at) FROM nodes WHERE id = ? AND type = ?"
+    query = f"SELECT min(inserted_at) FROM {_BY_ID} WHERE id = ? AND type = ?"
     (first_stored,) = connection.execute(query, (node.id, str(node.type))).fetchone()
     if first_stored is None:
         raise InvalidChangeError(f"node {node.id} cannot be kept: the store has no such node")
     sources = tuple(source for source in node.derived_from if source not in erased)
     values = node_values(replace(node, derived_from=sources), retracted=False)
-    connection.execute("DELETE FROM nodes WHERE id = ? AND until IS NOT NULL", (node.id,))
+    connection.execute(f"DELETE FROM {_BY_ID} WHERE id = ? AND until IS NOT NULL", (node.id,))
     connection.execute(
         f"UPDATE nodes SET ({VALUE_COLUMNS}, inserted_at, revision) = ({'?,' * 13}1) WHERE id = ?",
         (*values, first_stored, node.id),

@@ -34,6 +34,8 @@ def names_of(graph: GraphView, erasure: Erasure, erased: Erased) -> list[str]:
     for fact in taken(NodeType.FACT):
         kind = "note" if fact.attributes.get("topic") == "note" else "fact"
         lines.append(f"{kind}: {fact.content}")
+    waiting = (n for n in taken(NodeType.PROPOSAL) if n.attributes.get("state") == "waiting")
+    lines += [f"waiting for approval: {node.content}" for node in waiting]
     lines += [f"map: {node.content}" for node in taken(NodeType.MAP) if node.tour is None]
     turns = Counter(n.conversation for n in taken(NodeType.UTTERANCE) if is_from_person(n))
     for name, count in turns.items():

@@ -83,3 +83,17 @@ def test_it_says_when_a_reader_holds_on_to_traces(store):
             store.erase(Erasure(["first"]))
     store.erase(Erasure())
     assert traces(store.folder, b"secret") == []
+
+
+def test_the_work_grows_no_faster_than_the_store(tmp_path):
+    def steps(count):
+        nodes = [Node(f"note {n}", "note", observed_at=n) for n in range(count)]
+        with Store(tmp_path / str(count), write=True) as store:
+            store.add(Change(nodes))
+            store.add(Change(revisions=[replace(node, content="later") for node in nodes]))
+            ticks = []
+            store._writing().set_progress_handler(lambda: ticks.append(None), 100)
+            store.erase(Erasure([nodes[0].id], kept=nodes[1::10]))
+            return len(ticks)
+
+    assert steps(2000) <= 13 * steps(200)

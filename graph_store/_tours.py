@@ -134,10 +134,9 @@ class Memory:
 
     def tour(self, number: int | None = None) -> Tour:
         """The one with this number, or else the latest."""
-        if not self.tours:
-            raise TourgraphError("there is no such tour: the store holds none")
         for tour in reversed(self.tours):
             if number in (None, tour.number):
                 return tour
-        numbers = ", ".join(map(str, sorted(tour.number for tour in self.tours)))
-        raise TourgraphError(f"there is no tour {number}; the store's tours are numbered {numbers}")
+        missing = "no tour" if number is None else f"no tour {number}"
+        held = ", ".join(f"tour {n}" for n in sorted(tour.number for tour in self.tours))
+        raise TourgraphError(f"there is {missing}; the store has {held or 'none'}")

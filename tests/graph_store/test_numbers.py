@@ -59,7 +59,7 @@ def test_no_number_moves_or_is_given_twice(store, tmp_path, erased):
         store.erase(Erasure([name]))
     left = {name: n for n, name in enumerate("abc", 1) if name not in erased}
     assert numbers(store) == left
-    with pytest.raises(TourgraphError, match=r"no (such )?tour"):
+    with pytest.raises(TourgraphError, match="no tour"):
         read_memory(store.view()).tour("abc".index(erased[0]) + 1)
     back_up(store.folder, tmp_path / "copy")
     with Store(tmp_path / "copy", write=True) as copy:

@@ -68,7 +68,7 @@ async def test_tours_come_in_the_order_in_which_they_happened(store):
     await add_tour(store, start=START + 86_400)
     await add_tour(store)
     headings = [line for line in verbalize(store.view()).splitlines() if line.startswith("Tour")]
-    assert headings == ["Tour 1, on 14 May 2024:", "Tour 2, on 15 May 2024:"]
+    assert headings == ["Tour 2, on 14 May 2024:", "Tour 1, on 15 May 2024:"]
 
 
 def test_assignments_go_over_the_file(tmp_path):

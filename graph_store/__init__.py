@@ -23,6 +23,7 @@ from graph_store._memory import (
     read_places,
 )
 from graph_store._model import Change, Edge, Node, blob_name, node_id
+from graph_store._numbers import tour_number
 from graph_store._permissions import PRIVATE_FILE, PRIVATE_FOLDER, private_opener, write_private
 from graph_store._query import Measure, Visits
 from graph_store._rdf import sparql, to_rdf
@@ -83,5 +84,6 @@ __all__ = [
     "sparql",
     "to_networkx",
     "to_rdf",
+    "tour_number",
     "write_private",
 ]

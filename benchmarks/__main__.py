@@ -28,6 +28,8 @@ class Benchmark:
 BENCHMARKS = {
     "dispatch": Benchmark("benchmarks.dispatch", is_speed=True),
     "scale": Benchmark("benchmarks.scale", is_speed=True, needs_data=True),
+    "growth": Benchmark("benchmarks.growth", is_speed=True),
+    "growth-daemon": Benchmark("benchmarks.growth --daemon --shapes laps", is_speed=True),
     "start": Benchmark("benchmarks.start", is_speed=True, needs_data=True),
     "answers-grounded": Benchmark("benchmarks.answers grounded", needs_data=True),
     "answers-commands": Benchmark("benchmarks.answers commands", needs_data=True),

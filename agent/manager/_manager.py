@@ -12,6 +12,7 @@ from typing import Self
 
 from agent.manager._awaited import Awaited
 from agent.manager._committer import Committer, Results
+from agent.manager._lull import Lull
 from agent.manager._runner import ModuleStatus, Runner
 from graph_store import (
     Change,
@@ -52,7 +53,8 @@ class Manager:
         self._tasks: list[asyncio.Task[None]] = []
         self._progress = asyncio.Event()
         self._awaited = Awaited(store)
-        self._turns = self._added = 0
+        self._turns = self._added = self._settling = 0
+        self._lull = Lull(self.progressed)
 
     async def __aenter__(self) -> Self:
         self._loop = asyncio.get_running_loop()
@@ -73,6 +75,7 @@ class Manager:
             task.cancel()
         await asyncio.gather(*self._tasks, return_exceptions=True)
         await self._committer.flush()
+        self._lull.begin()
 
     def view(self) -> GraphView:
         """The graph as it is on disk."""
@@ -84,7 +87,9 @@ class Manager:
             runner.suspect_nodes = 0
         self._added += 1
         self._rewrite(change)
-        return await self._committer.add(Submission(change, author))
+        seq = await self._committer.add(Submission(change, author))
+        self._lull.added(len(change.nodes) + len(change.revisions), seq)
+        return seq
 
     async def erase(self, choose: Callable[[GraphView], Erasure]) -> dict[str, int]:
         """Erase what `choose` picks, and count it by type. Modules begin their batches again."""
@@ -93,7 +98,7 @@ class Manager:
     async def settle(self, *modules: str) -> None:
         """Wait until these modules, or all, have nothing left. Raises if one cannot go on."""
         runners = [r for name, r in self._runners.items() if not modules or name in modules]
-        await self._until(partial(_has_reached, runners, math.inf))
+        await self._reach(runners, math.inf)
         await self.sync()
 
     async def catch_up(self) -> None:
@@ -102,7 +107,7 @@ class Manager:
         while not _has_reached(runners, math.inf):
             types = {type for runner in runners for type in runner.types}
             serial = self.store.view(synced=False).version(types)
-            await self._until(partial(_has_reached, runners, serial))
+            await self._reach(runners, serial)
             if self._added != added:
                 runners = [runner for runner in runners if not runner.module.background]
         await self.sync()
@@ -169,6 +174,12 @@ class Manager:
     async def wait_to_run(self, module: Module, serial: int) -> None:
         await self._until(partial(self._may_start, module, serial))
 
+    async def wait_for_lull(self, seq: int) -> None:
+        await self._until(lambda: not self.is_held(seq))
+
+    def is_held(self, seq: int) -> bool:
+        return not self._settling and self._lull.holds(seq)
+
     def cleared_before(self, module: Module) -> float:
         """The modules that it comes after have finished with all serials below this."""
         due = (self._runners[name].next_serial() for name in module.after)
@@ -209,6 +220,14 @@ class Manager:
                 runner.store_works_again()
         self._awaited.wake_all()
         self.progressed()
+
+    async def _reach(self, runners: list[Runner], serial: float) -> None:
+        self._settling += 1
+        self._lull.begin()
+        try:
+            await self._until(partial(_has_reached, runners, serial))
+        finally:
+            self._settling -= 1
 
     async def _until(self, condition: Callable[[], bool]) -> None:
         while not condition():

@@ -46,6 +46,8 @@ class Host(Protocol):
     def commit_threadsafe(self, submissions: Sequence[Submission], era: int) -> Future[Results]: ...
     async def sync(self) -> None: ...
     async def wait_to_run(self, module: Module, serial: int) -> None: ...
+    async def wait_for_lull(self, seq: int) -> None: ...
+    def is_held(self, seq: int) -> bool: ...
     def cleared_before(self, module: Module) -> float: ...
     def progressed(self) -> None: ...
 
@@ -99,10 +101,16 @@ class Runner:
     async def run(self) -> None:
         while True:
             self.wake.clear()
-            self._era = self._host.erasures.era
             try:
+                if self.module.waits_for_lull:
+                    for oldest in self._view().written(self.types, after=self.cursor, limit=1):
+                        await self._host.wait_for_lull(oldest.stamp.seq)
+                self._era = self._host.erasures.era
                 limit = _LONGEST_RUN if self._may_run_ahead else self.module.batch_size
-                if waiting := self._view().written(self.types, after=self.cursor, limit=limit):
+                waiting = self._view().written(self.types, after=self.cursor, limit=limit)
+                if self.module.waits_for_lull:
+                    waiting = [node for node in waiting if not self._host.is_held(node.stamp.seq)]
+                if waiting:
                     await self._work_through(waiting)
                 else:
                     self.is_idle = True

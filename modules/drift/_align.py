@@ -26,7 +26,7 @@ def align(fixes: Sequence[Fix], entries: Sequence[Entry]) -> Alignment:
     best = _likeliest(track, find_marks(track, entries))
     if best.odometer == PERFECT and not track.is_restart.any():
         return Alignment()
-    groups = [group for group in best.groups.values() if len(group) > 1]
+    groups = [group for group in best.groups if len(group) > 1]
     return _alignment(track, *fit(track, best.odometer, best.veer, groups))
 
 
@@ -50,6 +50,7 @@ def _alignment(track: Track, points: Points, turns: Reals) -> Alignment:
             index in (0, len(fixes) - 1)
             or stretches[index] != stretches[index - 1]
             or not fixes[index - 1].frame == fix.frame == fixes[index + 1].frame
+            or track.is_restart[index : index + 2].any()
         ):
             # Rounded before the shift is worked out, as the odometry's origin may be far off.
             turn = round(float(turns[index] + track.joining_turns[index]), 4)

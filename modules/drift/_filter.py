@@ -5,6 +5,7 @@ import math
 from collections import defaultdict
 
 import numpy as np
+from scipy.linalg.blas import dgemm
 
 from modules.drift._marks import DIRECTION_SPREAD, Mark
 from modules.drift._odometers import LATENESS_SPREAD, RESTART_METRES, RESTART_RADIANS, Odometer
@@ -17,6 +18,8 @@ _OTHER_DOOR = 10.0
 _ASKEW = 0.2
 """The share of doors that are gone through in no telling direction."""
 _PRIOR_MATCHES, _PRIOR_MISSES = 2.0, 0.5
+_MOST_DOORS, _MOST_LANDMARKS = 12, 150
+"""Between two places, and in all. Under a wrong odometer every passage looks like a new door."""
 
 
 class Filter:
@@ -24,8 +27,10 @@ class Filter:
         self.odometer = odometer
         self.score = odometer.log_prior
         """The log probability of the odometer and the marks so far."""
-        self.groups: dict[int, list[Mark]] = {}
-        """Each landmark's marks, by its index in the state."""
+        self.groups: list[list[Mark]] = []
+        """Each landmark's marks."""
+        self._marks: dict[int, list[Mark]] = {}
+        """The same for those in the state, by their index in it."""
         self._track = track
         self._station = 0
         self._state = np.array([0.0, 0.0, 0.0, odometer.veer, 0.0, 0.0])
@@ -57,7 +62,11 @@ class Filter:
                 return
             self._misses += 1
         if mark.can_be_new:
-            known.append(self._add(mark, spot, slopes))
+            if len(known) >= _MOST_DOORS or (known and len(self._marks) >= _MOST_LANDMARKS):
+                landmark = min(known, key=lambda index: self._marks[index][-1].station)
+            else:
+                known.append(landmark := self._make_room())
+            self._put(mark, spot, slopes, landmark)
 
     def _walk_to(self, station: int) -> None:
         span = slice(self._station + 1, station + 1)
@@ -94,20 +103,19 @@ class Filter:
 
     def _gap(
         self, mark: Mark, spot: Reals, slopes: Reals, landmark: int
-    ) -> tuple[Reals, Reals, Reals, list[int]]:
-        """The gap to a landmark, its covariance, its slopes, and the indexes that they are for."""
+    ) -> tuple[Reals, Reals, Reals]:
+        """The gap to a landmark, its covariance, and its covariance with the state."""
         gap = self._state[landmark : landmark + 3] - spot
         gap[2] = math.remainder(gap[2], math.tau)
-        indexes = [*range(_ROBOT), *range(landmark, landmark + 3)]
-        both = np.hstack([slopes, -np.eye(3)])
-        covariance = both @ self._covariance[np.ix_(indexes, indexes)] @ both.T + _noise(mark)
-        return gap, covariance, both, indexes
+        own = slice(landmark, landmark + 3)
+        shared = slopes @ self._covariance[:_ROBOT] - self._covariance[own]
+        return gap, shared[:, :_ROBOT] @ slopes.T - shared[:, own] + _noise(mark), shared
 
     def _densities(
         self, mark: Mark, spot: Reals, slopes: Reals, landmark: int
     ) -> tuple[float, float]:
         """How likely the mark is if it is at this landmark, and if it is at another."""
-        gap, covariance, *_ = self._gap(mark, spot, slopes, landmark)
+        gap, covariance, _ = self._gap(mark, spot, slopes, landmark)
         near = _normal(gap[:2], covariance[:2, :2])
         if self._has_direction(mark, landmark):
             near = _ASKEW * near + (1 - _ASKEW) * math.tau * _normal(gap, covariance)
@@ -115,27 +123,33 @@ class Filter:
         return near, float((1 + gap[:2] @ gap[:2] / reach) ** -1.5 / (math.tau * reach))
 
     def _has_direction(self, mark: Mark, landmark: int) -> bool:
-        return bool(mark.travel and self.groups[landmark][0].travel)
+        return bool(mark.travel and self._marks[landmark][0].travel)
 
     def _update(self, mark: Mark, spot: Reals, slopes: Reals, landmark: int) -> None:
-        gap, covariance, both, indexes = self._gap(mark, spot, slopes, landmark)
+        gap, covariance, shared = self._gap(mark, spot, slopes, landmark)
         is_square = self._has_direction(mark, landmark) and gap[2] ** 2 < 4 * covariance[2, 2]
         size = 3 if is_square else 2
-        shared = self._covariance[:, indexes] @ both[:size].T
-        gain = shared @ np.linalg.inv(covariance[:size, :size])
-        self._state += gain @ gap[:size]
-        updated = self._covariance - gain @ shared.T
-        self._covariance = (updated + updated.T) / 2
-        self.groups[landmark].append(mark)
+        whitening = np.linalg.inv(np.linalg.cholesky(covariance[:size, :size]))
+        root = whitening @ shared[:size]
+        self._state += whitening @ gap[:size] @ root
+        # In place, as a copy would cost more than the product. It stays symmetric.
+        self._covariance = dgemm(-1, root.T, root, 1, self._covariance.T, overwrite_c=True).T
+        self._marks[landmark].append(mark)
 
-    def _add(self, mark: Mark, spot: Reals, slopes: Reals) -> int:
+    def _make_room(self) -> int:
         landmark = len(self._state)
-        shared = slopes @ self._covariance[:_ROBOT]
-        own = shared[:, :_ROBOT] @ slopes.T + _noise(mark)
-        self._state = np.concatenate([self._state, spot])
-        self._covariance = np.block([[self._covariance, shared.T], [shared, own]])
-        self.groups[landmark] = [mark]
+        self._state = np.concatenate([self._state, np.zeros(3)])
+        self._covariance, known = np.zeros((landmark + 3, landmark + 3)), self._covariance
+        self._covariance[:landmark, :landmark] = known
         return landmark
+
+    def _put(self, mark: Mark, spot: Reals, slopes: Reals, landmark: int) -> None:
+        own, shared = slice(landmark, landmark + 3), slopes @ self._covariance[:_ROBOT]
+        self._state[own] = spot
+        self._covariance[own], self._covariance[:, own] = shared, shared.T
+        self._covariance[own, own] = shared[:, :_ROBOT] @ slopes.T + _noise(mark)
+        self._marks[landmark] = [mark]
+        self.groups.append(self._marks[landmark])
 
 
 def _noise(mark: Mark) -> Reals:

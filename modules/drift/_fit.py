@@ -1,16 +1,18 @@
 """Bending the track as little as brings each landmark's marks together."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.optimize import least_squares
+from scipy.sparse import csr_array
 
 from modules.drift._marks import DIRECTION_SPREAD, Mark
 from modules.drift._odometers import LATENESS_SPREAD, RESTART_METRES, RESTART_RADIANS, Odometer
 from modules.drift._track import Points, Reals, Track, wrapped
 
-_MOST_BENDS, _MOST_SLIPS, _SHORTEST_BEND = 120, 30, 3.0
+_MOST_BENDS, _MOST_SLIPS, _MOST_RESTARTS, _SHORTEST_BEND = 120, 30, 60, 3.0
 _OUTLIER = 2.0
 """Standard deviations, beyond which a gap pulls no harder."""
 
@@ -37,7 +39,8 @@ class _Problem:
         self._track = track
         walked, turned = np.cumsum(track.metres), np.cumsum(track.turns)
         pieces = int(walked[-1] / _SHORTEST_BEND) + 1
-        restarts = np.arange(len(walked))[:, None] >= np.flatnonzero(track.is_restart)
+        jumps = track.is_restart.astype(float)
+        restarts = _random_walk(jumps, min(int(jumps.sum()), _MOST_RESTARTS))
         bends = np.column_stack(
             [
                 odometer.veer_spread * walked,
@@ -58,10 +61,10 @@ class _Problem:
         self._travels = np.array([mark.travel for mark in marks])
         self._directions = np.array([mark.direction for mark in marks])
         landmarks = np.repeat(np.arange(len(groups)), [len(group) for group in groups])
-        together = landmarks[:, None] == landmarks
-        self._from_spot = _from_mean(together, np.array([1 / mark.spread for mark in marks]))
-        self._from_direction = _from_mean(together, abs(self._travels) / DIRECTION_SPREAD)
-        self._leaders = np.array([np.argmax(row * abs(self._travels)) for row in together])
+        self._from_spot = _from_mean(landmarks, np.array([1 / mark.spread for mark in marks]))
+        self._from_direction = _from_mean(landmarks, abs(self._travels) / DIRECTION_SPREAD)
+        by_travel = np.lexsort((-abs(self._travels), landmarks))
+        self._leaders = by_travel[np.searchsorted(landmarks, landmarks)]
 
     def turns(self, errors: Reals) -> Reals:
         return np.asarray(self._veering + self._bends @ errors)
@@ -73,9 +76,9 @@ class _Problem:
     def residuals(self, errors: Reals) -> Reals:
         turns = self.turns(errors)[self._stations]
         late = LATENESS_SPREAD * errors[-1] * self._travels * np.exp(1j * turns)
-        gaps = self._from_spot @ (self.points(errors)[self._stations] - late)
+        gaps = self._from_spot(self.points(errors)[self._stations] - late)
         directions = self._directions + turns
-        twists = self._from_direction @ wrapped(directions - directions[self._leaders])
+        twists = self._from_direction(wrapped(directions - directions[self._leaders]))
         return np.concatenate([errors, gaps.real, gaps.imag, twists])
 
     def jacobian(self, errors: Reals) -> Reals:
@@ -84,8 +87,8 @@ class _Problem:
         late = LATENESS_SPREAD * self._travels * np.exp(1j * self.turns(errors)[self._stations])
         spots = (swings + self._slips)[self._stations] - 1j * errors[-1] * late[:, None] * bends
         spots[:, -1] = -late
-        gaps = (self._from_spot @ part for part in (spots.real, spots.imag))
-        return np.vstack([np.eye(self.size), *gaps, self._from_direction @ bends])
+        gaps = (self._from_spot(part) for part in (spots.real, spots.imag))
+        return np.vstack([np.eye(self.size), *gaps, self._from_direction(bends)])
 
     def loss(self, squares: Reals) -> Reals:
         """Soft L1 for the gaps, which may be mistaken, and plain squares for the errors."""
@@ -115,8 +118,9 @@ def _random_walk(variances: Reals, pieces: int) -> Reals:
     return np.asarray(np.clip(total[:, None] / each - np.arange(pieces), 0, 1) * np.sqrt(each))
 
 
-def _from_mean(together: NDArray[np.bool_], weights: Reals) -> Reals:
-    """The matrix that gives each value's weighted distance from the mean of its group."""
-    shares = together * weights**2
-    means = shares / np.maximum(shares.sum(axis=1, keepdims=True), 1e-12)
-    return np.asarray(weights[:, None] * (np.eye(len(weights)) - means))
+def _from_mean(groups: NDArray[np.int_], weights: Reals) -> Callable[[NDArray[Any]], NDArray[Any]]:
+    """The function that gives each row's weighted distance from the mean of its group."""
+    totals, rows = np.bincount(groups, weights**2), np.arange(len(groups))
+    shares = weights**2 / np.maximum(totals[groups], 1e-12)
+    means = csr_array((shares, (groups, rows)), shape=(len(totals), len(rows)))
+    return lambda values: (weights * (values - (means @ values)[groups]).T).T

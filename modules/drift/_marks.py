@@ -3,7 +3,7 @@
 import cmath
 import math
 from bisect import bisect_left
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -18,9 +18,14 @@ DIRECTION_SPREAD = 0.45
 """Radians: how squarely a door is gone through."""
 _UNSEEN_ROOM = 2.0
 """Metres that a place reaches beyond what was walked of it."""
-_APPROACH = 1.0
+_APPROACH, _LONGEST_APPROACH = 1.0, 50
+"""Metres, and the stations within which they must be covered."""
 _LONGEST_WAIT = 10.0
 """Seconds. A position that comes later than this after a name is not where it was said."""
+_MOST_LANDMARKS, _MOST_LOOPS = 100, 80
+"""The filter's cost is the square of their number, and the fit has too few bends to use more."""
+_LOOP = 50.0
+"""Metres of path between two marks that make them a loop, rather than a way in and out."""
 
 
 @dataclass(frozen=True)
@@ -72,12 +77,30 @@ def find_marks(track: Track, entries: Sequence[Entry]) -> list[Mark]:
         if place and end and end > start:
             first_visits.setdefault(place, range(start, end))
         before = place
-    counts = Counter(mark.places for mark in marks)
-    return sorted((m for m in marks if counts[m.places] > 1), key=lambda mark: mark.station)
+    marks.sort(key=lambda mark: mark.station)
+    compared = _worth_comparing(track, marks)
+    return [mark for mark in marks if mark.places in compared]
+
+
+def _worth_comparing(track: Track, marks: Sequence[Mark]) -> set[frozenset[str]]:
+    """Of too many, a sample that is spread over the tour and favours loops."""
+    walked, metres = np.cumsum(track.metres), defaultdict(list)
+    for mark in marks:
+        metres[mark.places].append(walked[mark.station])
+    spans = {places: own[-1] - own[0] for places, own in metres.items() if len(own) > 1}
+    loops = [places for places, span in spans.items() if span >= _LOOP]
+    others = [places for places, span in spans.items() if span < _LOOP]
+    chosen = _spread_out(loops, max(_MOST_LOOPS, _MOST_LANDMARKS - len(others)))
+    return chosen | _spread_out(others, _MOST_LANDMARKS - len(chosen))
+
+
+def _spread_out(items: list[frozenset[str]], most: int) -> set[frozenset[str]]:
+    indexes = np.linspace(0, len(items) - 1, min(len(items), most)).round()
+    return {items[int(index)] for index in indexes}
 
 
 def _travel(track: Track, station: int) -> complex:
-    for earlier in range(station - 1, -1, -1):
+    for earlier in range(station - 1, -1, -1)[:_LONGEST_APPROACH]:
         if track.is_restart[earlier + 1]:
             break
         way = complex(track.points[station] - track.points[earlier])

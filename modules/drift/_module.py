@@ -26,7 +26,8 @@ class Drift(Module):
     revisions = True
     tour_ends = True
     after = ("places",)
-    batch_size = 5000
+    waits_for_lull = True
+    batch_size = 200_000
     timeout = 600.0
 
     def __init__(self) -> None:
@@ -47,8 +48,10 @@ class Drift(Module):
         revised = {
             n.stamp.seq for n in nodes if n.type == NodeType.LOCATION and n.stamp.revision > 1
         }
-        if any(_read_merges(graph.at(seq - 1)) != merges for seq in revised):
-            ids |= {tour.id for tour in graph.nodes(NodeType.TOUR)}
+        before = (_read_merges(graph.at(seq - 1)) for seq in revised)
+        if moved := {id for earlier in before for id, _ in earlier.items() ^ merges.items()}:
+            visits = graph.nodes(NodeType.VISIT)
+            ids |= {visit.tour for visit in visits if visit.attributes["location"] in moved}
         change = Change()
         for id in sorted(filter(None, ids)):
             if tour := graph.node(id):

@@ -4,12 +4,13 @@ import cmath
 import math
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import compress, pairwise
 
 import numpy as np
 from numpy.typing import NDArray
 
 from modules.drift._walk import Fix
+from modules.services.wayfinding.leaps import is_leap
 
 Reals = NDArray[np.float64]
 Points = NDArray[np.complex128]
@@ -64,7 +65,8 @@ def _point(fix: Fix) -> complex:
 
 def _thin(fixes: Sequence[Fix], needed: Collection[int]) -> list[int]:
     """Thinning also keeps the jitter of a standing robot from counting as distance."""
-    length = sum(abs(_point(b) - _point(a)) for a, b in pairwise(fixes) if a.frame == b.frame)
+    is_joined = [a.frame == b.frame and not _is_leap(a, b) for a, b in pairwise(fixes)]
+    length = sum(abs(_point(b) - _point(a)) for a, b in compress(pairwise(fixes), is_joined))
     spacing = max(_SPACING, length / _MOST_STATIONS)
     kept = [0]
     for index in range(1, len(fixes)):
@@ -72,7 +74,7 @@ def _thin(fixes: Sequence[Fix], needed: Collection[int]) -> list[int]:
         if (
             index in needed
             or index == len(fixes) - 1
-            or not fixes[index - 1].frame == fix.frame == fixes[index + 1].frame
+            or not (is_joined[index - 1] and is_joined[index])
             or abs(_point(fix) - _point(fixes[kept[-1]])) >= spacing
         ):
             kept.append(index)
@@ -84,7 +86,13 @@ def _restarts(fixes: Sequence[Fix], index: int) -> bool:
     before, after = fixes[index - 1], fixes[index]
     step = abs(_point(after) - _point(before))
     is_too_fast = step > _FASTEST * (after.time - before.time) + _SLACK
-    return before.frame != after.frame and (is_too_fast or abs(_point(after)) < min(step, 1.0))
+    if before.frame == after.frame:
+        return _is_leap(before, after)
+    return is_too_fast or abs(_point(after)) < min(step, 1.0)
+
+
+def _is_leap(before: Fix, after: Fix) -> bool:
+    return is_leap((before.x, before.y), (after.x, after.y), after.time - before.time)
 
 
 def _yaws(fixes: Sequence[Fix]) -> Reals | None:

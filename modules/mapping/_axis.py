@@ -1,23 +1,28 @@
 """The centre lines of corridors: the medial axis of the ground that was covered in them."""
 
 import math
-from collections import Counter
+from bisect import bisect
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import combinations, pairwise
+from heapq import heappop, heappush
+from itertools import pairwise
 
 import numpy as np
 import shapely
+from scipy.spatial import KDTree, Voronoi
 from shapely import LineString
-from shapely.ops import substring
 
 from modules.services.wayfinding.ground_poses import bearing
 from modules.services.wayfinding.layout import Point, length_of, rounded, turn_between
 from modules.services.wayfinding.lines import (
+    Ruler,
     distance_to,
     line_through,
     part_of,
+    pieces_of,
     point_at,
     points_of,
+    simplified,
 )
 
 REACH = 1.1
@@ -29,11 +34,13 @@ _CROSSING = 2.5
 _SHORT_GAP, _LONG_GAP = 3.5, 20.0
 _CORNER, _CHORD = 55, 4.0
 """A corner turns so many degrees between the chords of this length before and after it."""
+_REGROWTH = 1.04
+"""A union costs as much as the ground is large, so new strips wait until they add this factor."""
 
 
 def without_doorways(track: Sequence[Point]) -> list[Point]:
     """Less the short legs at its ends that come from a door and turn off to one."""
-    points = points_of(line_through(track).simplify(0.15))
+    points = simplified(track, 0.15)
     return _without_last_leg(_without_last_leg(points)[::-1])[::-1]
 
 
@@ -57,12 +64,17 @@ def _without_last_leg(points: list[Point]) -> list[Point]:
 
 def ground_of(tracks: Sequence[Sequence[Point]]) -> shapely.Geometry:
     """The floor around the tracks, with the slivers between two passes filled in."""
-    ground = shapely.Polygon()
-    for line in sorted(map(line_through, tracks), key=lambda line: -line.length):
+    ground, strips, joined = shapely.Polygon(), [], 0
+    lines = (piece for track in tracks for piece in pieces_of(track))
+    for line in sorted(lines, key=lambda line: -line.length):
         # On a long tour most passes add nothing.
         if not ground.covers(line.buffer(0.7 * REACH, quad_segs=2)):
-            ground = ground.union(line.buffer(REACH, quad_segs=4))
-            shapely.prepare(ground)
+            strips.append(line.buffer(REACH, quad_segs=4))
+            if len(strips) > _REGROWTH * joined:
+                ground, joined = ground.union(shapely.union_all(strips[joined:])), len(strips)
+                shapely.prepare(ground)
+    if strips[joined:]:
+        ground = ground.union(shapely.union_all(strips[joined:]))
     return shapely.union_all(
         [
             shapely.Polygon(part.exterior, list(filter(_is_walled_in, part.interiors)))
@@ -75,10 +87,11 @@ def _is_walled_in(hole: shapely.LinearRing) -> bool:
     return not shapely.Polygon(hole).buffer(-0.5).is_empty
 
 
-def centre_lines(tracks: Sequence[Sequence[Point]], rooms: shapely.Geometry) -> list[LineString]:
+def centre_lines(tracks: Sequence[Sequence[Point]], rooms: shapely.STRtree) -> list[LineString]:
     """Straight stretches, whose ends meet at corners and junctions. `rooms` is the way in them."""
     trimmed = list(map(without_doorways, tracks))
-    lines = _pruned(_medial_axis(ground_of(trimmed)), REACH)
+    parts = shapely.get_parts(ground_of(trimmed))
+    lines = _pruned(_merged([ridge for part in parts for ridge in _medial_axis(part)]), REACH)
     if not lines:
         lines = [max(map(line_through, tracks), key=lambda line: line.length)]
     lines = _pruned(_bridged(_uncurled(_pruned(lines, _DOORWAY)), rooms), _DOORWAY)
@@ -87,16 +100,15 @@ def centre_lines(tracks: Sequence[Sequence[Point]], rooms: shapely.Geometry) -> 
 
 
 def _medial_axis(ground: shapely.Geometry) -> list[LineString]:
-    from scipy.spatial import Voronoi  # SciPy is slow to import.
-
     rim = np.unique(shapely.get_coordinates(ground.boundary.segmentize(0.4)).round(3), axis=0)
-    diagram = Voronoi(rim)
+    origin = rim[0].round(-3)  # Qhull squares coordinates, which loses centimetres in UTM.
+    diagram = Voronoi(rim - origin)
     ridges, sites = np.array(diagram.ridge_vertices), rim[diagram.ridge_points[:, 0]]
-    ends = diagram.vertices[ridges]
+    ends = diagram.vertices[ridges] + origin
     clearance = np.linalg.norm(ends - sites[:, None], axis=2)
     is_inside = shapely.contains_xy(ground, ends[..., 0], ends[..., 1]) & (ridges >= 0)
     kept = ends[(is_inside & (clearance > 0.8 * REACH)).all(axis=1)].round(2)
-    return _merged([line for line in shapely.linestrings(kept) if line.length] if len(kept) else [])
+    return [line for line in shapely.linestrings(kept) if line.length] if len(kept) else []
 
 
 def _merged(lines: Sequence[shapely.Geometry]) -> list[LineString]:
@@ -137,7 +149,7 @@ def _uncurled(lines: list[LineString]) -> list[LineString]:
         points = points_of(line)
         for _ in range(2):
             if degrees[rounded(points[-1])] == 1:
-                corners = points_of(line_through(points).simplify(0.15))
+                corners = simplified(points, 0.15)
                 points = points[: points.index(_without_last_leg(corners)[-1]) + 1]
             points.reverse()
         straightened.append(line_through(points))
@@ -153,22 +165,28 @@ def _dead_ends(lines: list[LineString]) -> Iterator[tuple[Point, float | None, i
                 yield end, bearing(point_at(line, back), end) if line.length > 2 else None, index
 
 
-def _bridged(lines: list[LineString], rooms: shapely.Geometry) -> list[LineString]:
+def _bridged(lines: list[LineString], rooms: shapely.STRtree) -> list[LineString]:
     """A corridor goes on where a name came late, or where the tour went round through rooms."""
     ends, bridges, used = list(_dead_ends(lines)), [], set[Point]()
-    pairs = sorted(combinations(ends, 2), key=lambda pair: math.dist(pair[0][0], pair[1][0]))
+    if not ends:
+        return _merged(lines)
+    close = sorted(KDTree([end for end, *_ in ends]).query_pairs(_LONG_GAP))
+    pairs = [(ends[one], ends[other]) for one, other in close]
+    pairs.sort(key=lambda pair: math.dist(pair[0][0], pair[1][0]))
     for (one, out, own), (other, back, others) in pairs:
         bridge = LineString([one, other])
         if {one, other} & used or (own == others and lines[own].length < 4 * bridge.length):
             continue
         middle = line_through(part_of(bridge, 2.5, max(bridge.length - 2.5, 2.5)))
-        is_free = bridge.length <= 5 or (bridge.length < _LONG_GAP and not rooms.intersects(middle))
+        is_free = bridge.length <= 5 or not len(rooms.query(middle, "intersects"))
         if is_free and _leads_to(one, out, other) and _leads_to(other, back, one):
             bridges.append(bridge)
             used |= {one, other}
+    points = [(point, index) for index, line in enumerate(lines) for point in points_of(line)]
+    tree = KDTree([point for point, _ in points])
     for end, out, own in ends:
-        near = [p for line in lines if line is not lines[own] for p in points_of(line)]
-        near = [p for p in near if math.dist(end, p) < _SHORT_GAP and _leads_to(end, out, p, 60)]
+        within = (points[n] for n in tree.query_ball_point(end, _SHORT_GAP, return_sorted=True))
+        near = [point for point, index in within if index != own and _leads_to(end, out, point, 60)]
         if near and end not in used and all(distance_to(b, end) > 1 for b in bridges):
             bridges.append(LineString([end, min(near, key=lambda point: math.dist(end, point))]))
     return _merged([*lines, *bridges])
@@ -182,28 +200,41 @@ def _leads_to(end: Point, heading: float | None, point: Point, slack: float = 25
 
 
 def _with_crossings_joined(lines: list[LineString]) -> list[LineString]:
-    while True:
-        degrees = degrees_of(lines)
-        links = (line for line in lines if min(degrees[end] for end in ends_of(line)) > 2)
-        link = min(links, key=lambda line: line.length, default=None)
-        if link is None or link.length > _CROSSING:
-            return lines
-        middle, old = rounded(point_at(link, link.length / 2)), ends_of(link)
-        lines = [
-            LineString([middle if rounded(point) in old else point for point in points_of(line)])
-            for line in lines
-            if line is not link
-        ]
+    """The shortest link between two junctions shrinks to its middle, until none is short."""
+    kept = dict(enumerate(lines))
+    arms = defaultdict(list)
+    for index, line in kept.items():
+        for end in ends_of(line):
+            arms[end].append(index)
+    queue = sorted((line.length, index) for index, line in kept.items())
+    while queue and queue[0][0] <= _CROSSING:
+        length, index = heappop(queue)
+        link = kept.get(index)
+        if link is None or link.length != length or min(len(arms[e]) for e in ends_of(link)) <= 2:
+            continue
+        middle, old = rounded(point_at(link, length / 2)), ends_of(kept.pop(index))
+        meeting = [arm for end in old for arm in arms.pop(end, ()) if arm != index]
+        arms[middle] += meeting
+        for arm in meeting:
+            kept[arm] = LineString(
+                [middle if rounded(p) in old else p for p in points_of(kept[arm])]
+            )
+            heappush(queue, (kept[arm].length, arm))
+    return list(kept.values())
 
 
 def _cut_at_corners(line: LineString) -> Iterator[LineString]:
-    turns = []
-    for metres in np.arange(1.5, line.length - 1.5, 0.25).tolist():
-        before, here, after = (point_at(line, metres + step) for step in (-_CHORD, 0, _CHORD))
-        turns.append((abs(turn_between(bearing(before, here), bearing(here, after))), metres))
+    steps, ruler = np.arange(1.5, line.length - 1.5, 0.25), Ruler(line)
+    chords = (ruler.points_at(steps + step) for step in (-_CHORD, 0, _CHORD))
+    turns = [
+        (abs(turn_between(bearing(before, here), bearing(here, after))), metres)
+        for before, here, after, metres in zip(*chords, steps.tolist(), strict=True)
+    ]
     cuts: list[float] = []
     for turn, metres in sorted(turns, reverse=True):
-        if turn >= _CORNER and all(abs(metres - cut) > _CHORD for cut in cuts):
-            cuts.append(metres)
-    for start, end in pairwise([0.0, *sorted(cuts), line.length]):
-        yield line_through(points_of(substring(line, start, end)))
+        index = bisect(cuts, metres)
+        beside = cuts[max(index - 1, 0) : index + 1]
+        if turn >= _CORNER and all(abs(metres - cut) > _CHORD for cut in beside):
+            cuts.insert(index, metres)
+    for start, end in pairwise([0.0, *cuts, line.length]):
+        yield line_through(ruler.between(start, end))

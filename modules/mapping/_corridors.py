@@ -7,17 +7,17 @@ from itertools import pairwise
 
 from modules.mapping._axis import without_doorways
 from modules.mapping._stays import Stay, passages
-from modules.services.names.lexicon import is_place_word
-from modules.services.names.words import plain_words
-from modules.services.wayfinding.directions import is_corridor_name
+from modules.services.wayfinding.directions import is_corridor_name, is_room_name
 from modules.services.wayfinding.ground_poses import bearing
 from modules.services.wayfinding.layout import Point, length_of, turn_between
-from modules.services.wayfinding.lines import line_through, points_of
+from modules.services.wayfinding.lines import simplified
 
 _SHORTEST = 3.0
 _LONG, _VERY_LONG = 5.0, 12.0
 """Metres in one straight line: with three places beside it, and with two."""
 _WOBBLE = 0.8
+_LONGEST_MEAN_STEP, _BUILDING = 8.0, 300.0
+"""Metres."""
 
 
 def find_corridors(stays: list[Stay], names: Mapping[str, str]) -> set[str]:
@@ -35,16 +35,24 @@ def find_corridors(stays: list[Stay], names: Mapping[str, str]) -> set[str]:
         place
         for place, own in tracks.items()
         if all(neighbours[place].values())
+        and not _is_sparse(own)
         and _is_corridor(own, len(neighbours[place]), names[place])
     }
+
+
+def _is_sparse(tracks: list[list[Point]]) -> bool:
+    """Positions far apart over a wide area show no corridor. An axis costs by the metre."""
+    points = [point for track in tracks for point in track]
+    extent = math.hypot(*(max(axis) - min(axis) for axis in zip(*points, strict=True)))
+    return extent > _BUILDING and sum(map(length_of, tracks)) > _LONGEST_MEAN_STEP * len(points)
 
 
 def _is_corridor(tracks: list[list[Point]], neighbours: int, name: str) -> bool:
     if is_corridor_name(name):
         return max(math.dist(track[0], point) for track in tracks for point in track) >= _SHORTEST
-    corners = [points_of(line_through(without_doorways(t)).simplify(_WOBBLE)) for t in tracks]
+    corners = [simplified(without_doorways(track), _WOBBLE) for track in tracks]
     legs = [(math.dist(*leg), bearing(*leg)) for each in corners for leg in pairwise(each)]
-    fewest = 4 if _is_room_name(name) else 2
+    fewest = 4 if is_room_name(name) else 2
     if neighbours < fewest or max(legs)[0] < (_VERY_LONG if neighbours == 2 else _LONG):
         return False
     # A guide goes through a corridor, but about in a room, and across a hall at all angles.
@@ -54,12 +62,6 @@ def _is_corridor(tracks: list[list[Point]], neighbours: int, name: str) -> bool:
     square = sum(weight * math.cos(4 * turn) for weight, turn in turns)
     is_square = square >= 0.2 * sum(weight for weight, _ in turns)
     return is_square and direct >= 0.5 * sum(length for length, _ in legs)
-
-
-def _is_room_name(name: str) -> bool:
-    return any(
-        word == "room" or is_place_word(word) for word in plain_words(name) if word != "hall"
-    )
 
 
 def _doubles_back(corners: list[Point]) -> bool:

@@ -6,16 +6,16 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 
-import numpy as np
 import shapely
+from scipy.spatial import KDTree
 from shapely import LineString
 
 from modules.mapping._axis import centre_lines, ends_of, ground_of
 from modules.mapping._doors import Door, DoorFinder
-from modules.mapping._stays import Stay
+from modules.mapping._stays import Stay, is_joined
 from modules.services.wayfinding.ground_poses import bearing
 from modules.services.wayfinding.layout import Point, Spot, Way, rounded, turn_between
-from modules.services.wayfinding.lines import heading_at, line_through, part_of, point_at
+from modules.services.wayfinding.lines import Ruler, line_through, point_at
 
 _OPPOSITE = 1.0
 """Metres along a corridor within which two doors face each other."""
@@ -40,36 +40,47 @@ class Stop:
 class Hallways:
     """Corridors that lead straight into each other."""
 
-    def __init__(self, stays: list[Stay], own: set[str], first_number: int) -> None:
+    def __init__(
+        self, stays: list[Stay], own: set[str], rooms: shapely.STRtree, first_number: int
+    ) -> None:
+        """`stays` needs only those in these corridors, with the one before and after each."""
         tracks = _tracks(stays, own)
-        others = [s.points for s in stays if s.place not in own and len(s.points) > 1]
-        self.stretches = centre_lines(tracks, shapely.MultiLineString(others))
+        self.stretches = centre_lines(tracks, rooms)
         self._ground = ground_of(tracks)
-        self._places = [stay.place for stay in stays if stay.place in own for _ in stay.points]
-        self._points = np.array([p for stay in stays if stay.place in own for p in stay.points])
-        doors = DoorFinder(self.stretches).find(_passages(stays, own))
+        shapely.prepare(self._ground)
+        # Of two corridors that share a point, it belongs to the one that came first.
+        places = {p: stay.place for stay in stays[::-1] if stay.place in own for p in stay.points}
+        self._places, self._points = list(places.values()), KDTree(list(places))
+        doors = defaultdict(list)
+        for door in DoorFinder(self.stretches).find(_passages(stays, own)):
+            doors[door.stretch].append(door)
         self.stops = [
-            _stops(f"C-{first_number + index}", line, [d for d in doors if d.stretch == index])
+            _stops(f"C-{first_number + index}", line, doors[index])
             for index, line in enumerate(self.stretches)
         ]
 
     def spots(self) -> Iterator[tuple[str, Spot]]:
         for line, stops in zip(self.stretches, self.stops, strict=True):
+            ruler, last = Ruler(line), line.length - 1.5
             for stop in stops:
-                point, heading = rounded(point_at(line, stop.metres)), heading_at(line, stop.metres)
                 # Where two corridors meet, each keeps its own name.
-                within = point_at(line, min(max(stop.metres, 1.5), line.length - 1.5))
-                place = self._places[np.linalg.norm(self._points - within, axis=1).argmin()]
+                at, inside = stop.metres, min(max(stop.metres, 1.5), last)
+                point, behind, ahead, within = ruler.points_at([at, at - 1.5, at + 1.5, inside])
+                place = self._places[self._points.query(within)[1]]
                 for direction, turn in ((1, 0), (-1, math.pi)):
-                    facing = round(math.remainder(heading + turn, math.tau), 2)
-                    yield stop.node(direction), Spot(place, point, facing)
+                    facing = round(math.remainder(bearing(behind, ahead) + turn, math.tau), 2)
+                    yield stop.node(direction), Spot(place, rounded(point), facing)
+
+    def _is_covered(self, line: LineString) -> bool:
+        return bool(self._ground.covers(line) or line.difference(self._ground).length < _UNCOVERED)
 
     def ways(self) -> Iterator[Way]:
         arms = defaultdict(list)
         for line, stops in zip(self.stretches, self.stops, strict=True):
+            ruler = Ruler(line)
             for one, other in pairwise(stops):
-                points = part_of(line, one.metres, other.metres)
-                is_covered = line_through(points).difference(self._ground).length < _UNCOVERED
+                points = ruler.part(one.metres, other.metres)
+                is_covered = self._is_covered(line_through(points))
                 yield Way(one.node(1), "cf", other.node(1), points, is_covered=is_covered)
                 yield Way(other.node(-1), "cf", one.node(-1), points[::-1], is_covered=is_covered)
             start, end = ends_of(line)
@@ -90,7 +101,7 @@ def _tracks(stays: list[Stay], own: set[str]) -> list[list[Point]]:
     tracks: list[list[Point]] = []
     for before, stay in pairwise([None, *stays]):
         if stay and stay.place in own and stay.points:
-            if before and stay.follows and before.place in own and before.points:
+            if before and before.place in own and is_joined(before, stay):
                 tracks[-1] += stay.points
             else:
                 tracks.append([*stay.points])

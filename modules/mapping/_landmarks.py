@@ -1,6 +1,5 @@
 """The things that one passes in a corridor."""
 
-import math
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
@@ -55,7 +54,8 @@ def _things(
     denied = {key(n) for n in nodes if n.type == NodeType.SIGHTING and not n.probability}
     times = [time for stay in stays for time in stay.times]
     points = [point for stay in stays for point in stay.points]
-    doors = {(way.target, way.door) for way in layout.ways if way.door}
+    doors = [way for way in layout.ways if way.door]
+    door_tree = shapely.STRtree([shapely.Point(way.door) for way in doors])
     indoors, done = {key(node) for node in nodes if node.probability >= CERTAIN}, set()
     for node in sorted(nodes, key=lambda node: -node.probability):
         place, label = key(node)
@@ -69,8 +69,8 @@ def _things(
             # Without a position, it stands where it was seen best.
             best = graph.node(node.derived_from[0]) if node.derived_from else None
             point = points[max(bisect_right(times, (best or node).observed_at) - 1, 0)]
-            near = (room for room, door in doors if math.dist(door, point) < _WITHIN_SIGHT)
-            if not any((room, label) in indoors for room in near):  # Seen through a door.
+            near = door_tree.query(shapely.Point(point), "dwithin", _WITHIN_SIGHT)
+            if not any((doors[n].target, label) in indoors for n in near):  # Seen through a door.
                 done.add(key(node))
                 yield node.content, point
 

@@ -3,7 +3,8 @@
 import hashlib
 import json
 import math
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -11,7 +12,7 @@ from graph_store import Change, GraphView, Node, NodeType, Place, node_id, read_
 from modules.mapping._stays import Stay, read_stays
 from modules.protocols.alignment import ALIGNMENT, Alignment
 from modules.protocols.module import Module
-from modules.services.wayfinding.directions import is_corridor_name
+from modules.services.wayfinding.directions import is_corridor_name, is_room_name
 from modules.services.wayfinding.layout import Layout
 from modules.services.wayfinding.maps import map_id
 
@@ -37,7 +38,8 @@ class Mapping(Module):
     revisions = True
     tour_ends = True
     after = ("places", "drift")
-    batch_size = 5000
+    waits_for_lull = True
+    batch_size = 200_000
     timeout = 600.0
 
     def __init__(self) -> None:
@@ -45,11 +47,17 @@ class Mapping(Module):
         """Only saves work, while the objects of a tour's pictures come in."""
 
     def process(self, nodes: Sequence[Node], graph: GraphView) -> Change:
-        if any(node.type == NodeType.ERASURE for node in nodes):
+        if is_erased := any(node.type == NodeType.ERASURE for node in nodes):
             self._latest = None
-        change = Change()
+        change, news, reshaped = Change(), defaultdict(list), _reshaped(graph, nodes)
+        for node in nodes:
+            news[node.id if node.type == NodeType.TOUR else node.tour].append(node)
         for tour in graph.nodes(NodeType.TOUR):
-            if any(_bears_on(tour, node, graph) for node in nodes):
+            if (
+                tour.id in reshaped
+                or (is_erased and graph.node(map_id(tour.id)) is None)
+                or any(_bears_on(tour, node, graph) for node in news[tour.id])
+            ):
                 self._update(graph, tour, change)
         return change
 
@@ -90,13 +98,24 @@ def _is_open(tour: Node) -> bool:
     return tour.attributes.get("ended_at") is None
 
 
+def _role(place: Place) -> tuple[str, bool, bool]:
+    """All that a map takes from a place and its name."""
+    return place.id, is_corridor_name(place.name), is_room_name(place.name)
+
+
+def _reshaped(graph: GraphView, nodes: Iterable[Node]) -> set[str | None]:
+    """The tours through places that were merged, parted, or renamed as another kind of place."""
+    revised = {n.stamp.seq for n in nodes if n.type == NodeType.LOCATION and n.stamp.revision > 1}
+    changed = set()
+    for seq in revised:
+        before, after = read_places(graph.at(seq - 1)), read_places(graph.at(seq))
+        # An erasure leaves no earlier state, but it takes the maps that it bears on.
+        changed |= {id for id in before.keys() & after if _role(before[id]) != _role(after[id])}
+    visits = graph.nodes(NodeType.VISIT) if changed else []
+    return {visit.tour for visit in visits if visit.attributes["location"] in changed}
+
+
 def _bears_on(tour: Node, node: Node, graph: GraphView) -> bool:
-    if node.type == NodeType.ERASURE:
-        return graph.node(map_id(tour.id)) is None
-    if node.type == NodeType.LOCATION:
-        return node.stamp.revision > 1
-    if tour.id not in (node.tour, node.id):
-        return False
     if not _is_open(tour) or node.type in (NodeType.TOUR, NodeType.GAP):
         return True
     if node.type != NodeType.VISIT:
@@ -119,12 +138,12 @@ def _basis(graph: GraphView, tour: Node, visits: list[Node], places: dict[str, P
     ids = [place and place.id for place in own]
     parts: list[object] = [
         tour.id,
-        sorted({(place.id, is_corridor_name(place.name)) for place in own if place}),
+        sorted(map(_role, set(filter(None, own)))),
         [(gap.id, gap.attributes) for gap in graph.nodes(NodeType.GAP, tour=tour.id)],
     ]
     if _is_open(tour):
         doors = [frozenset(pair) for pair in pairwise([None, *ids])]
-        newest = max(map(doors.index, set(doors)))
+        newest = doors.index(next(reversed(dict.fromkeys(doors))))
         parts += [ids[: newest + 1], list(map(_progress, visits[: newest + 1]))]
         parts.append(int(math.log(len(visits), _GROWTH)))
     else:

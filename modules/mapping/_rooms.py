@@ -6,6 +6,7 @@ from itertools import pairwise, product
 
 import networkx
 import numpy as np
+from scipy.spatial import KDTree
 
 from modules.services.wayfinding.layout import Point, rounded
 
@@ -33,12 +34,16 @@ class Room:
         floor.add_weighted_edges_from((*link, math.dist(*link)) for link in sorted(links))
         mean = np.mean(list(cells.values()), axis=0).tolist()
         self.middle: Point = min(cells.values(), key=lambda point: math.dist(point, mean))
-        self._paths = networkx.single_source_dijkstra_path(floor, self.middle)
+        self._before, _ = networkx.dijkstra_predecessor_and_distance(floor, self.middle)
+        self._reached = list(self._before)
+        self._tree = KDTree(self._reached)
 
     def way_out(self, door: Point) -> tuple[Point, ...]:
         """From the middle to a door. Two ways share their points until they part."""
-        path = self._paths[min(self._paths, key=lambda point: math.dist(point, door))]
-        return tuple(dict.fromkeys([*path, door]))
+        path = [door, self._reached[self._tree.query(door)[1]]]
+        while path[-1] != self.middle:
+            path.append(self._before[path[-1]][0])
+        return tuple(dict.fromkeys(path[::-1]))
 
 
 def _cell(point: Point) -> tuple[int, int]:

@@ -9,6 +9,7 @@ from itertools import pairwise
 from graph_store import FORGOTTEN, GraphView, Node, NodeType, Place
 from modules.protocols.alignment import Alignment
 from modules.services.wayfinding.layout import Point
+from modules.services.wayfinding.leaps import is_leap
 
 _STEP = 0.15
 """Metres. Positions that lie closer add nothing."""
@@ -28,6 +29,12 @@ class Stay:
 def passages(stays: list[Stay]) -> Iterator[tuple[Stay, Stay]]:
     """Each time that the tour went from one place into another."""
     return ((one, other) for one, other in pairwise(stays) if other.follows)
+
+
+def is_joined(one: Stay, other: Stay) -> bool:
+    """Whether the track of one stay runs on into that of the next."""
+    ends = one.points[-1:] + other.points[:1]
+    return other.follows and len(ends) == 2 and not is_leap(ends[0], ends[1], 0.0)
 
 
 def read_stays(
@@ -66,6 +73,11 @@ class _Path:
 
     def __init__(self, graph: GraphView, tour: str) -> None:
         alignment, nodes = Alignment.of(graph, tour), graph.nodes(NodeType.POSITION, tour=tour)
+        leaps = [_is_leap(*pair) for pair in pairwise(nodes)]
+        if any(leaps) and not all(leaps):  # A lone position far from both neighbours is a glitch.
+            nodes = [
+                n for n, near in zip(nodes, pairwise([1, *leaps, 1]), strict=True) if not all(near)
+            ]
         self._times = [node.observed_at for node in nodes]
         poses = [node.attributes for node in nodes]
         self._points = [
@@ -77,17 +89,22 @@ class _Path:
             for index in range(1, len(poses))
             if poses[index].get("frame") != poses[index - 1].get("frame")
         )
-        self._cuts = set(filter(self._is_leap, restarts))
+        self._cuts = set(filter(self._is_apart, restarts))
+        self._cuts.update(
+            index
+            for index, (one, other) in enumerate(pairwise(self._points), 1)
+            if is_leap(one, other, self._times[index] - self._times[index - 1])
+        )
         self._breaks = []
         for gap in graph.nodes(NodeType.GAP, tour=tour):
             find = bisect_left if gap.content == FORGOTTEN else bisect_right
             index = find(self._times, gap.observed_at)
-            if gap.content == FORGOTTEN or self._is_leap(index):
+            if gap.content == FORGOTTEN or self._is_apart(index):
                 self._cuts.add(index)
                 if gap.content != "odometry":
                     self._breaks.append(gap.observed_at)
 
-    def _is_leap(self, index: int) -> bool:
+    def _is_apart(self, index: int) -> bool:
         ends = self._points[max(index - 1, 0) : index + 1]
         return len(ends) < 2 or math.dist(*ends) > _LEAP
 
@@ -100,4 +117,9 @@ class _Path:
 
     def is_broken(self, start: float, end: float) -> bool:
         """Whether the tour may have gone through other places meanwhile."""
-        return any(start <= time <= end for time in self._breaks)
+        return bisect_left(self._breaks, start) < bisect_right(self._breaks, end)
+
+
+def _is_leap(one: Node, other: Node) -> bool:
+    start, end = ((node.attributes["x"], node.attributes["y"]) for node in (one, other))
+    return is_leap(start, end, other.observed_at - one.observed_at)

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 
 import networkx
+import shapely
 
 from modules.mapping._corridors import find_corridors
 from modules.mapping._hallways import Hallways, Stop
@@ -13,6 +14,7 @@ from modules.mapping._stays import Stay, passages
 from modules.services.wayfinding.directions import side_after
 from modules.services.wayfinding.ground_poses import bearing
 from modules.services.wayfinding.layout import Layout, Point, Spot, Way, rounded
+from modules.services.wayfinding.lines import pieces_of
 
 _INTO_A_ROOM = {"left": "iol", "right": "ior"}
 
@@ -36,9 +38,12 @@ def _cut_off(layout: Layout, stays: list[Stay]) -> set[str]:
     network = networkx.Graph(way[:3:2] for way in layout.ways)
     network.add_nodes_from(layout.spots)
     parts = networkx.connected_components(network)
-    joined = [{layout.spots[node].place for node in part} for part in parts]
-    pairs = [{one.place, other.place} for one, other in passages(stays)]
-    return {place for pair in pairs if not any(pair <= part for part in joined) for place in pair}
+    parts_of = defaultdict(set)
+    for number, part in enumerate(parts):
+        for node in part:
+            parts_of[layout.spots[node].place].add(number)
+    pairs = {(one.place, other.place) for one, other in passages(stays)}
+    return {place for a, b in pairs if parts_of[a].isdisjoint(parts_of[b]) for place in (a, b)}
 
 
 class _Survey:
@@ -54,11 +59,17 @@ class _Survey:
         }
         self._ways: dict[tuple[str, str], Way] = {}
         self._first_entries: dict[str, Way] = {}
+        self._last_exits: dict[tuple[str, ...], str] = {}
 
     def layout(self) -> Layout:
-        stretches = 0
+        stretches, indexes = 0, defaultdict(list)
+        for index, stay in enumerate(self._stays):
+            indexes[stay.place] += range(max(index - 1, 0), min(index + 2, len(self._stays)))
+        tracks = [s.points for s in self._stays if s.place in self._rooms and len(s.points) > 1]
+        rooms = shapely.STRtree([piece for track in tracks for piece in pieces_of(track)])
         for group in self._groups():
-            hallways = Hallways(self._stays, group, stretches)
+            near = sorted({index for place in group for index in indexes[place]})
+            hallways = Hallways([self._stays[index] for index in near], group, rooms, stretches)
             stretches += len(hallways.stretches)
             self._spots.update(hallways.spots())
             for way in hallways.ways():
@@ -128,14 +139,15 @@ class _Survey:
 
     def _add_exits(self, room: str, ways: Sequence[Way]) -> None:
         """A node has one edge for each behaviour, so a further door may need a node of its own."""
-        node, door = room, ways[0].door
+        behaviours, door = (room, *(way.behaviour for way in ways)), ways[0].door
+        node = self._last_exits.get(behaviours, room)
         while any((node, way.behaviour) in self._ways for way in ways):
             if (node, "cf") not in self._ways:
                 inner = f"D-{len(self._spots)}"
                 self._spots[inner] = self._spots[room]._replace(heading=None)
                 self._add(Way(node, "cf", inner, ways[0].points[:1]))
             node = self._ways[node, "cf"].target
-        spot = self._spots[node]
+        self._last_exits[behaviours], spot = node, self._spots[node]
         if spot.heading is None and spot.point and door:
             self._spots[node] = spot._replace(heading=round(bearing(spot.point, door), 2))
         for way in ways:

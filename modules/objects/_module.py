@@ -15,7 +15,8 @@ class Objects(Module):
     types = (NodeType.ENTITY, NodeType.VISIT, NodeType.REVIEW, NodeType.ALIGNMENT)
     revisions = True
     after = ("places",)
-    batch_size = 5000
+    waits_for_lull = True
+    batch_size = 200_000
     timeout = 3600.0
 
     def __init__(self) -> None:

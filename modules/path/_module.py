@@ -39,7 +39,8 @@ class Path(Module):
     name = "path"
     types = (NodeType.POSITION, NodeType.GAP)
     revisions = True
-    batch_size = 2000
+    waits_for_lull = True
+    batch_size = 200_000
     timeout = 600.0
 
     def __init__(self, tolerance: float = 0.3) -> None:

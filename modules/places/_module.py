@@ -1,12 +1,12 @@
 """Keeping visits, and the links to their locations, in step with what was observed."""
 
 import math
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Sequence
 
 from graph_store import Change, Edge, GraphView, Node, NodeType, Relation, read_holes
-from modules.places._holes import refilled
+from modules.places._holes import OdometryFailures, refilled
 from modules.places._stays import Stay, read_stays, stay_of
 from modules.places._totals import OBSERVATIONS, sighting_nodes, visit_node
 from modules.protocols.module import Module
@@ -18,7 +18,8 @@ class Places(Module):
     name = "places"
     types = (*OBSERVATIONS, NodeType.PLACE_NAME, NodeType.GAP, NodeType.TOUR, NodeType.ERASURE)
     revisions = True
-    batch_size = 2000
+    waits_for_lull = True
+    batch_size = 200_000
     timeout = 600.0
 
     def process(self, nodes: Sequence[Node], graph: GraphView) -> Change:
@@ -43,12 +44,16 @@ class _TourUpdate:
         self._tour = tour
         self._change = change
         self._holes = read_holes(graph, tour.id)
+        self._failures = OdometryFailures(graph, tour.id)
+        self._locations = {node.id for node in change.revisions if node.type == NodeType.LOCATION}
+        """Those that are known to exist once the change is made."""
 
     def run(self, news: list[Node]) -> None:
         observations = [node for node in news if node.type in OBSERVATIONS]
         if filled := refilled(self._holes, observations):
             self._change.retracted_nodes += [hole.gap for hole in filled if hole.gap]
-            self._holes = [hole for hole in self._holes if hole not in filled]
+            starts = {hole.start for hole in filled}
+            self._holes = [hole for hole in self._holes if hole.start not in starts]
             self._reconcile(observations, has_gap=True)
             return
         latest = self._graph.nodes(NodeType.VISIT, tour=self._tour.id, newest_first=True, limit=1)
@@ -88,8 +93,8 @@ class _TourUpdate:
             self._link(stay.visit_id, Relation.FOLLOWS, before)
         for visit in known.values():
             self._change.retracted_nodes += [visit, *self._graph.sources(Relation.IN, visit.id)]
-        for location in unused - {None}:
-            self._retire(location)
+        if unused := unused - {None}:
+            self._retire(unused)
 
     def _update(self, stay: Stay, visit: Node, news: list[Node], *, afresh: bool = False) -> None:
         """Carry the open visit's totals on, unless a position has come out of order."""
@@ -101,7 +106,8 @@ class _TourUpdate:
         self._attach(stay, news)
 
     def _total(self, stay: Stay, known: Node | None = None) -> None:
-        self._change.revisions.append(visit_node(self._graph, self._tour, stay, self._holes, known))
+        visit = visit_node(self._graph, self._tour, stay, self._holes, self._failures, known)
+        self._change.revisions.append(visit)
 
     def _rebuild(self, stay: Stay) -> None:
         self._total(stay)
@@ -156,9 +162,10 @@ class _TourUpdate:
 
     def _add_location(self, stay: Stay) -> None:
         name, id = stay.name, stay.location
-        if not name or not id or self._graph.node(id):
+        if not name or not id or id in self._locations:
             return
-        if all(node.id != id for node in self._change.revisions):
+        self._locations.add(id)
+        if not self._graph.node(id):
             self._change.revisions.append(
                 Node(
                     id,
@@ -169,25 +176,25 @@ class _TourUpdate:
                 )
             )
 
-    def _retire(self, location: str) -> None:
+    def _retire(self, locations: set[str]) -> None:
         """A misheard name that was mended leaves no place behind."""
         visits = self._graph.nodes(NodeType.VISIT)
-        others = (visit for visit in visits if visit.tour != self._tour.id)
-        is_used = any(visit.attributes["location"] == location for visit in others) or any(
-            edge.target == location for edge in self._change.edges
+        used = {visit.attributes["location"] for visit in visits if visit.tour != self._tour.id}
+        used.update(edge.target for edge in self._change.edges)
+        self._change.retracted_nodes += filter(
+            None, map(self._graph.node, sorted(locations - used))
         )
-        if not is_used and (node := self._graph.node(location)):
-            self._change.retracted_nodes.append(node)
 
 
 def _position_times(nodes: list[Node]) -> list[float]:
-    return [node.observed_at for node in nodes if node.type == NodeType.POSITION]
+    return sorted(node.observed_at for node in nodes if node.type == NodeType.POSITION)
 
 
 def _changes_distance(stay: Stay, visit: Node, times: list[float]) -> bool:
     """A closed visit's last step ends at the first position after it."""
     measured_until = visit.attributes["measured_until"]
+    if (index := bisect_left(times, stay.start)) == len(times):
+        return False
     if measured_until is None:
-        return any(stay.start <= time < stay.end for time in times)
-    last = measured_until if measured_until >= stay.end else math.inf
-    return any(stay.start <= time <= last for time in times)
+        return times[index] < stay.end
+    return bool(measured_until < stay.end or times[index] <= measured_until)

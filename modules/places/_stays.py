@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass
 
 from graph_store import GraphView, Hole, Node, NodeType, node_id
+from modules.places._holes import touching
 from modules.protocols.places import location_id
 
 
@@ -30,10 +31,10 @@ def read_stays(graph: GraphView, tour: Node, holes: list[Hole]) -> list[Stay]:
         start_id = node_id(NodeType.VISIT, tour.id)
         stays.append(Stay(start_id, None, tour.id, tour.observed_at))
     locations = {text: location_id(graph, text) for text in {name.content for name in names}}
+    hole_ends = {hole.end for hole in holes}
     for name in names:
         location = locations[name.content]
-        is_after_hole = any(name.observed_at == hole.end for hole in holes)
-        if stays and stays[-1].location == location and not is_after_hole:
+        if stays and stays[-1].location == location and name.observed_at not in hole_ends:
             continue  # Saying the name again does not leave the room.
         if stays:
             stays[-1].end = name.observed_at
@@ -44,7 +45,7 @@ def read_stays(graph: GraphView, tour: Node, holes: list[Hole]) -> list[Stay]:
 
 def _trim(stay: Stay, holes: list[Hole], tour_end: float | None) -> bool:
     """Cut erased time off both ends, and tell whether any of the stay is left."""
-    for hole in holes:
+    for hole in touching(holes, stay.start, stay.end):
         reaches_end = stay.end <= hole.end or (tour_end is not None and tour_end < hole.end)
         if stay.start in hole:
             if reaches_end:

@@ -6,7 +6,7 @@ from itertools import pairwise
 from typing import Any
 
 from graph_store import GraphView, Hole, Node, NodeType
-from modules.places._holes import seconds_within
+from modules.places._holes import OdometryFailures, seconds_within, touching
 from modules.places._stays import Stay
 from modules.protocols.places import sighting_id
 
@@ -14,7 +14,12 @@ OBSERVATIONS = (NodeType.POSITION, NodeType.IMAGE, NodeType.ENTITY)
 
 
 def visit_node(
-    graph: GraphView, tour: Node, stay: Stay, holes: list[Hole], known: Node | None = None
+    graph: GraphView,
+    tour: Node,
+    stay: Stay,
+    holes: list[Hole],
+    failures: OdometryFailures,
+    known: Node | None = None,
 ) -> Node:
     """Adds to the totals of `known`, where there is one, rather than starting again."""
     is_open = stay.end == math.inf
@@ -25,6 +30,8 @@ def visit_node(
         "ended_at": end,
         **_distance(graph, tour, stay, holes, known),
     }
+    if failures.overlap(stay.start, stay.end):
+        totals["metres"] = None
     if forgotten := seconds_within(holes, stay.start, end):
         totals["forgotten"] = forgotten
     return Node(
@@ -57,24 +64,21 @@ def _distance(
     odometer = before["odometer"] if before else 0.0
     for one, other in pairwise(positions):
         first, second = one.attributes, other.attributes
-        is_erased = any(one.observed_at < hole.start <= other.observed_at for hole in holes)
+        is_erased = holes and _beginning(holes, one.observed_at, other.observed_at)
         if first.get("frame") == second.get("frame") and not is_erased:
             odometer += math.hypot(second["x"] - first["x"], second["y"] - first["y"])
     # The step into a hole has lost its end, so the gap keeps its length.
-    gaps = (hole.gap for hole in holes if hole.gap and stay.start < hole.start <= stay.end)
+    gaps = (hole.gap for hole in _beginning(holes, stay.start, stay.end) if hole.gap)
     metres = odometer + sum(gap.attributes["step_before"] for gap in gaps)
     return {
-        "metres": None if _odometry_failed(graph, tour, stay) else round(metres, 3),
+        "metres": round(metres, 3),
         "odometer": odometer,
         "measured_until": positions[-1].observed_at,
     }
 
 
-def _odometry_failed(graph: GraphView, tour: Node, stay: Stay) -> bool:
-    return any(
-        gap.content == "odometry" and (gap.attributes.get("ended_at") or math.inf) > stay.start
-        for gap in graph.nodes(NodeType.GAP, tour=tour.id, before=stay.end)
-    )
+def _beginning(holes: list[Hole], after: float, until: float) -> list[Hole]:
+    return [hole for hole in touching(holes, after, until) if hole.start > after]
 
 
 def sighting_nodes(

@@ -26,6 +26,8 @@ class Module(ABC):
     """Modules that must have seen all earlier nodes before this one gets a node."""
     waits_until_idle: bool = False
     """Those in `after` must also have nothing left that came later."""
+    waits_for_lull: bool = False
+    """Waits while an import pours nodes in. For modules whose every call reads a whole tour."""
     batch_size: int = 1
     timeout: float = 60.0
     """Seconds for one batch, after which it counts as hung."""

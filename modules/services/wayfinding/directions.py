@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from modules.services.names.lexicon import is_place_word
 from modules.services.names.words import plain_words
 from modules.services.wayfinding.ground_poses import bearing
 from modules.services.wayfinding.layout import (
@@ -49,6 +50,12 @@ def is_corridor_name(name: str) -> bool:
     while said[1:] and (len(said[-1]) < 3 or not said[-1].isalpha()):
         said.pop()
     return not _CORRIDOR_WORDS.isdisjoint(said[-1:]) or said in (["hall"], ["the", "hall"])
+
+
+def is_room_name(name: str) -> bool:
+    return any(
+        word == "room" or is_place_word(word) for word in plain_words(name) if word != "hall"
+    )
 
 
 def side_after(entry: Way, exit: Way) -> Side | None:

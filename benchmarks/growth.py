@@ -107,9 +107,6 @@ def daemon_on(store: Path) -> Iterator[int]:
                 if process.poll() is not None:
                     sys.exit("the daemon did not start")
                 time.sleep(0.2)
-            used = -1.0
-            while used + 0.1 < (used := _used_by(process.pid)):  # Models load after it is ready.
-                time.sleep(2)
             yield process.pid
         finally:
             process.terminate()
@@ -125,10 +122,15 @@ def _is_ready(port: int) -> bool:
 
 
 def _used_by(daemon: int | None) -> float:
+    """Once it is at rest, since it replies before all of its modules have finished."""
     if daemon is None:
         return 0.0
-    fields = Path(f"/proc/{daemon}/stat").read_text().rpartition(")")[2].split()
-    return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
+    before, used = -math.inf, -1.0
+    while used - before > 0.1:
+        time.sleep(2)
+        fields = Path(f"/proc/{daemon}/stat").read_text().rpartition(")")[2].split()
+        before, used = used, (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
+    return used
 
 
 def cost(store: Path, *arguments: str | Path, with_daemon: bool) -> float:

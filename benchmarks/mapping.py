@@ -72,7 +72,7 @@ def score(floor: Floor, layout: Layout) -> Counter[str]:
 
 
 def _read(text: str) -> tuple[tuple[str, ...], int]:
-    found = re.search(r"is the (\w+) door on", text)
+    found = re.search(r"is then on your \w+, at the (\w+) door", text)
     number = _NUMBERS[found[1]] if found else 0 if "straight" in text else -1
     return tuple(re.findall("left|right", text)), number
 

@@ -9,6 +9,7 @@ from modules.drift._evidence import Evidence, read_evidence
 from modules.drift._walk import Fix
 from modules.protocols.alignment import ALIGNMENT, Alignment
 from modules.protocols.module import Module
+from modules.services.wayfinding.leaps import without_glitches
 
 
 @dataclass(frozen=True)
@@ -69,7 +70,9 @@ class Drift(Module):
             from modules.drift._align import align  # SciPy is slow to import.
 
             before = math.nextafter(evidence.until, math.inf)
-            positions = graph.nodes(NodeType.POSITION, tour=tour.id, before=before)
+            positions = without_glitches(
+                graph.nodes(NodeType.POSITION, tour=tour.id, before=before)
+            )
             alignment = align([_fix(node) for node in positions], evidence.entries)
             known = self._fitted[tour.id] = _Fitted(evidence, graph.seq, alignment)
         return known.alignment

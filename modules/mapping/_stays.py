@@ -9,7 +9,7 @@ from itertools import pairwise
 from graph_store import FORGOTTEN, GraphView, Node, NodeType, Place
 from modules.protocols.alignment import Alignment
 from modules.services.wayfinding.layout import Point
-from modules.services.wayfinding.leaps import is_leap
+from modules.services.wayfinding.leaps import is_leap, without_glitches
 
 _STEP = 0.15
 """Metres. Positions that lie closer add nothing."""
@@ -72,12 +72,8 @@ class _Path:
     """A tour's corrected positions, and where something is missing between them."""
 
     def __init__(self, graph: GraphView, tour: str) -> None:
-        alignment, nodes = Alignment.of(graph, tour), graph.nodes(NodeType.POSITION, tour=tour)
-        leaps = [_is_leap(*pair) for pair in pairwise(nodes)]
-        if any(leaps) and not all(leaps):  # A lone position far from both neighbours is a glitch.
-            nodes = [
-                n for n, near in zip(nodes, pairwise([1, *leaps, 1]), strict=True) if not all(near)
-            ]
+        alignment = Alignment.of(graph, tour)
+        nodes = without_glitches(graph.nodes(NodeType.POSITION, tour=tour))
         self._times = [node.observed_at for node in nodes]
         poses = [node.attributes for node in nodes]
         self._points = [
@@ -118,8 +114,3 @@ class _Path:
     def is_broken(self, start: float, end: float) -> bool:
         """Whether the tour may have gone through other places meanwhile."""
         return bisect_left(self._breaks, start) < bisect_right(self._breaks, end)
-
-
-def _is_leap(one: Node, other: Node) -> bool:
-    start, end = ((node.attributes["x"], node.attributes["y"]) for node in (one, other))
-    return is_leap(start, end, other.observed_at - one.observed_at)

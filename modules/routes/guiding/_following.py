@@ -75,6 +75,8 @@ def _trip(layout: Layout, start: str, reading: Reading, here: Location | None) -
     room, points = layout.room_at(reading.end), _waypoints(journey, start, here)
     far = journey.metres and figures.distance(journey.metres, precise=False)
     leads = f"that leads to {name}" + (f", {far} away" if far and not room else "")
+    if layout.tour and any(way.behaviour == "cf" for way in journey.ways):
+        leads += ", going by the doors that I know of"
     return Trip(
         name,
         place if layout.tour else None,

@@ -1,9 +1,11 @@
 """Deciding which glimpses of one kind of thing are the same object."""
 
 import math
+from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import count
 from statistics import median
 
 import numpy as np
@@ -87,14 +89,59 @@ class Thing:
 
 def merge(glimpses: Iterable[Glimpse], things: Iterable[Thing] = ()) -> list[Thing]:
     """Adds glimpses, one by one, to the things that the earlier ones made."""
-    merged = list(things)
+    merged = _Things(things)
     for glimpse in glimpses:
         grown = Thing((glimpse,))
         # A new view can show that two things were one, such as the two ends of a sofa.
-        while fits := [(m, n) for n, thing in enumerate(merged) if (m := misfit(grown, thing)) < 1]:
+        while fits := [
+            (m, n) for n, thing in merged.near(grown) if (m := misfit(grown, thing)) < 1
+        ]:
             grown = merged.pop(min(fits)[1]).joined(grown)
-        merged.append(grown)
-    return merged
+        merged.add(grown)
+    return list(merged.by_number.values())
+
+
+class _Things:
+    """Finds all that `misfit` may accept, without a look at the rest of a large building."""
+
+    def __init__(self, things: Iterable[Thing]) -> None:
+        self.by_number: dict[int, Thing] = {}
+        self._numbers = count()
+        self._cells: defaultdict[object, set[int]] = defaultdict(set)
+        self._frames: defaultdict[str | None, set[object]] = defaultdict(set)
+        """By location."""
+        for thing in things:
+            self.add(thing)
+
+    def add(self, thing: Thing) -> None:
+        self.by_number[number := next(self._numbers)] = thing
+        self._frames[thing.best.location].add(_frame(thing))
+        for cell in (*_cells(thing), (thing.best.location, _frame(thing))):
+            self._cells[cell].add(number)
+
+    def pop(self, number: int) -> Thing:
+        thing = self.by_number.pop(number)
+        for cell in (*_cells(thing), (thing.best.location, _frame(thing))):
+            self._cells[cell].remove(number)
+        return thing
+
+    def near(self, thing: Thing) -> list[tuple[int, Thing]]:
+        location = thing.best.location
+        frames = self._frames[location] - {_frame(thing)} if thing.lines else self._frames[location]
+        cells = [*_cells(thing, (-1, 0, 1)), *((location, frame) for frame in frames)]
+        numbers = {number for cell in cells for number in self._cells.get(cell, ())}
+        return [(number, self.by_number[number]) for number in numbers]
+
+
+def _frame(thing: Thing) -> tuple[str | None, ...]:
+    return tuple(line.frame for line in thing.lines[:1])
+
+
+def _cells(thing: Thing, steps: tuple[int, ...] = (0,)) -> set[object]:
+    """Where it stands, and where it was seen from."""
+    points = filter(None, [thing.spot, *(line.origin.tolist() for line in thing.lines[:1])])
+    cells = {(x // (2 * _FURTHEST), y // (2 * _FURTHEST)) for x, y, _ in points}
+    return {(_frame(thing), x + dx, y + dy) for x, y in cells for dx in steps for dy in steps}
 
 
 def misfit(one: Thing, other: Thing) -> float:

@@ -196,9 +196,15 @@ class _Writer:
     def _enter(self, way: Way, is_last: bool) -> None:
         run, room, side = self._run, self._name(way.target), _SIDES.get(way.behaviour)
         self.end_run()
+        is_counted = bool(run.ways or run.has_turned_in)
+        if side and is_counted and self._layout.tour:
+            which = _known(run.doors[side] + 1, "door")
+            statement = f"{room} is then on your {side}, at {which}" if is_last else ""
+            self._say(f"turn {side} into {room}, at {which}", statement)
+            return
         if side is None:
             door = f"the door {'at the end, ' * bool(run.ways)}straight ahead"
-        elif run.ways or run.has_turned_in:
+        elif is_counted:
             door = f"the {ordinal(run.doors[side] + 1)} door on your {side}"
         else:
             door = f"the door on your {side}"
@@ -217,6 +223,8 @@ class _Writer:
             self._say(f"turn {side}{onto}")
         elif self._is_at_the_end(way.origin):
             self._say(f"turn {side} at the end{onto}")
+        elif self._layout.tour:
+            self._say(f"turn {side}{onto}, at {_known(run.turnings[side or ''] + 1, 'turning')}")
         else:
             self._say(
                 f"take the {ordinal(run.turnings[side or ''] + 1)} turning on your {side}{onto}"
@@ -239,6 +247,11 @@ class _Writer:
         if passed := _landmarks(ways, metres):
             text += f", past {listed(f'the {label}' for label in passed)}"
         self._say(text)
+
+
+def _known(number: int, kind: str) -> str:
+    """A tour's map has only those that the tour went through, so the distance has to lead."""
+    return f"the {ordinal(number)} {kind} that I know of"
 
 
 def _landmarks(ways: Sequence[Way], metres: float) -> list[str]:

@@ -12,6 +12,7 @@ from graph_store import GraphView, NodeType, Tour, read_holes
 from modules.protocols.alignment import Alignment
 from modules.protocols.driving import Point
 from modules.services.wayfinding.ground_poses import bearing
+from modules.services.wayfinding.leaps import without_glitches
 
 WIDTH = 0.5
 """The robot's, in metres. No wall fits between two of its tracks that are this close."""
@@ -201,7 +202,7 @@ def _fixes(graph: GraphView, tour: Tour) -> Iterator[_Fix]:
     holes = [hole.start for hole in read_holes(graph, tour.id)]
     failures = [gap.observed_at for gap in tour.gaps if gap.content == "odometry"]
     before: tuple[Point, object, int] | None = None
-    for node in graph.nodes(NodeType.POSITION, tour=tour.id):
+    for node in without_glitches(graph.nodes(NodeType.POSITION, tour=tour.id)):
         time, raw, visit = node.observed_at, node.attributes, tour.visit_at(node.observed_at)
         point = alignment.apply(time, raw["x"], raw["y"], frame=raw.get("frame"))[:2]
         stretch, piece = (raw.get("frame"), bisect_right(holes, time)), bisect_right(failures, time)

@@ -1,7 +1,9 @@
 """Steps between stored positions that no robot took."""
 
 import math
+from itertools import compress, pairwise
 
+from graph_store import Node
 from modules.protocols.driving import Point
 
 _SHORTEST, _LONGEST = 100.0, 100_000.0
@@ -12,3 +14,18 @@ _FASTEST = 40.0
 
 def is_leap(start: Point, end: Point, seconds: float) -> bool:
     return math.dist(start, end) > min(max(_SHORTEST, _FASTEST * seconds), _LONGEST)
+
+
+def without_glitches(positions: list[Node]) -> list[Node]:
+    """Less each lone position that is a leap from both of its neighbours."""
+    leaps = [
+        is_leap(_point(one), _point(other), other.observed_at - one.observed_at)
+        for one, other in pairwise(positions)
+    ]
+    if all(leaps):
+        return positions
+    return list(compress(positions, (not all(both) for both in pairwise([True, *leaps, True]))))
+
+
+def _point(position: Node) -> Point:
+    return position.attributes["x"], position.attributes["y"]

@@ -9,7 +9,7 @@ QUESTIONS = {
     "how do I get to lab 3": "Leave Lisa's office and turn right. Follow the north corridor",
     "how do I get from lab 3 to the kitchen": (
         "Leave lab 3 and turn left. Follow the hallway for about 5 meters, past the printer."
-        " The kitchen is the first door on your right."
+        " The kitchen is then on your right, at the first door that I know of."
     ),
     "how do I get from lab 3 to the fridge": "I saw a fridge in the kitchen. Leave lab 3 and turn",
     "how do I get from the kitchen to the store": "go through the hallway and lab 2 to the store.",

@@ -71,7 +71,7 @@ async def test_what_is_forgotten_leaves_no_trace_in_any_revision(manager):
     await forget(manager, Forgetting(place="lab 3"))
     await manager.settle()
     assert id not in stored()
-    assert "first door on your left" in way(layout_in(manager), "kitchen", "lab 2").text
+    assert "left, at the first door" in way(layout_in(manager), "kitchen", "lab 2").text
     assert check_store(manager.store.folder) == []
 
 
@@ -114,12 +114,17 @@ def test_without_odometry_places_are_only_joined():
 @pytest.mark.parametrize(
     ("tour", "start", "goal", "parts"),
     [
-        ("freiburg", "print room", "restroom", ["third door on your left", "Then turn left"]),
+        (
+            "freiburg",
+            "print room",
+            "restroom",
+            ["left into the stairwell, at the third door", "Then turn left"],
+        ),
         (
             "ljubljana",
             "reception",
             "toilet",
-            ["Leave the reception and", "second door on your right"],
+            ["Leave the reception and", "right, at the second door"],
         ),
     ],
 )

@@ -127,7 +127,9 @@ async def guide(original, tmp_path, monkeypatch):
 async def test_without_motion_it_gives_the_directions(guide):
     reply = await guide.go_to("kitchen")
     assert reply.content.startswith("I cannot drive now. Leave Lisa's office and turn right.")
-    assert "past the printer. The kitchen is the second door on your right." in reply.content
+    assert (
+        "past the printer. The kitchen is then on your right, at the second door" in reply.content
+    )
     (plan,) = guide.nodes("plan")
     assert (reply.attributes["kind"], guide.states, guide.nodes("action")) == (
         "command",
@@ -164,9 +166,9 @@ async def test_what_it_never_saw_gets_one_refusal_that_names_places(guide, name,
 @pytest.mark.parametrize(
     ("turns", "expected"),
     [
-        (["lab three"], "Lab 3 is the first door on your left."),
-        (["the first one"], "Lab 2 is the first door on your right."),
-        (["hmm", "not lab 2"], "Lab 3 is the first door on your left."),
+        (["lab three"], "Lab 3 is then on your left, at the first door that I know of."),
+        (["the first one"], "Lab 2 is then on your right, at the first door that I know of."),
+        (["hmm", "not lab 2"], "Lab 3 is then on your left, at the first door that I know of."),
         (["hmm", "well"], "so we will stay here."),
         (["neither"], "All right, we will stay here."),
     ],
@@ -183,7 +185,8 @@ async def test_any_one_is_the_nearest(guide):
 
 
 async def test_directions_are_asked_about_driven_or_refused(guide):
-    assert (await guide.say("directions", "go on")).content.endswith("That leads to lab 2.")
+    reply = await guide.say("directions", "go on")
+    assert reply.content.endswith("That leads to lab 2, going by the doors that I know of.")
     guide.drives, guide.planner.walks = True, [TO_THE_LAB, TO_LAB_3]
     assert (await guide.say("directions", "go on")).content == "Do you mean lab 2 or lab 3?"
     await guide.say("chat", "lab 3")

@@ -33,14 +33,15 @@ def layout():
             "library",
             "kitchen",
             "Leave the library and go straight on. Follow the hallway for about 21 meters."
-            " The kitchen is the second door on your right.",
+            " The kitchen is then on your right, at the second door that I know of.",
         ),
         (
             "store",
             "Lisa's office",
             "Go from the store into lab 2. Leave lab 2 and turn left. Follow the hallway for about"
-            " 5 meters. Take the first turning on your right into the north corridor. Follow the"
-            " north corridor for about 12 meters. Lisa's office is the first door on your left.",
+            " 5 meters. Turn right into the north corridor, at the first turning that I know of."
+            " Follow the north corridor for about 12 meters."
+            " Lisa's office is then on your left, at the first door that I know of.",
         ),
     ],
 )
@@ -60,7 +61,7 @@ def test_wording(layout, start, goal, expected):
 def test_a_start_in_a_corridor_goes_by_the_heading(layout, heading, opening):
     text = way(layout, Location("hallway", "t", (7.0, 0.2), heading), "kitchen").text
     assert text.startswith(opening)
-    assert text.endswith("The kitchen is the first door on your right.")
+    assert text.endswith("kitchen is then on your right, at the first door that I know of.")
 
 
 def test_the_way_through_a_room_makes_no_detour(layout):

@@ -6,9 +6,10 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from graph_store import Change, Edge, GraphView, Node, NodeType, Relation, read_holes
-from modules.places._holes import OdometryFailures, refilled
+from modules.places._holes import refilled
 from modules.places._stays import Stay, read_stays, stay_of
-from modules.places._totals import OBSERVATIONS, sighting_nodes, visit_node
+from modules.places._timeline import Timeline
+from modules.places._totals import OBSERVATIONS, Totals, sighting_nodes
 from modules.protocols.module import Module
 
 
@@ -44,7 +45,8 @@ class _TourUpdate:
         self._tour = tour
         self._change = change
         self._holes = read_holes(graph, tour.id)
-        self._failures = OdometryFailures(graph, tour.id)
+        self._timeline = Timeline(graph, tour.id)
+        self._totals = Totals(graph, tour, self._timeline)
         self._locations = {node.id for node in change.revisions if node.type == NodeType.LOCATION}
         """Those that are known to exist once the change is made."""
 
@@ -106,8 +108,7 @@ class _TourUpdate:
         self._attach(stay, news)
 
     def _total(self, stay: Stay, known: Node | None = None) -> None:
-        visit = visit_node(self._graph, self._tour, stay, self._holes, self._failures, known)
-        self._change.revisions.append(visit)
+        self._change.revisions.append(self._totals.visit_node(stay, self._holes, known))
 
     def _rebuild(self, stay: Stay) -> None:
         self._total(stay)
@@ -121,16 +122,15 @@ class _TourUpdate:
             self._place(stay, news, add_to_known=True)
 
     def _attach_all(self, stay: Stay) -> None:
-        graph = self._graph
         observations = [
             node
             for type in OBSERVATIONS
-            for node in graph.nodes(type, tour=self._tour.id, since=stay.start, before=stay.end)
+            for node in self._timeline.nodes(type, stay.start, stay.end)
         ]
         kept = self._place(stay, observations, add_to_known=False)
         self._change.retracted_nodes += [
             node
-            for node in graph.sources(Relation.IN, stay.visit_id)
+            for node in self._graph.sources(Relation.IN, stay.visit_id)
             if node.id not in kept and not node.by_person
         ]
 

@@ -8,40 +8,39 @@ from typing import Any
 from graph_store import GraphView, Hole, Node, NodeType
 from modules.places._holes import OdometryFailures, seconds_within, touching
 from modules.places._stays import Stay
+from modules.places._timeline import Timeline
 from modules.protocols.places import sighting_id
 
 OBSERVATIONS = (NodeType.POSITION, NodeType.IMAGE, NodeType.ENTITY)
 
 
-def visit_node(
-    graph: GraphView,
-    tour: Node,
-    stay: Stay,
-    holes: list[Hole],
-    failures: OdometryFailures,
-    known: Node | None = None,
-) -> Node:
-    """Adds to the totals of `known`, where there is one, rather than starting again."""
-    is_open = stay.end == math.inf
-    end = max(stay.start, _last_time(graph, tour)) if is_open else stay.end
-    totals = {
-        "location": stay.location,
-        "open": is_open,
-        "ended_at": end,
-        **_distance(graph, tour, stay, holes, known),
-    }
-    if failures.overlap(stay.start, stay.end):
-        totals["metres"] = None
-    if forgotten := seconds_within(holes, stay.start, end):
-        totals["forgotten"] = forgotten
-    return Node(
-        stay.visit_id,
-        NodeType.VISIT,
-        observed_at=stay.start,
-        tour=tour.id,
-        attributes=totals,
-        derived_from=(stay.source,),
-    )
+class Totals:
+    def __init__(self, graph: GraphView, tour: Node, timeline: Timeline) -> None:
+        self._graph, self._tour, self._timeline = graph, tour, timeline
+        self._failures = OdometryFailures(graph, tour.id)
+
+    def visit_node(self, stay: Stay, holes: list[Hole], known: Node | None = None) -> Node:
+        """Adds to the totals of `known`, where there is one, rather than starting again."""
+        is_open = stay.end == math.inf
+        end = max(stay.start, _last_time(self._graph, self._tour)) if is_open else stay.end
+        totals = {
+            "location": stay.location,
+            "open": is_open,
+            "ended_at": end,
+            **_distance(self._timeline, stay, holes, known),
+        }
+        if self._failures.overlap(stay.start, stay.end):
+            totals["metres"] = None
+        if forgotten := seconds_within(holes, stay.start, end):
+            totals["forgotten"] = forgotten
+        return Node(
+            stay.visit_id,
+            NodeType.VISIT,
+            observed_at=stay.start,
+            tour=self._tour.id,
+            attributes=totals,
+            derived_from=(stay.source,),
+        )
 
 
 def _last_time(graph: GraphView, tour: Node) -> float:
@@ -51,16 +50,16 @@ def _last_time(graph: GraphView, tour: Node) -> float:
 
 
 def _distance(
-    graph: GraphView, tour: Node, stay: Stay, holes: list[Hole], known: Node | None
+    timeline: Timeline, stay: Stay, holes: list[Hole], known: Node | None
 ) -> dict[str, Any]:
     """A step belongs to the visit in which it starts."""
     before = known.attributes if known and known.attributes["measured_until"] is not None else None
     since = before["measured_until"] if before else stay.start
-    positions = graph.nodes(NodeType.POSITION, tour=tour.id, since=since, before=stay.end)
+    positions = timeline.nodes(NodeType.POSITION, since, stay.end)
     if not positions:
         return {"metres": None, "odometer": 0.0, "measured_until": None}
     if stay.end < math.inf:
-        positions += graph.nodes(NodeType.POSITION, tour=tour.id, since=stay.end, limit=1)
+        positions += timeline.nodes(NodeType.POSITION, stay.end, limit=1)
     odometer = before["odometer"] if before else 0.0
     for one, other in pairwise(positions):
         first, second = one.attributes, other.attributes

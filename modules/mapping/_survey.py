@@ -62,7 +62,7 @@ class _Survey:
         self._last_exits: dict[tuple[str, ...], str] = {}
 
     def layout(self) -> Layout:
-        stretches, indexes = 0, defaultdict(list)
+        stretches, indexes = 0, defaultdict[str, list[int]](list)
         for index, stay in enumerate(self._stays):
             indexes[stay.place] += range(max(index - 1, 0), min(index + 2, len(self._stays)))
         tracks = [s.points for s in self._stays if s.place in self._rooms and len(s.points) > 1]

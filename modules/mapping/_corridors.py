@@ -18,6 +18,8 @@ _LONG, _VERY_LONG = 5.0, 12.0
 _WOBBLE = 0.8
 _LONGEST_MEAN_STEP, _BUILDING = 8.0, 300.0
 """Metres."""
+_MOST_DOORS, _LARGEST_ROOM = 30, 80.0
+"""A place with more neighbours and more metres is no room, however it was gone through."""
 
 
 def find_corridors(stays: list[Stay], names: Mapping[str, str]) -> set[str]:
@@ -42,14 +44,20 @@ def find_corridors(stays: list[Stay], names: Mapping[str, str]) -> set[str]:
 
 def _is_sparse(tracks: list[list[Point]]) -> bool:
     """Positions far apart over a wide area show no corridor. An axis costs by the metre."""
-    points = [point for track in tracks for point in track]
-    extent = math.hypot(*(max(axis) - min(axis) for axis in zip(*points, strict=True)))
-    return extent > _BUILDING and sum(map(length_of, tracks)) > _LONGEST_MEAN_STEP * len(points)
+    most_metres = _LONGEST_MEAN_STEP * sum(map(len, tracks))
+    return sum(map(length_of, tracks)) > most_metres and _extent(tracks) > _BUILDING
+
+
+def _extent(tracks: list[list[Point]]) -> float:
+    axes = zip(*(point for track in tracks for point in track), strict=True)
+    return math.hypot(*(max(axis) - min(axis) for axis in axes))
 
 
 def _is_corridor(tracks: list[list[Point]], neighbours: int, name: str) -> bool:
     if is_corridor_name(name):
         return max(math.dist(track[0], point) for track in tracks for point in track) >= _SHORTEST
+    if neighbours > _MOST_DOORS and _extent(tracks) > _LARGEST_ROOM:
+        return True
     corners = [simplified(without_doorways(track), _WOBBLE) for track in tracks]
     legs = [(math.dist(*leg), bearing(*leg)) for each in corners for leg in pairwise(each)]
     fewest = 4 if is_room_name(name) else 2

@@ -12,7 +12,7 @@ from agent.curation import rename_place
 from agent.forgetting import Forgetting, forget
 from agent.recordings import open_recording
 from benchmarks import growth
-from benchmarks.mapping import directions_between
+from benchmarks.mapping import directions_between, mapped
 from graph_store import Change, Node, Store, _view, read_memory
 from modules import Module
 from modules.drift import Drift, _align, _filter
@@ -172,3 +172,11 @@ def test_a_glimpse_is_compared_only_with_things_nearby(monkeypatch):
     things = merging.merge(glimpse(n, 20 * (n % 300) + 0.1 * (n // 300) - 0.05) for n in range(600))
     assert [len(thing.glimpses) for thing in things] == [2] * 300
     assert len(comparisons) < 5000
+
+
+def test_a_long_place_with_many_doors_is_a_corridor_whatever_its_name(tmp_path):
+    corners = ((x, y, place.replace("hallway", "gallery")) for x, y, place in growth.offices(40))
+    layout = mapped(open_recording(growth.write_tour(tmp_path / "tour", corners, 680)))
+    assert "Go along the gallery for about 12 meters" in directions_between(
+        layout, "office 35", "office 39"
+    )

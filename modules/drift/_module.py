@@ -9,6 +9,7 @@ from modules.drift._evidence import Evidence, read_evidence
 from modules.drift._walk import Fix
 from modules.protocols.alignment import ALIGNMENT, Alignment
 from modules.protocols.module import Module
+from modules.services.wayfinding.leaps import without_glitches
 
 
 @dataclass(frozen=True)
@@ -26,7 +27,8 @@ class Drift(Module):
     revisions = True
     tour_ends = True
     after = ("places",)
-    batch_size = 5000
+    waits_for_lull = True
+    batch_size = 200_000
     timeout = 600.0
 
     def __init__(self) -> None:
@@ -47,8 +49,10 @@ class Drift(Module):
         revised = {
             n.stamp.seq for n in nodes if n.type == NodeType.LOCATION and n.stamp.revision > 1
         }
-        if any(_read_merges(graph.at(seq - 1)) != merges for seq in revised):
-            ids |= {tour.id for tour in graph.nodes(NodeType.TOUR)}
+        before = (_read_merges(graph.at(seq - 1)) for seq in revised)
+        if moved := {id for earlier in before for id, _ in earlier.items() ^ merges.items()}:
+            visits = graph.nodes(NodeType.VISIT)
+            ids |= {visit.tour for visit in visits if visit.attributes["location"] in moved}
         change = Change()
         for id in sorted(filter(None, ids)):
             if tour := graph.node(id):
@@ -66,7 +70,9 @@ class Drift(Module):
             from modules.drift._align import align  # SciPy is slow to import.
 
             before = math.nextafter(evidence.until, math.inf)
-            positions = graph.nodes(NodeType.POSITION, tour=tour.id, before=before)
+            positions = without_glitches(
+                graph.nodes(NodeType.POSITION, tour=tour.id, before=before)
+            )
             alignment = align([_fix(node) for node in positions], evidence.entries)
             known = self._fitted[tour.id] = _Fitted(evidence, graph.seq, alignment)
         return known.alignment

@@ -27,6 +27,7 @@ from graph_store import (
     Audience,
     Edge,
     GraphView,
+    Memory,
     Node,
     NodeType,
     Relation,
@@ -188,7 +189,7 @@ class _Tools:
     async def list_tours(self) -> Tours:
         """List the tours, oldest first, each with the places that it visited in order."""
         tours = await self._read(lambda graph: read_memory(graph).tours)
-        return Tours([_summary(number, tour) for number, tour in enumerate(tours, 1)])
+        return Tours([_summary(tour) for tour in tours])
 
     async def describe(self, tour: TourNumber = None, place: PlaceName = None) -> Description:
         """Tell in prose where the robot went and what it saw, one line for each visit."""
@@ -220,9 +221,9 @@ class _Tools:
             for number, visit in _visits(tours, tour, place)
             for seen in visit.sightings
         ]
-        for number, each in enumerate(tours, 1):
-            if place is None and tour in (None, number):
-                sightings += [(number, seen) for seen in each.unplaced]
+        for each in tours:
+            if place is None and tour in (None, each.number):
+                sightings += [(each.number, seen) for seen in each.unplaced]
         things = [
             Thing(
                 seen.node.id,
@@ -349,24 +350,18 @@ def _place(visit: Visit | None) -> str | None:
     return visit.place.name if visit and visit.place else None
 
 
-def _summary(number: int, tour: Tour) -> TourSummary:
+def _summary(tour: Tour) -> TourSummary:
     stays = [Stay(v.id, _place(v), v.start, v.seconds, v.metres) for v in tour.visits]
     is_simulated = bool(tour.node.attributes.get("simulated"))
     return TourSummary(
-        number, tour.id, tour.node.content, tour.is_over, is_simulated, tour.utc_offset, stays
+        tour.number, tour.id, tour.node.content, tour.is_over, is_simulated, tour.utc_offset, stays
     )
 
 
 def _visits(tours: list[Tour], number: int | None, place: str | None) -> list[tuple[int, Visit]]:
     """Each with its tour's number. A filter that fits nothing is an error that names what would."""
-    if number is not None and not 1 <= number <= len(tours):
-        raise TourgraphError(f"there is no tour {number}; the store has {len(tours)}")
-    visits = [
-        (n, visit)
-        for n, tour in enumerate(tours, 1)
-        if number in (None, n)
-        for visit in tour.visits
-    ]
+    chosen = tours if number is None else [Memory(tours, {}, []).tour(number)]
+    visits = [(tour.number, visit) for tour in chosen for visit in tour.visits]
     if place is None:
         return visits
     wanted = place.strip().casefold()

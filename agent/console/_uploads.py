@@ -11,7 +11,7 @@ from fastapi import HTTPException
 from filelock import FileLock
 
 from agent.forgetting import UPLOADS, upload_lock
-from graph_store import StoreError, TourgraphError
+from graph_store import PRIVATE_FOLDER, StoreError, TourgraphError
 from modules.services.threads import in_thread
 
 MOST_FILES, _MOST_OPEN = 50_000, 4
@@ -32,7 +32,8 @@ class Uploads:
             self.discard(next(iter(self._used)))  # Its page was most likely closed.
         id = uuid.uuid4().hex
         try:
-            (self._folder / id).mkdir(parents=True)
+            self._folder.mkdir(PRIVATE_FOLDER, exist_ok=True)
+            (self._folder / id).mkdir()
         except OSError as error:
             raise StoreError(f"cannot begin an upload: {error.strerror}") from error
         self._used[id], self._locks[id] = (0, 0), upload_lock(self._folder / id)

@@ -15,6 +15,7 @@ from graph_store._blobs import Blobs
 from graph_store._database import sync_folder
 from graph_store._errors import InvalidChangeError, StoreError
 from graph_store._model import Change, Node, node_id
+from graph_store._numbers import last_number, unwritten_numbers
 from graph_store._rows import VALUE_COLUMNS, node_values
 from graph_store._view import GraphView
 from graph_store._vocabulary import NodeType
@@ -25,6 +26,8 @@ _MARKER = "erasing"
 """This file exists from before the transaction until the sweep has finished."""
 _AUTHOR = "forget"
 _AMONG = "IN (SELECT value FROM json_each(?1))"
+_BY_ID = "nodes INDEXED BY nodes_by_id"
+"""Else SQLite may go through all nodes of a type, or all replaced ones, for each id."""
 
 
 @dataclass(frozen=True)
@@ -54,7 +57,12 @@ def reach(graph: GraphView, erasure: Erasure) -> Erased:
 
 
 def erase(
-    connection: sqlite3.Connection, blobs: Blobs, folder: Path, erasure: Erasure, erased: Erased
+    connection: sqlite3.Connection,
+    blobs: Blobs,
+    folder: Path,
+    graph: GraphView,
+    erasure: Erasure,
+    erased: Erased,
 ) -> None:
     (folder / _MARKER).touch()
     sync_folder(folder)
@@ -64,6 +72,10 @@ def erase(
         observed_at=time.time(),
         attributes={"nodes": sum(erased.counts.values())},
     )
+    added = list(erasure.added)
+    if NodeType.TOUR in erased.counts:
+        record = replace(record, attributes={**record.attributes, "last_tour": last_number(graph)})
+        added += [n for n in unwritten_numbers(graph) if erased.ids.isdisjoint(n.derived_from)]
     ids = (json.dumps(list(erased.ids)),)
     connection.execute("PRAGMA secure_delete = ON")
     connection.execute("BEGIN IMMEDIATE")
@@ -75,7 +87,7 @@ def erase(
         connection.execute(f"DELETE FROM derivations WHERE node {_AMONG}", (kept,))
         for node in erasure.kept:
             _overwrite(connection, node, erased.ids)
-        change = Change([*erasure.added, record])
+        change = Change([*added, record])
         _writer.apply(connection, blobs, _writer.Submission(change, _AUTHOR))
         connection.execute("COMMIT")
     except BaseException:
@@ -85,13 +97,13 @@ def erase(
 
 
 def _overwrite(connection: sqlite3.Connection, node: Node, erased: frozenset[str]) -> None:
-    query = "SELECT min(inserted_at) FROM nodes WHERE id = ? AND type = ?"
+    query = f"SELECT min(inserted_at) FROM {_BY_ID} WHERE id = ? AND type = ?"
     (first_stored,) = connection.execute(query, (node.id, str(node.type))).fetchone()
     if first_stored is None:
         raise InvalidChangeError(f"node {node.id} cannot be kept: the store has no such node")
     sources = tuple(source for source in node.derived_from if source not in erased)
     values = node_values(replace(node, derived_from=sources), retracted=False)
-    connection.execute("DELETE FROM nodes WHERE id = ? AND until IS NOT NULL", (node.id,))
+    connection.execute(f"DELETE FROM {_BY_ID} WHERE id = ? AND until IS NOT NULL", (node.id,))
     connection.execute(
         f"UPDATE nodes SET ({VALUE_COLUMNS}, inserted_at, revision) = ({'?,' * 13}1) WHERE id = ?",
         (*values, first_stored, node.id),

@@ -4,6 +4,7 @@ from bisect import bisect_right
 from collections.abc import Collection
 from dataclasses import dataclass, field
 
+from graph_store._errors import TourgraphError
 from graph_store._model import Node
 
 CERTAIN = 0.5
@@ -88,6 +89,8 @@ class Tour:
     visits: list[Visit] = field(default_factory=list)
     unplaced: list[Sighting] = field(default_factory=list)
     gaps: list[Node] = field(default_factory=list)
+    number: int = 1
+    """It stays the same whatever is added or forgotten, so it need not follow the order of time."""
 
     @property
     def id(self) -> str:
@@ -128,3 +131,12 @@ class Memory:
     """Oldest first. A tour without a clock counts from when it was stored."""
     places: dict[str, Place]
     facts: list[Node]
+
+    def tour(self, number: int | None = None) -> Tour:
+        """The one with this number, or else the latest."""
+        for tour in reversed(self.tours):
+            if number in (None, tour.number):
+                return tour
+        missing = "no tour" if number is None else f"no tour {number}"
+        held = ", ".join(f"tour {n}" for n in sorted(tour.number for tour in self.tours))
+        raise TourgraphError(f"there is {missing}; the store has {held or 'none'}")

@@ -11,9 +11,9 @@ from agent import Manager, import_recording
 from agent.recordings import Moment, Pose, Recording
 from benchmarks.common import print_table
 from graph_store import Store
-from modules.path import Path as PathModule
-from modules.places import Places
-from tests.agent.console.browser import console_page
+from modules.spatial.path import Path as PathModule
+from modules.spatial.places import Places
+from tests.agent.api.browser import console_page
 from tests.building import START
 from tests.running import serving
 

@@ -29,9 +29,7 @@ from agent.robots.stand_in._slip import Slip
 from agent.robots.stand_in._state import Fault
 from benchmarks.common import SHARED, print_table
 from graph_store import Change, MemoryCache, Node, NodeType, Store, Visits, node_id
-from modules.drift import Drift
 from modules.driving import Driving, Pilot
-from modules.places import Places
 from modules.protocols.alignment import Alignment
 from modules.protocols.channel import Channel
 from modules.protocols.driving import Goal, drive_request
@@ -39,6 +37,8 @@ from modules.protocols.plans import new_plan, outcome_id
 from modules.protocols.robot import Planar, Wheels
 from modules.services.threads import closing_task
 from modules.services.wayfinding.whereabouts import Whereabouts
+from modules.spatial.drift import Drift
+from modules.spatial.places import Places
 
 NEAR = 1.0
 TOURS = ("freiburg", "ljubljana")

@@ -18,15 +18,15 @@ from agent.recordings import Recording, open_recording, write_simulated_tour
 from benchmarks.common import print_table
 from benchmarks.floors import Floor
 from graph_store import Store, read_memory
-from modules.drift import Drift
-from modules.mapping import Mapping
-from modules.places import Places
 from modules.routes.planners import open_planner
 from modules.routes.planning import Planner
 from modules.services.wayfinding.journeys import find_journey
 from modules.services.wayfinding.layout import Layout
 from modules.services.wayfinding.locations import Location
 from modules.services.wayfinding.maps import read_layouts
+from modules.spatial.drift import Drift
+from modules.spatial.mapping import Mapping
+from modules.spatial.places import Places
 from verbalizer.english import ordinal
 from verbalizer.voice import say
 

@@ -12,10 +12,10 @@ from dataclasses import replace
 from pathlib import Path
 
 from agent import Runtime, Settings
-from agent.observations import observation_change
+from agent.ingest.observations import observation_change
 from agent.recordings import Moment, open_recording
 from graph_store import CACHE_FOLDER, Change, Node, NodeType, Store, Submission, Visits, node_id
-from modules.detector import ObjectDetector
+from modules.perception.detector import ObjectDetector
 from modules.protocols.places import place_name
 from modules.services.sight.index import RegionIndex
 from modules.services.sight.vocabulary import common_things

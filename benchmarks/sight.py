@@ -25,11 +25,11 @@ from threadpoolctl import threadpool_limits
 
 from agent import Runtime, Settings, import_recording
 from agent.recordings import open_recording
-from agent.wiring import Parts
+from agent.runtime.wiring import Parts
 from benchmarks.answers import score as score_answers
 from benchmarks.common import SHARED, print_table
 from graph_store import CACHE_FOLDER, Change, Edge, NodeType, Relation, Store, node_id
-from modules.detector import read_labels
+from modules.perception.detector import read_labels
 from modules.protocols.vision import Array
 from modules.services.onnx_sessions import open_session
 from modules.services.sight.index import RegionIndex

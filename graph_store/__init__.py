@@ -2,12 +2,11 @@
 
 from graph_store._audience import Audience
 from graph_store._backup import back_up
-from graph_store._blobs import keep_blobs
 from graph_store._check import check_store
 from graph_store._copy import copy_store
 from graph_store._erase import CACHE_FOLDER, Erased, Erasure
 from graph_store._errors import InvalidChangeError, StoreBusyError, StoreError, TourgraphError
-from graph_store._export import EXPORT_FORMATS, export, node_fields, to_networkx
+from graph_store._export import EXPORT_FORMATS, export, to_networkx
 from graph_store._holes import FORGOTTEN, Hole, read_holes
 from graph_store._memory import (
     CERTAIN,
@@ -28,7 +27,8 @@ from graph_store._permissions import PRIVATE_FILE, PRIVATE_FOLDER, private_opene
 from graph_store._query import Measure, Visits
 from graph_store._rdf import sparql, to_rdf
 from graph_store._recover import Recovered, recover_store
-from graph_store._store import Store
+from graph_store._selection import node_fields
+from graph_store._store import Store, keep_blobs
 from graph_store._view import GraphView
 from graph_store._vocabulary import NodeType, Relation
 from graph_store._writer import Receipt, Submission

@@ -3,17 +3,12 @@
 import os
 import re
 import threading
-from collections.abc import Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-from graph_store._database import as_store_error, sync_folder
+from graph_store._database import sync_folder
 from graph_store._errors import StoreError
 from graph_store._model import blob_name
 from graph_store._permissions import PRIVATE_FOLDER, private_opener
-
-if TYPE_CHECKING:
-    from graph_store._store import Store
 
 _NAME = re.compile(r"[0-9a-f]{64}")
 _DRAFT_LOCK = threading.Lock()
@@ -78,11 +73,3 @@ class Blobs:
             raise
         draft.replace(path)
         sync_folder(path.parent)
-
-
-def keep_blobs(store: "Store", blobs: Iterable[bytes]) -> None:
-    """Write these ahead of a change that names them and is too large to carry them."""
-    store.commit([])  # Refuses a store that is open only for reading.
-    with as_store_error(store.folder, "write to"):
-        for data in blobs:
-            Blobs(store.folder).write(data)

@@ -7,7 +7,9 @@ from typing import TYPE_CHECKING, Any, BinaryIO
 
 from graph_store._errors import TourgraphError
 from graph_store._model import Edge, Node
+from graph_store._rdf import to_rdf
 from graph_store._rows import NODE_COLUMNS, node_from
+from graph_store._selection import node_fields, select
 from graph_store._view import GraphView
 
 if TYPE_CHECKING:
@@ -17,34 +19,6 @@ EXPORT_FORMATS = ("turtle", "jsonl", "graphml")
 _ROWS_AT_ONCE = 2000
 _STANDING = "seq <= ?1 AND (until IS NULL OR until > ?1) AND NOT retracted"
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
-
-
-def select(graph: GraphView, nodes: Iterable[Node] | None) -> tuple[list[Node], list[Edge]]:
-    """These nodes, or all, and the edges among them."""
-    if nodes is None:
-        return graph.nodes(), graph.edges()
-    chosen = {node.id: node for node in nodes}
-    edges = [edge for id in chosen for edge in graph.edges(id) if edge.target in chosen]
-    return list(chosen.values()), edges
-
-
-def node_fields(node: Node) -> dict[str, Any]:
-    return {
-        "type": node.type,
-        "content": node.content,
-        "probability": node.probability,
-        "observed_at": node.observed_at,
-        "inserted_at": node.stamp.inserted_at,
-        "tour": node.tour,
-        "conversation": node.conversation,
-        "attributes": dict(node.attributes),
-        "blobs": dict(node.blobs),
-        "derived_from": list(node.derived_from),
-        "by_person": node.by_person,
-        "author": node.stamp.author,
-        "seq": node.stamp.seq,
-        "revision": node.stamp.revision,
-    }
 
 
 def _edge_fields(edge: Edge) -> dict[str, Any]:
@@ -65,8 +39,6 @@ def to_networkx(graph: GraphView, nodes: Iterable[Node] | None = None) -> "netwo
 def export(graph: GraphView, format: str, output: BinaryIO) -> None:
     """Write the whole graph in one of `EXPORT_FORMATS`, as UTF-8."""
     if format == "turtle":
-        from graph_store._rdf import to_rdf
-
         to_rdf(graph).serialize(output, format="turtle")
     elif format == "jsonl":
         _write_jsonl(graph, output)

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Any
 from urllib.parse import quote, unquote
 
 from graph_store._errors import TourgraphError
-from graph_store._export import node_fields, select
 from graph_store._model import Node
+from graph_store._selection import node_fields, select
 from graph_store._view import GraphView
 
 if TYPE_CHECKING:

@@ -2,13 +2,14 @@
 
 import sqlite3
 import threading
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import ExitStack, closing, suppress
 from pathlib import Path
 from typing import Any, Self
 
 from graph_store import _database, _erase, _writer
 from graph_store._blobs import Blobs
+from graph_store._database import as_store_error
 from graph_store._durability import Durability, Mark, refuse_damaged_log, sync_for_reader
 from graph_store._erase import Erased, Erasure
 from graph_store._errors import InvalidChangeError, StoreBusyError, StoreError
@@ -181,3 +182,11 @@ class Store:
 
     def __exit__(self, *_: object) -> None:
         self.close()
+
+
+def keep_blobs(store: Store, blobs: Iterable[bytes]) -> None:
+    """Write these ahead of a change that names them and is too large to carry them."""
+    store.commit([])  # Refuses a store that is open only for reading.
+    with as_store_error(store.folder, "write to"):
+        for data in blobs:
+            Blobs(store.folder).write(data)

@@ -5,9 +5,9 @@ from datetime import UTC, datetime
 
 from agent import Manager, import_recording
 from agent.recordings import Moment, Pose, Recording
-from modules.path import Path
-from modules.places import Places
 from modules.protocols.errors import PromptTooLongError
+from modules.spatial.path import Path
+from modules.spatial.places import Places
 
 START = datetime(2024, 5, 14, 8, 38, tzinfo=UTC).timestamp()
 

@@ -9,9 +9,9 @@ from hypothesis import settings
 
 from agent import Runtime, Settings
 from graph_store import Store
+from modules.dialogue.understanding._model import UnderstandingModel
 from modules.services.encoder import Encoder
 from modules.services.names import ThingMatcher
-from modules.understanding._model import UnderstandingModel
 from tests.building import add_tour
 from tests.studio import Studio
 
@@ -64,8 +64,8 @@ def _language():
 def shared_language(_language, monkeypatch):
     """Every runtime in the test uses the same real sentence models, which load only once."""
     model, matcher = _language
-    monkeypatch.setattr("modules.understanding._module.UnderstandingModel", lambda: model)
-    monkeypatch.setattr("modules.answers._module.ThingMatcher", lambda encoder: matcher)
+    monkeypatch.setattr("modules.dialogue.understanding._module.UnderstandingModel", lambda: model)
+    monkeypatch.setattr("modules.dialogue.answers._module.ThingMatcher", lambda encoder: matcher)
     return matcher
 
 
@@ -73,8 +73,8 @@ def shared_language(_language, monkeypatch):
 def studio(monkeypatch):
     """Every runtime in the test sees with the studio's scripted models."""
     made = Studio()
-    monkeypatch.setattr("agent.wiring.Owl", lambda *_, **__: made)
-    monkeypatch.setattr("agent.wiring.Siglip", lambda *_, **__: made)
+    monkeypatch.setattr("agent.runtime.wiring.Owl", lambda *_, **__: made)
+    monkeypatch.setattr("agent.runtime.wiring.Siglip", lambda *_, **__: made)
     return made
 
 

@@ -12,10 +12,10 @@ from dataclasses import replace
 from itertools import pairwise
 
 from agent.recordings import Moment, Pose, Recording
-from modules.mapping._stays import Stay
-from modules.mapping._survey import survey
 from modules.services.wayfinding.journeys import find_journey
 from modules.services.wayfinding.locations import Location
+from modules.spatial.mapping._stays import Stay
+from modules.spatial.mapping._survey import survey
 from tests.building import START
 
 FLOOR = [

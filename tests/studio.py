@@ -11,8 +11,8 @@ from PIL import Image
 
 from agent import Manager, Settings, import_recording
 from agent.recordings import Camera, Moment, Pose, Recording
-from agent.wiring import Parts
-from modules.detector import ObjectDetector
+from agent.runtime.wiring import Parts
+from modules.perception.detector import ObjectDetector
 from modules.protocols.vision import Regions, unit
 from modules.services.sight.vocabulary import main_name, split_colour
 from tests.building import START

@@ -77,7 +77,7 @@ def test_every_node_type_and_relation_is_listed():
 
 
 def test_the_listed_routes_are_those_that_are_served():
-    console = ROOT / "agent/console"
+    console = ROOT / "agent/api"
     served = {
         f"{method.upper()} {'/api' * (owner == 'router')}{path.replace(':path', '')}"
         for file in (console / "app.py", *console.glob("routes/*.py"))

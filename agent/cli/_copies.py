@@ -38,7 +38,7 @@ def pack(
     tour: Annotated[int | None, Option(help="Its number in `tours`.  [default: the last]")] = None,
 ) -> None:
     """Write a whole tour to a file, for another robot to import."""
-    from agent.packs import write_pack
+    from agent.ingest.packs import write_pack
 
     with Store(store) as opened:
         graph = opened.view()

@@ -14,8 +14,8 @@ from agent.cli import _options as options
 from agent.cli._talk import hold_chat
 from agent.cli._terminal import show
 from agent.cli._tours import import_into
+from agent.client.requests import ImportRequest
 from agent.recordings import write_simulated_tour
-from agent.requests import ImportRequest
 from agent.settings import Settings
 from modules.services.threads import in_thread
 
@@ -52,8 +52,8 @@ def demo(
 
 
 async def _show(store: Path, settings: Settings, *, opens: bool) -> None:
+    from agent.api.server import serving
     from agent.daemon import Daemon
-    from agent.daemon.server import serving
 
     daemon = Daemon(store, settings)
     async with serving(daemon) as (link, *_):

@@ -8,7 +8,7 @@ from typer import Argument, Typer
 from agent.cli import _options as options
 from agent.cli._terminal import complain, show
 from agent.client import DaemonClient
-from agent.tuning.examples import ExampleLines, examples_change, exported, read_examples
+from agent.research.tuning.examples import ExampleLines, examples_change, exported, read_examples
 from graph_store import NodeType, Store
 from verbalizer.english import counted
 

@@ -11,7 +11,7 @@ from typer import Exit, Option, confirm
 from agent.cli import _options as options
 from agent.cli._terminal import complain, show
 from agent.client import DaemonClient
-from agent.forgetting import Forgetting, Forgotten, forget
+from agent.editing.forgetting import Forgetting, Forgotten, forget
 from agent.runtime import Runtime
 from agent.settings import Settings
 from graph_store import TourgraphError

@@ -7,11 +7,11 @@ from typing import Annotated, Literal
 
 from typer import Argument, Exit, Option
 
+from agent.api.pictures import export_pictures
 from agent.cli import _options as options
 from agent.cli._terminal import complain, show
-from agent.console.pictures import export_pictures
-from agent.setup import Setup
-from agent.wiring import Parts
+from agent.runtime.live_parameters import Setup
+from agent.runtime.wiring import Parts
 from graph_store import Store, check_store, export, sparql
 from verbalizer import Parameters, triples, verbalize
 

@@ -10,7 +10,7 @@ from typer import Argument, Exit, Option, Typer
 from agent.cli import _options as options
 from agent.cli._terminal import complain, show
 from agent.client import DaemonClient
-from agent.requests import Decision
+from agent.client.requests import Decision
 from agent.settings import PASSWORD_VARIABLE
 from graph_store import Store, TourgraphError
 from modules.protocols.proposals import decide, waiting_proposals
@@ -54,7 +54,8 @@ def serve(
     settings: options.SettingsFile = None,
 ) -> None:
     """Run the daemon, with its web console."""
-    from agent.daemon import Daemon, server
+    from agent.api import server
+    from agent.daemon import Daemon
 
     chosen = options.settings_from(
         settings,
@@ -104,7 +105,7 @@ def doctor(
     settings: options.SettingsFile = None,
 ) -> None:
     """Check the models, disk, keys and robot, and say how to mend what is wrong."""
-    from agent.doctor import examine
+    from agent.cli.doctor import examine
 
     chosen = options.settings_from(
         settings, robot__url=robot, hearing__recognizer=recognizer, llm=llm
@@ -131,7 +132,7 @@ def download_models(
     settings: options.SettingsFile = None,
 ) -> None:
     """Fetch and prepare every model that the settings need, for a host that will be offline."""
-    from agent.models import needed_models
+    from agent.runtime.models import needed_models
 
     chosen = options.settings_from(settings, hearing__recognizer=recognizer, llm=llm)
     for model in needed_models(chosen, remote_too=remote_too):

@@ -13,8 +13,8 @@ from typer import Argument, Option
 
 from agent.cli import _options as options
 from agent.cli._terminal import complain, show
-from agent.requests import batch_lines, read_request
-from agent.setup import Setup
+from agent.client.requests import batch_lines, read_request
+from agent.runtime.live_parameters import Setup
 from graph_store import TourgraphError
 from modules.howto import HowTo, Planner
 from modules.howto.procedures import Method

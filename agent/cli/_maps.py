@@ -9,7 +9,8 @@ from typer import Argument, Option, Typer
 from agent.cli import _options as options
 from agent.cli._terminal import show
 from agent.client import DaemonClient
-from agent.surroundings import MapName, NewMap, map_added, map_named, map_removed
+from agent.client.requests import as_sent
+from agent.editing.surroundings import MapName, NewMap, map_added, map_named, map_removed
 from graph_store import GraphView, Node, Store, TourgraphError, read_memory
 from modules.services.wayfinding.behaviours import BehaviourMap, read_map
 from modules.services.wayfinding.maps import as_file, imported_maps, read_layout
@@ -29,8 +30,10 @@ def import_map(
     """Add a map file, so that directions can be given and followed on it."""
     content, name = read_map(file), name or file.stem
     change = map_added(name, content)
+    request = NewMap.model_construct(name=name, map=content.to_dict())
+    as_sent(dict(request))  # So that its size is refused without a daemon too.
     if daemon := DaemonClient.of(store):
-        daemon.post("/api/maps", NewMap.model_construct(name=name, map=content.to_dict()))
+        daemon.post("/api/maps", request)
     else:
         with Store(store, write=True) as opened:
             opened.add(change, author="operator")

@@ -21,7 +21,7 @@ def mcp_command(
     """Offer the memory to other agents, as an MCP server on standard input and output."""
     if not (find_spec("mcp") and find_spec("mcp.server.mcpserver")):
         raise TourgraphError(f"version 2 of the MCP SDK is missing; run {install_command('mcp')}")
-    from agent.mcp_server import make_server
+    from agent.api.mcp_server import make_server
 
     chosen = options.settings_from(settings)
     Store(store).close()  # A wrong folder should stop it now, and not fail every call.

@@ -10,12 +10,12 @@ from rich.console import Console
 from rich.table import Column, Table
 from typer import Option
 
-from agent import study as studies
 from agent.cli import _options as options
 from agent.cli._terminal import complain, errors, printable, show
+from agent.research import study as studies
+from agent.research.study import Condition, Replayed, Study
+from agent.runtime.live_parameters import Setup
 from agent.settings import Settings
-from agent.setup import Setup
-from agent.study import Condition, Replayed, Study
 from graph_store import TourgraphError
 
 

@@ -10,7 +10,7 @@ from pydantic import BaseModel, StrictStr
 from typer import Argument, Option
 
 from agent.cli._terminal import complain, show
-from agent.requests import batch_lines, read_request
+from agent.client.requests import batch_lines, read_request
 from graph_store import TourgraphError
 from modules.routes.planners import NAMES, open_planner
 from modules.routes.planning import Planner, Reading

@@ -8,7 +8,7 @@ from typer import Argument
 from agent.cli import _options as options
 from agent.cli._terminal import complain, show
 from agent.client import DaemonClient
-from agent.surroundings import SceneFile
+from agent.editing.surroundings import SceneFile
 from graph_store import NodeType, Store
 from modules.tasks.acting import scene_change
 from modules.tasks.world import read_scene

@@ -10,13 +10,13 @@ from typing import Annotated
 
 from typer import Argument, Exit, Option, Typer, confirm
 
-from agent import study as studies
 from agent.cli import _options as options
 from agent.cli._host import RecognizerSpec, RobotUrl
 from agent.cli._terminal import complain, import_progress, show
-from agent.importer import Progress
+from agent.ingest.importer import Progress
 from agent.recordings import Problem, open_recording
-from agent.study import Study
+from agent.research import study as studies
+from agent.research.study import Study
 from graph_store import Store, TourgraphError
 from modules.services.threads import start_thread
 from verbalizer.english import counted
@@ -107,11 +107,14 @@ def run(
     )
     if from_store:
         Store(from_store).close()
+    from agent.api.server import serving
+
     session = studies.run_participant(
         opened,
         id,
         terminal,
         chosen,
+        serving=serving,
         tour=open_recording(tour) if tour else from_store,
         is_typed=typed,
         checks_models=check_models,

@@ -14,7 +14,7 @@ from typer import Argument, Option
 from agent.cli import _options as options
 from agent.cli._terminal import complain, errors, printable, show
 from agent.client import DaemonClient
-from agent.requests import Question, batch_lines, read_request, reply_fields
+from agent.client.requests import Question, batch_lines, read_request, reply_fields
 from agent.runtime import Reply, Runtime
 from agent.settings import Settings
 from graph_store import TourgraphError

@@ -9,7 +9,7 @@ from pydantic import BaseModel, StrictStr
 from typer import Argument, Option
 
 from agent.cli._terminal import show
-from agent.requests import batch_lines, read_request
+from agent.client.requests import batch_lines, read_request
 from graph_store import TourgraphError
 from modules.tasks.planners import PLANNERS, open_planner
 from modules.tasks.planning import Planner, with_answer

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from rich.console import Console
 
 if TYPE_CHECKING:
-    from agent.importer import Progress
+    from agent.ingest.importer import Progress
     from agent.recordings import Problem
 
 errors = Console(stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True)

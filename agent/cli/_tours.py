@@ -10,11 +10,11 @@ from typer import Argument, Option
 from agent.cli import _options as options
 from agent.cli._terminal import complain, import_progress, show
 from agent.client import DaemonClient
-from agent.importer import Imported, import_recording
-from agent.naming import name_change
-from agent.packs import Pack, find_pack, import_pack, open_pack
+from agent.client.requests import ImportRequest, Naming
+from agent.editing.naming import name_change
+from agent.ingest.importer import Imported, import_recording
+from agent.ingest.packs import Pack, find_pack, import_pack, open_pack
 from agent.recordings import Recording
-from agent.requests import ImportRequest, Naming
 from agent.runtime import Runtime
 from agent.settings import Settings
 from graph_store import NodeType, Store, Tour, TourgraphError, read_memory

@@ -10,10 +10,9 @@ from typer import Option
 
 from agent.cli import _options as options
 from agent.cli._terminal import complain, errors, show
-from agent.setup import read_prompts
-from agent.tuning.examples import Example, read_examples, stored_examples
-from agent.tuning.measures import Measures, Split, check_objectives, digest
-from agent.tuning.results import (
+from agent.research.tuning.examples import Example, read_examples, stored_examples
+from agent.research.tuning.measures import Measures, Split, check_objectives, digest
+from agent.research.tuning.results import (
     as_toml,
     figures_line,
     first_trial,
@@ -21,7 +20,8 @@ from agent.tuning.results import (
     write_parameters,
     write_tuning_report,
 )
-from agent.tuning.states import States
+from agent.research.tuning.states import States
+from agent.runtime.live_parameters import read_prompts
 from graph_store import Store, TourgraphError
 from modules.services.language_models import open_language_model
 from verbalizer import all_choices, read_parameter_values

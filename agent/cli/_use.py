@@ -7,8 +7,8 @@ from typer import Option
 from agent.cli import _options as options
 from agent.cli._terminal import show
 from agent.client import DaemonClient
-from agent.requests import SetupChange
-from agent.setup import read_prompts
+from agent.client.requests import SetupChange
+from agent.runtime.live_parameters import read_prompts
 from graph_store import TourgraphError
 from verbalizer import read_parameter_values
 

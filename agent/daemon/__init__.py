@@ -1,5 +1,6 @@
-"""The daemon: it holds a store, drives a robot, and answers over HTTP."""
+"""The running robot: it holds a store, records, listens, speaks and drives."""
 
-from agent.daemon._daemon import Daemon
+from agent.daemon._daemon import Daemon, configured_robot
+from agent.daemon._tablet import SAME_NETWORK, facing_address, is_loopback, origin
 
-__all__ = ["Daemon"]
+__all__ = ["SAME_NETWORK", "Daemon", "configured_robot", "facing_address", "is_loopback", "origin"]

@@ -13,12 +13,12 @@ from typing import Any, Self
 from agent.daemon._ears import hints_from
 from agent.daemon._link import Link
 from agent.daemon._tablet import origin, tablet_host
-from agent.daemon._tour_control import TourControl
-from agent.forgetting import keep_retention
+from agent.editing.forgetting import keep_retention
 from agent.robots import open_robot
 from agent.runtime import Reply, Runtime
 from agent.settings import PASSWORD_VARIABLE, Mode, Settings
 from graph_store import Change, StoreError, TourgraphError
+from modules.dialogue.tour_control import TourControl
 from modules.driving import TOLD_TO_STOP, says_stop
 from modules.protocols.driving import DRIVING, HALT_TOPIC
 from modules.protocols.intent import TOUR_ACTS

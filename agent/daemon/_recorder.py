@@ -11,9 +11,9 @@ from dataclasses import replace
 from typing import Any
 
 from agent.daemon._odometry import StuckOdometry
+from agent.ingest.observations import reading_change
+from agent.ingest.odometry import OdometryFilter, Reading
 from agent.manager import Manager
-from agent.observations import reading_change
-from agent.odometry import OdometryFilter, Reading
 from agent.recordings import Moment, Pose
 from graph_store import Change, Node, NodeType, StoreError, node_id
 from modules.protocols.robot import Capture, Odometer, Robot, RobotError

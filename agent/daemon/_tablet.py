@@ -1,11 +1,11 @@
 """Where the robot's tablet finds this machine, and getting it to open a page there."""
 
 import asyncio
+import ipaddress
 import logging
 from collections.abc import Awaitable, Callable
 from urllib.parse import urlsplit
 
-from agent.console.access import is_loopback
 from agent.robots._route import route_to as _route_to
 from agent.settings import Settings
 from modules.protocols.robot import Robot, RobotError
@@ -33,6 +33,13 @@ async def keep_trying_page(robot: Robot, page_url: Callable[[], Awaitable[str]])
                 )
             reported = str(error)
         await asyncio.sleep(_RETRY_SECONDS)
+
+
+def is_loopback(host: str) -> bool:
+    try:
+        return ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        return host == "localhost"
 
 
 async def tablet_host(settings: Settings) -> str:

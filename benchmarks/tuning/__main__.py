@@ -12,9 +12,9 @@ from contextlib import contextmanager
 from pathlib import Path
 from statistics import fmean, median
 
-from agent.tuning.examples import Example, read_examples
-from agent.tuning.measures import Measures, Split, digest
-from agent.tuning.states import States
+from agent.research.tuning.examples import Example, read_examples
+from agent.research.tuning.measures import Measures, Split, digest
+from agent.research.tuning.states import States
 from benchmarks.common import print_table, tourgraph
 from graph_store import Store
 from modules.protocols.language import ChatRequest, Message, ScoringModel

@@ -134,6 +134,7 @@ class StepRecord(Record, node_type=NodeType.STEP):
 
     number: int
     reason: Words = ""
+    cautions: Sequence[Words] = ()
 
 
 class ActionRecord(Record, node_type=NodeType.ACTION):
@@ -164,6 +165,7 @@ class ActionRecord(Record, node_type=NodeType.ACTION):
 class StoredStep(TypedDict):
     text: Words
     reason: Words
+    cautions: NotRequired[Sequence[Words]]
 
 
 class StoredPddl(TypedDict):

@@ -8,21 +8,21 @@ from typing import Annotated, Any, ClassVar, NotRequired, get_args, get_origin, 
 from typing_extensions import TypedDict, is_typeddict
 
 from graph_store._model import Node
-from graph_store.records._record import RECORDS, Mark, Record
+from graph_store.records._record import RECORDS, Mark
 
 _Paths = bool | Mapping[str, "_Paths"]
 """Whether all strings in a value bear a mark, or else under which keys some do."""
 
 
 @cache
-def fields_of(record: type[Record]) -> dict[str, Any]:
+def fields_of(record: type) -> dict[str, Any]:
     """Each field's annotation."""
     hints = get_type_hints(record, include_extras=True)
     return {name: hint for name, hint in hints.items() if get_origin(hint) is not ClassVar}
 
 
 @cache
-def attributes_type(record: type[Record]) -> type:
+def attributes_type(record: type) -> type:
     """The record as a TypedDict, from which pydantic makes a validator or a JSON schema."""
     fields = {
         name: NotRequired[hint] if hasattr(record, name) else hint
@@ -34,7 +34,7 @@ def attributes_type(record: type[Record]) -> type:
 
 
 @cache
-def _validator(record: type[Record]) -> Any:
+def _validator(record: type) -> Any:
     from pydantic import TypeAdapter  # Slow to import, and few commands need it.
 
     return TypeAdapter(attributes_type(record))
@@ -42,7 +42,8 @@ def _validator(record: type[Record]) -> Any:
 
 def check_attributes(node: Node) -> None:
     """Raises ValueError unless they fit the node's record. Other types have no rules."""
-    if record := RECORDS.get(node.type):
+    record: type | None = RECORDS.get(node.type)
+    if record:
         _validator(record).validate_python(dict(node.attributes), strict=True)
 
 
@@ -64,12 +65,13 @@ def with_marked(node: Node, mark: Mark, rewrite: Callable[[str], str]) -> Node:
     return node if attributes == node.attributes else replace(node, attributes=attributes)
 
 
-def has_mark(record: type[Record], field: str, mark: Mark) -> bool:
+def has_mark(record: type, field: str, mark: Mark) -> bool:
     return bool(_record_paths(record, mark)[field])
 
 
 def _rewritten(node: Node, mark: Mark, rewrite: Callable[[str], str]) -> dict[str, Any]:
-    paths = _record_paths(RECORDS[node.type], mark) if node.type in RECORDS else {}
+    record: type | None = RECORDS.get(node.type)
+    paths = _record_paths(record, mark) if record else {}
     return {
         key: _walk(item, paths.get(key, True), rewrite) for key, item in node.attributes.items()
     }
@@ -88,7 +90,7 @@ def _walk(value: Any, paths: _Paths, rewrite: Callable[[str], str]) -> Any:
 
 
 @cache
-def _record_paths(record: type[Record], mark: Mark) -> dict[str, _Paths]:
+def _record_paths(record: type, mark: Mark) -> dict[str, _Paths]:
     return {name: _paths(hint, mark) for name, hint in fields_of(record).items()}
 
 

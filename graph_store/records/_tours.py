@@ -28,9 +28,20 @@ class TourRecord(Record, node_type=NodeType.TOUR):
     ended_at: Time | None = None
     utc_offset: Annotated[int, Interval(gt=-86_400, lt=86_400)] | None = None
     """Seconds to add to UTC. None if its times are not times of day."""
+    clock_changes: Sequence[Pair] = ()
+    """To or from summer time: seconds into the tour, and the offset from then on."""
     camera: Intrinsics | None = None
     """In pixels."""
     simulated: bool = False
+    topics: Mapping[str, str] = {}
+    """Those that a bag was read from."""
+
+
+class TourNumberRecord(Record, node_type=NodeType.TOUR_NUMBER):
+    """The number by which people know a tour."""
+
+    tour: Id
+    number: int
 
 
 class PositionRecord(Record, node_type=NodeType.POSITION):
@@ -43,6 +54,9 @@ class PositionRecord(Record, node_type=NodeType.POSITION):
     z: Figure | None = None
     pitch: Figure | None = None
     roll: Figure | None = None
+    ahead: Figure = 0.0
+    """How far the camera is from the base, as is `left`."""
+    left: Figure = 0.0
     base_yaw: Figure | None = None
     frame: str | int | None = None
     """It changes wherever odometry starts again."""

@@ -15,3 +15,5 @@ class ErasureRecord(Record, node_type=NodeType.ERASURE):
 
     nodes: int
     """How many."""
+    last_tour: int = 0
+    """The highest number that a tour has had."""

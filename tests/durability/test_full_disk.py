@@ -8,8 +8,8 @@ from dataclasses import replace
 import pytest
 
 from agent import Settings, import_recording
+from agent.api.server import serving
 from agent.daemon import Daemon
-from agent.daemon.server import serving
 from graph_store import Store, StoreError, check_store
 from tests.durability import disks, touring
 from tests.durability.killing import assert_same_graph
@@ -46,7 +46,7 @@ async def imported(folder, moments, report=lambda _: None):
 @pytest.mark.parametrize("failing", CAUSES)
 async def test_an_import_stops_and_later_carries_on(disk, failing, tmp_path, monkeypatch):
     (folder, full), moments = disk, moments_for(failing)
-    monkeypatch.setattr("agent.importer._MOMENTS_PER_CHANGE", 10)
+    monkeypatch.setattr("agent.ingest.importer._MOMENTS_PER_CHANGE", 10)
     with ExitStack() as stack, pytest.raises(StoreError, match=CAUSES[failing]) as refusal:
         await imported(folder, moments, lambda _: stack.enter_context(full()))
     assert str(folder) in str(refusal.value)

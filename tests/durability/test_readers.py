@@ -11,10 +11,10 @@ import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
+from agent.client.requests import Question, read_request
 from agent.recordings import Moment, Pose, open_recording
-from agent.requests import Question, read_request
+from agent.research.tuning.examples import read_examples
 from agent.settings import load_settings
-from agent.tuning.examples import read_examples
 from graph_store import Store, TourgraphError
 from modules.services.site import site_change
 from modules.services.wayfinding.behaviours import BEHAVIOURS, BehaviourMap, read_map

@@ -75,7 +75,9 @@ def runtime(folder):
     """All built-in modules, and a `Tally`."""
     with ExitStack() as stack:
         for model in ("Owl", "Siglip"):
-            stack.enter_context(patch(f"agent.wiring.{model}", lambda *_, **__: scenery()[0]))
+            stack.enter_context(
+                patch(f"agent.runtime.wiring.{model}", lambda *_, **__: scenery()[0])
+            )
         return Runtime(folder, Settings(llm="none"), modules=[Tally()])
 
 

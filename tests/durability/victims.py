@@ -10,9 +10,9 @@ from multiprocessing.connection import Connection
 from pathlib import Path
 from unittest.mock import patch
 
-import modules.drift._align
-import modules.mapping._landmarks
-import modules.mapping._survey  # noqa: F401
+import modules.spatial.drift._align
+import modules.spatial.mapping._landmarks
+import modules.spatial.mapping._survey  # noqa: F401
 from agent import import_recording
 from graph_store import Store
 from graph_store._blobs import Blobs
@@ -106,7 +106,7 @@ def _keep_journal(manager, journal):
 
 async def importing(manager, chance):
     # Changes as small as those of a tour with real pictures, and cut elsewhere in each life.
-    with patch("agent.importer._MOMENTS_PER_CHANGE", chance.randint(4, 24)):
+    with patch("agent.ingest.importer._MOMENTS_PER_CHANGE", chance.randint(4, 24)):
         await import_recording(manager, touring.recording())
 
 

@@ -16,10 +16,10 @@ from unittest.mock import patch
 import numpy as np
 
 from agent import Runtime, Settings, import_recording
-from agent.curation import merge_places
-from agent.forgetting import Forgetting, forget
-from agent.packs import write_pack
-from agent.packs._format import VERSION
+from agent.editing.curation import merge_places
+from agent.editing.forgetting import Forgetting, forget
+from agent.ingest.packs import write_pack
+from agent.ingest.packs._format import VERSION
 from agent.recordings import Pose
 from graph_store import Change, NodeType, Store, back_up, node_fields, read_memory
 from graph_store._database import FORMAT_VERSION
@@ -127,9 +127,9 @@ async def fill(runtime, studio):
 async def make(scratch):
     studio = Studio()
     with (
-        patch("agent.wiring.Owl", lambda *_, **__: studio),
-        patch("agent.wiring.Siglip", lambda *_, **__: studio),
-        patch("agent.wiring.open_language_model", lambda *_, **__: ScriptedModel("I do!")),
+        patch("agent.runtime.wiring.Owl", lambda *_, **__: studio),
+        patch("agent.runtime.wiring.Siglip", lambda *_, **__: studio),
+        patch("agent.runtime.wiring.open_language_model", lambda *_, **__: ScriptedModel("I do!")),
     ):
         async with Runtime(scratch / "store", Settings(), modules=[Failing()]) as runtime:
             await fill(runtime, studio)

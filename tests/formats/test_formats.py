@@ -8,8 +8,8 @@ from contextlib import closing
 import pytest
 
 from agent import Runtime, Settings
-from agent.packs import import_pack, open_pack
-from agent.packs._format import VERSION
+from agent.ingest.packs import import_pack, open_pack
+from agent.ingest.packs._format import VERSION
 from graph_store import Store, StoreError, back_up, check_store, read_memory, recover_store
 from graph_store._database import FORMAT_VERSION
 from tests.formats.make import FOLDER, held

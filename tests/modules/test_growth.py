@@ -8,22 +8,22 @@ import numpy as np
 import pytest
 
 from agent import Manager, import_recording
-from agent.curation import rename_place
-from agent.forgetting import Forgetting, forget
+from agent.editing.curation import rename_place
+from agent.editing.forgetting import Forgetting, forget
 from agent.recordings import open_recording
 from benchmarks import growth
 from benchmarks.mapping import directions_between, mapped
 from graph_store import Change, Node, Store, _view, read_memory
 from modules import Module
-from modules.drift import Drift, _align, _filter
-from modules.drift._walk import Entry, Fix
-from modules.mapping import Mapping, _axis, _survey
-from modules.path import Path
-from modules.places import Places
 from modules.protocols.places import location_id, place_name
 from modules.services.sight import merging
 from modules.services.sight.glimpses import Glimpse, Sightline
 from modules.services.wayfinding.maps import read_layouts
+from modules.spatial.drift import Drift, _align, _filter
+from modules.spatial.drift._walk import Entry, Fix
+from modules.spatial.mapping import Mapping, _axis, _survey
+from modules.spatial.path import Path
+from modules.spatial.places import Places
 from tests.building import START
 from tests.floors import FLOOR, along, floor_tour
 

@@ -2,7 +2,7 @@ import asyncio
 
 import pytest
 
-from agent import wiring
+from agent.runtime import wiring
 from modules.protocols.proposals import decide, waiting_proposals
 from tests.building import ScriptedModel
 

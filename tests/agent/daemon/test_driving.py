@@ -8,7 +8,7 @@ import httpx2 as httpx
 import pytest
 from fastapi import FastAPI
 
-from agent.console.routes import driving
+from agent.api.routes import driving
 from agent.daemon._voice import _gone_deaf
 from benchmarks.driving import Rig
 from graph_store import Change, TourgraphError

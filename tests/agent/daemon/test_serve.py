@@ -7,8 +7,8 @@ import sqlite3
 import pytest
 
 from agent import Settings
+from agent.api.server import serve
 from agent.daemon import Daemon
-from agent.daemon.server import serve
 from agent.recordings import write_simulated_tour
 from graph_store import Store, _writer, check_store
 from modules.services.threads import closing_task

@@ -58,5 +58,5 @@ def test_a_service_from_start_to_stop(manager, office):
     assert found["tourgraph_module_nodes_total", "understanding"] >= 1
     assert found["process_resident_memory_bytes"] > 0
     loggers = {json.loads(line)["logger"] for line in log.splitlines()}
-    assert {"agent.daemon.server", "uvicorn.error"} <= loggers
+    assert {"agent.api.server", "uvicorn.error"} <= loggers
     assert b"fridge" not in log

@@ -7,11 +7,11 @@ import pytest
 
 from agent import Manager, import_recording
 from agent.cli._tours import import_into
+from agent.client.requests import ImportRequest
 from agent.recordings import Camera, RecordingError, open_recording
-from agent.requests import ImportRequest
 from agent.settings import Settings
 from graph_store import read_memory
-from modules.places import Places
+from modules.spatial.places import Places
 from tests.agent.recordings.bags import START, Bag
 
 

@@ -4,9 +4,9 @@ import pytest
 from PIL import ExifTags, Image
 
 from agent import Manager, import_recording
-from agent.naming import name_change
+from agent.editing.naming import name_change
 from graph_store import read_memory
-from modules.places import Places
+from modules.spatial.places import Places
 from verbalizer import figures
 
 BERLIN, NEW_YORK = "CET-1CEST,M3.5.0,M10.5.0/3", "EST5EDT,M3.2.0,M11.1.0"

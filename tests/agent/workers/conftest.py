@@ -50,8 +50,8 @@ def undisturbed(tmp_path_factory):
 
     with pytest.MonkeyPatch.context() as patch:
         eyes = Eyes()
-        patch.setattr("agent.wiring.Owl", lambda *_, **__: eyes)
-        patch.setattr("agent.wiring.Siglip", lambda *_, **__: eyes)
+        patch.setattr("agent.runtime.wiring.Owl", lambda *_, **__: eyes)
+        patch.setattr("agent.runtime.wiring.Siglip", lambda *_, **__: eyes)
         nodes, edges = asyncio.run(walk(eyes))
     assert {"regions", "entity", "object", "review"} <= {node.type for node in nodes}
     return nodes, edges

@@ -13,8 +13,8 @@ from cryptography import x509
 from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
 
-from agent.doctor import examine
-from agent.models import needed_models
+from agent.cli.doctor import examine
+from agent.runtime.models import needed_models
 from agent.settings import WORKERS_PASSWORD_VARIABLE, load_settings
 from agent.workers import Services, Worker
 from agent.workers._server import RefusedError
@@ -207,7 +207,7 @@ def test_the_command_names_a_refusal_in_one_line(tmp_path):
 
 def test_one_machine_never_imports_nats(tmp_path):
     program = (
-        "import sys, agent.doctor; from agent.daemon import Daemon; Daemon(sys.argv[1]);"
+        "import sys, agent.cli.doctor; from agent.daemon import Daemon; Daemon(sys.argv[1]);"
         "assert not {'nats', 'agent.workers'} & set(sys.modules)"
     )
     subprocess.run([sys.executable, "-c", program, tmp_path], cwd=ROOT, check=True)

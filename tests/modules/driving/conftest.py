@@ -13,10 +13,10 @@ from agent.recordings import Moment, Pose, Recording, floor_plan
 from agent.robots.stand_in._scenes import Building, _walk
 from benchmarks.driving import BareWheels, rigged
 from graph_store import Change, Node, Store
-from modules.places import Places
 from modules.protocols.dialogue import reply_id
 from modules.protocols.intent import Intent
 from modules.protocols.places import location_id
+from modules.spatial.places import Places
 from tests.building import START
 
 ROOMS = {room.name: room for room in floor_plan.ROOMS}

@@ -8,12 +8,12 @@ from agent.recordings import floor_plan
 from benchmarks.driving import Rig
 from graph_store import Change, MemoryCache
 from modules.driving import Driving, Pilot
-from modules.places import Places
 from modules.protocols.channel import Channel
 from modules.protocols.dialogue import reply_id
 from modules.protocols.driving import Goal
 from modules.protocols.plans import outcome_id, revised, running_plans
 from modules.services.wayfinding.whereabouts import read_whereabouts
+from modules.spatial.places import Places
 from tests.building import START
 
 ROOMS = {room.name: room for room in floor_plan.ROOMS}

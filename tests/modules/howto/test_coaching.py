@@ -23,7 +23,7 @@ BUILT = "1. Tie two sticks together.\n2. Glue paper on the kite.\n"
 @pytest.fixture
 def start(office, tmp_path, monkeypatch):
     def start(model=None, library=tmp_path / "library.jsonl", use_llm=True):
-        monkeypatch.setattr("agent.wiring.open_language_model", lambda _: model)
+        monkeypatch.setattr("agent.runtime.wiring.open_language_model", lambda _: model)
         return Runtime(office, Settings(howto={"library": library, "use_llm": use_llm}), sees=False)
 
     (tmp_path / "library.jsonl").write_text(json.dumps(POSTER))
@@ -172,7 +172,7 @@ async def test_a_missing_library_is_named(start, tmp_path):
 
 async def test_by_default_no_model_is_asked_for_steps(office, monkeypatch):
     model = ScriptedModel(BUILT)
-    monkeypatch.setattr("agent.wiring.open_language_model", lambda _: model)
+    monkeypatch.setattr("agent.runtime.wiring.open_language_model", lambda _: model)
     async with Runtime(office, Settings(), sees=False) as runtime:
         assert await say(runtime, KITE) == "I have no instructions for that."
     assert model.requests == []

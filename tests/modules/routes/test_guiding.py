@@ -10,9 +10,6 @@ import pytest
 
 from agent import Manager, import_recording
 from graph_store import Change, Node, Store
-from modules.drift import Drift
-from modules.mapping import Mapping
-from modules.places import Places
 from modules.protocols.addressee import addressee, is_choice
 from modules.protocols.dialogue import reply_id
 from modules.protocols.driving import Goal, is_drive_request
@@ -24,6 +21,9 @@ from modules.routes.planning import Misfit, Plan, Reading
 from modules.services.names import ThingMatch
 from modules.services.site import site_change
 from modules.services.wayfinding.whereabouts import Whereabouts
+from modules.spatial.drift import Drift
+from modules.spatial.mapping import Mapping
+from modules.spatial.places import Places
 from tests.floors import floor_tour
 
 TO_THE_LAB = ("oor", "cf", "lt", "cf", "ior")

@@ -6,8 +6,8 @@ import pytest
 from agent import Manager, import_recording
 from agent.recordings import Moment, Pose, Recording
 from graph_store import read_memory
-from modules.places import Places
 from modules.services.wayfinding.ground import Ground
+from modules.spatial.places import Places
 
 
 async def ground_of(store, *corners):

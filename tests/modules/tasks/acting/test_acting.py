@@ -3,7 +3,7 @@
 import pytest
 
 from agent import import_recording
-from agent.forgetting import Forgetting, forget
+from agent.editing.forgetting import Forgetting, forget
 from graph_store import Change
 from modules.protocols.driving import Goal, is_drive_request
 from modules.protocols.plans import new_outcome
@@ -195,7 +195,7 @@ async def test_forgetting_takes_plans_and_things(helper, what):
 @pytest.fixture
 async def driver(helper_in, office, monkeypatch):
     """The test plays the module that drives."""
-    monkeypatch.setattr("agent.wiring.Parts.can_drive", lambda _: True)
+    monkeypatch.setattr("agent.runtime.wiring.Parts.can_drive", lambda _: True)
     monkeypatch.setattr("modules.driving.Driving.process", lambda *_: None)
     helper = await helper_in(office)
 

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from agent import import_recording
-from agent.forgetting import Forgetting, forget
+from agent.editing.forgetting import Forgetting, forget
 from modules.protocols.intent import Intent
 from modules.tasks.acting import scene_change
 from modules.tasks.acting._command import aim_of

@@ -1,0 +1,1 @@
+"""What other programs and the console reach: the HTTP server, its access rules, and MCP."""

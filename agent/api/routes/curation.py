@@ -1,0 +1,84 @@
+"""The operator's corrections."""
+
+from dataclasses import asdict
+
+from fastapi import APIRouter, Request, Response
+from pydantic import BaseModel, Field
+
+from agent.api._http import as_json, read, takes
+from agent.client.requests import Decision, Naming
+from agent.daemon import Daemon
+from agent.editing.curation import merge_places, reject, rename_place, unmerge_place
+from agent.editing.forgetting import Forgetting, forget
+from agent.editing.naming import name_change
+from graph_store import Change
+from modules.protocols.proposals import decide
+
+
+class OnePlace(BaseModel):
+    place: str = Field(description="A location's node id.")
+
+
+class Renaming(OnePlace):
+    name: str
+
+
+class Merging(OnePlace):
+    into: str
+
+
+class Rejection(BaseModel):
+    id: str = Field(description="An object, a finding or a sighting.")
+
+
+def routes(daemon: Daemon) -> APIRouter:
+    router, manager = APIRouter(tags=["corrections"]), daemon.runtime.manager
+
+    async def commit(change: Change, author: str = "operator") -> Response:
+        seq = await manager.add(change, author=author)
+        await manager.settle("places")
+        return as_json({"seq": seq})
+
+    @router.post("/name", **takes(Naming))
+    async def name(request: Request) -> Response:
+        """Name the place that a tour entered `at` some seconds into it, or at a time of day."""
+        naming = await read(Naming, request)
+        change = name_change(manager.view(), naming.name, str(naming.at), naming.tour)
+        return await commit(change, "person")
+
+    @router.post("/places/rename", **takes(Renaming))
+    async def rename(request: Request) -> Response:
+        """Rename a place in every tour. Its old name still works."""
+        wanted = await read(Renaming, request)
+        return await commit(rename_place(manager.view(), wanted.place, wanted.name))
+
+    @router.post("/places/merge", **takes(Merging))
+    async def merge(request: Request) -> Response:
+        """Say that two places are one, with the name of `into`."""
+        wanted = await read(Merging, request)
+        return await commit(merge_places(manager.view(), wanted.place, wanted.into))
+
+    @router.post("/places/unmerge", **takes(OnePlace))
+    async def unmerge(request: Request) -> Response:
+        """Take a merge back."""
+        wanted = await read(OnePlace, request)
+        return await commit(unmerge_place(manager.view(), wanted.place))
+
+    @router.post("/objects/reject", **takes(Rejection))
+    async def reject_object(request: Request) -> Response:
+        """Say that something was not there."""
+        wanted = await read(Rejection, request)
+        return await commit(reject(manager.view(), wanted.id))
+
+    @router.post("/decide", **takes(Decision))
+    async def decide_proposal(request: Request) -> Response:
+        """Approve or reject a visitor's correction."""
+        decision = await read(Decision, request)
+        return await commit(decide(manager.view(), decision.proposal, approve=decision.approve))
+
+    @router.post("/forget", **takes(Forgetting))
+    async def erase(request: Request) -> Response:
+        """Erase for good. Gives the `names` of what went, and the nodes `erased` of each type."""
+        return as_json(asdict(await forget(manager, await read(Forgetting, request))))
+
+    return router

@@ -1,0 +1,137 @@
+"""Asking, and reading conversations with their evidence."""
+
+import io
+from collections.abc import AsyncIterator
+from dataclasses import asdict
+from typing import Any
+
+from fastapi import APIRouter, Request, Response
+
+from agent.api import _throttle
+from agent.api._http import as_json, body, computed, existing, read, takes
+from agent.api._throttle import Seats, TooManyError, client_of
+from agent.api.evidence import evidence_of, prompt_of, stages_of
+from agent.client.requests import Question, Sequel, reply_fields
+from agent.daemon import Daemon
+from graph_store import GraphView, Node, NodeType, TourgraphError
+from modules.driving import TOLD_TO_STOP, says_stop
+from modules.protocols.dialogue import is_from_person
+from modules.protocols.speech import SAMPLE_RATE
+from modules.services.threads import in_thread
+
+_MOST_TURNS, _LONGEST_SPEECH = 2000, 30
+
+
+def routes(daemon: Daemon) -> APIRouter:
+    router, view = APIRouter(tags=["conversation"]), daemon.runtime.manager.view
+    waiting = Seats(_throttle.WAITING_QUESTIONS, "questions")
+
+    @router.post("/ask", **takes(Question))
+    async def ask(request: Request) -> Response:
+        """Say something to the robot. Gives `id`, `text`, `kind`, `evidence`, `seconds` and
+        `has_sequel`, and `fault` if the text is an apology."""
+        question = await read(Question, request)
+        try:
+            with waiting.taken_by(client_of(request)):
+                reply = await daemon.ask(
+                    question.text,
+                    question.conversation_name,
+                    mode=question.mode,
+                    parameters=question.parameters,
+                    prompts=question.prompts,
+                    speak=question.speak,
+                    is_visitor=question.is_visitor,
+                )
+        except TooManyError:
+            if says_stop(question.text):
+                daemon.halt(TOLD_TO_STOP)
+            raise
+        return as_json(reply_fields(reply))
+
+    @router.post("/sequel", **takes(Sequel))
+    async def sequel(request: Request) -> Response:
+        """Waits for what follows a `reply` that `has_sequel`. Gives `{}` if nothing does."""
+        asked = await read(Sequel, request)
+        with waiting.taken_by(client_of(request)):
+            remark = await daemon.runtime.sequel(
+                existing(view(), asked.reply, NodeType.UTTERANCE).id
+            )
+        return as_json(reply_fields(remark) if remark else {})
+
+    @router.post("/transcribe", **takes("audio/*"))
+    async def transcribe(request: Request) -> Response:
+        """Up to 30 seconds of WAV, WebM, Ogg or MP4 sound. Gives its `text`, and keeps nothing."""
+
+        async def chunks() -> AsyncIterator[bytes]:
+            yield samples
+
+        with waiting.taken_by(client_of(request)):
+            data = await body(request)
+            samples = await in_thread(lambda: _samples(data))
+            heard = await daemon.transcribe(chunks())
+        return as_json({"text": heard[0].text if heard else ""})
+
+    @router.get("/conversations")
+    async def conversations() -> Response:
+        """The latest `conversations`, each with `name`, `time`, `turns` and `opening`."""
+        return await computed(lambda: {"conversations": _conversations(view())})
+
+    @router.get("/conversation")
+    async def conversation(name: str) -> Response:
+        """Its `turns`, each with `id`, `time`, `speaker` and `text`."""
+        nodes = view().nodes(
+            NodeType.UTTERANCE, conversation=name, newest_first=True, limit=_MOST_TURNS
+        )
+        return await computed(lambda: {"turns": [_turn(node) for node in reversed(nodes)]})
+
+    @router.get("/replies/{id}")
+    async def reply(id: str) -> Response:
+        """A reply's `evidence`, `query`, `prompt`, `parameters`, `graph_seq` and timed `stages`."""
+        graph = view()
+        node = existing(graph, id, NodeType.UTTERANCE)
+        recorded = ("mode", "query", "parameters", "prompts", "graph_seq", "route")
+        return await computed(
+            lambda: {
+                "text": node.content,
+                **{name: node.attributes.get(name) for name in recorded},
+                "prompt": prompt_of(graph, node),
+                "stages": stages_of(graph, node),
+                # As it was then, since an object may since have been merged or rejected.
+                "evidence": [asdict(item) for item in evidence_of(graph.at(node.stamp.seq), node)],
+            }
+        )
+
+    return router
+
+
+def _turn(node: Node) -> dict[str, Any]:
+    speaker = "person" if is_from_person(node) else "robot"
+    return {"id": node.id, "time": node.observed_at, "speaker": speaker, "text": node.content}
+
+
+def _conversations(graph: GraphView) -> list[dict[str, Any]]:
+    found: dict[str, dict[str, Any]] = {}
+    for node in graph.nodes(NodeType.UTTERANCE, newest_first=True, limit=_MOST_TURNS):
+        if (name := node.conversation) and is_from_person(node):
+            entry = found.setdefault(name, {"name": name, "time": node.observed_at, "turns": 0})
+            entry |= {"turns": entry["turns"] + 1, "opening": node.content[:200]}
+    return list(found.values())
+
+
+def _samples(data: bytes) -> bytes:
+    import av
+
+    # Other formats, such as playlists, could make FFmpeg open files and addresses.
+    options = {"format_whitelist": "wav,matroska,webm,ogg,mov,mp4"}
+    samples, resampler = bytearray(), av.AudioResampler("s16", "mono", SAMPLE_RATE)
+    try:
+        with av.open(io.BytesIO(data), "r", options=options) as container:
+            for frame in container.decode(audio=0):
+                samples += b"".join(
+                    part.to_ndarray().tobytes() for part in resampler.resample(frame)
+                )
+                if len(samples) > 2 * SAMPLE_RATE * _LONGEST_SPEECH:
+                    raise TourgraphError(f"the sound is longer than {_LONGEST_SPEECH} seconds")
+    except (av.FFmpegError, ValueError, IndexError, EOFError) as error:
+        raise TourgraphError("this is not WAV, WebM, Ogg or MP4 sound") from error
+    return bytes(samples)

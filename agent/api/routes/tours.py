@@ -1,0 +1,149 @@
+"""Reading tours: their maps, pictures and text."""
+
+import asyncio
+from typing import Annotated, Any
+
+from fastapi import APIRouter, HTTPException, Query, Request, Response
+from pydantic import BaseModel, StrictBool
+
+from agent.api._http import computed, existing, read, takes
+from agent.api._map import tour_map
+from agent.api.pictures import render
+from agent.daemon import Daemon
+from graph_store import GraphView, Memory, NodeType, Relation, Tour, TourgraphError, read_memory
+from modules.protocols.proposals import waiting_proposals
+from modules.protocols.vision import Box
+from modules.services.sight.vocabulary import PERSON, main_name
+from modules.services.threads import in_thread
+from verbalizer import Parameters, all_choices, triples, verbalize
+
+_FAINTEST_BOX = 0.2
+
+
+class Verbalization(BaseModel):
+    parameters: dict[str, Any] = {}
+    triples: StrictBool = False
+    tour: str | None = None
+
+
+def routes(daemon: Daemon) -> APIRouter:
+    router, view = APIRouter(tags=["tours"]), daemon.runtime.manager.view
+    parts, setup, settings = daemon.runtime.parts, daemon.runtime.setup, daemon.settings
+    # Blurring may run the detector, so a page of pictures must not start them all at once.
+    rendering = asyncio.Semaphore(2)
+
+    @router.get("/state")
+    async def state() -> Response:
+        """The `tours`, waiting `proposals`, settings that the console needs, and the `seq` now."""
+        graph = view()
+        return await computed(
+            lambda: {
+                "seq": graph.seq,
+                "tours": [_summary(tour) for tour in parts.memory.read(graph).tours],
+                "proposals": [{"id": n.id, "text": n.content} for n in waiting_proposals(graph)],
+                "robot": daemon.link is not None,
+                "blur": settings.console.blur_people,
+                "mode": settings.mode,
+                "parameters": Parameters().with_values(setup.parameters).as_dict(),
+                "choices": all_choices(),
+                "largest_upload": settings.console.largest_upload,
+            }
+        )
+
+    @router.get("/tours/{id}/map")
+    async def map_of_tour(id: str, after: float | None = None) -> Response:
+        """`path` (time, x, y, raw x, raw y, frame), `simplified`, `pictures`, `visits`, `places`
+        and `objects`. With `after`, `path` and `pictures` have only what came later; they add to
+        the earlier ones for as long as `alignment` stays the same."""
+
+        def read_map(graph: GraphView) -> dict[str, Any]:
+            memory = parts.memory.read(graph)
+            return tour_map(graph, memory, _tour(memory, id), after)
+
+        return await computed(lambda: read_map(view()))
+
+    @router.get("/pictures/{id}", response_class=Response)
+    async def picture(
+        id: str,
+        box: Annotated[str | None, Query(description="left,top,right,bottom, from 0 to 1")] = None,
+        size: Annotated[int, Query(ge=16, le=4096)] = 1280,
+        blur: bool = False,
+    ) -> Response:
+        """An `image` node's picture, or a crop of it, as JPEG. `blur` hides people."""
+        graph, part = view(), _box(box) if box else None
+        existing(graph, id, NodeType.IMAGE)
+        detector = parts.detector if blur or settings.console.blur_people else None
+        async with rendering:
+            data = await in_thread(
+                lambda: render(graph, id, box=part, size=size, blur_with=detector)
+            )
+        return Response(data, media_type="image/jpeg")
+
+    @router.get("/pictures/{id}/boxes")
+    async def boxes(id: str) -> Response:
+        """The `boxes` of a picture, each with `id`, `label`, `probability` and `box`."""
+        graph = view()
+        existing(graph, id, NodeType.IMAGE)
+        return await computed(lambda: {"boxes": _boxes(graph, id)})
+
+    @router.post("/verbalize", **takes(Verbalization))
+    async def as_text(request: Request) -> Response:
+        """The graph, or one tour, as the `text` that the paper's modes give a language model."""
+        wanted = await read(Verbalization, request)
+        chosen = Parameters().with_values({**setup.parameters, **wanted.parameters})
+
+        def describe(graph: GraphView) -> dict[str, Any]:
+            memory = read_memory(graph)
+            visits = {v.id for v in _tour(memory, wanted.tour).visits} if wanted.tour else None
+            form = triples if wanted.triples else verbalize
+            return {"text": form(graph, chosen, visits=visits, memory=memory)}
+
+        return await computed(lambda: describe(view()))
+
+    return router
+
+
+def _tour(memory: Memory, id: str) -> Tour:
+    for tour in memory.tours:
+        if tour.id == id:
+            return tour
+    raise HTTPException(404, f"there is no tour {id}")
+
+
+def _summary(tour: Tour) -> dict[str, Any]:
+    return {
+        "id": tour.id,
+        "number": tour.number,
+        "name": tour.node.content,
+        "start": tour.start,
+        "end": tour.visits[-1].end,
+        "utc_offset": tour.utc_offset,
+        "clock_changes": tour.node.attributes.get("clock_changes") or [],
+        "is_over": tour.is_over,
+        "simulated": bool(tour.node.attributes.get("simulated")),
+    }
+
+
+def _boxes(graph: GraphView, image: str) -> list[dict[str, Any]]:
+    return [
+        {
+            "id": node.id,
+            "label": PERSON if main_name(node.content) == PERSON else node.content,
+            "probability": node.probability,
+            "box": node.attributes.get("box"),
+        }
+        for node in sorted(graph.sources(Relation.IN, image), key=lambda node: -node.probability)
+        if node.type == NodeType.ENTITY
+        and node.attributes.get("is_best", True)
+        and node.probability >= _FAINTEST_BOX
+    ]
+
+
+def _box(text: str) -> Box:
+    try:
+        left, top, right, bottom = map(float, text.split(","))
+        if 0 <= left <= right <= 1 and 0 <= top <= bottom <= 1:
+            return left, top, right, bottom
+    except ValueError:
+        pass
+    raise TourgraphError("box: write left,top,right,bottom, each from 0 to 1")

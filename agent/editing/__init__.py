@@ -1,0 +1,1 @@
+"""What an operator changes by hand: names, corrections, maps, and forgetting."""

@@ -1,9 +1,0 @@
-"""Erasing a tour, a place, a conversation or a span of time, on request or by age."""
-
-from agent.forgetting._forget import forget, keep_retention
-from agent.forgetting._forgotten import Forgotten
-from agent.forgetting._mentions import Names
-from agent.forgetting._request import Forgetting
-from agent.forgetting._uploads import UPLOADS, upload_lock
-
-__all__ = ["UPLOADS", "Forgetting", "Forgotten", "Names", "forget", "keep_retention", "upload_lock"]

@@ -1,0 +1,1 @@
+"""User studies, tuning of the verbalizer, and their reports."""

@@ -1,0 +1,1 @@
+"""The modules that understand what is said, and reply."""

@@ -1,5 +1,0 @@
-"""Turns positions into forward moves and turns in place."""
-
-from modules.path._module import Path
-
-__all__ = ["Path"]

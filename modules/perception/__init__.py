@@ -1,0 +1,1 @@
+"""The modules that find things in pictures."""

@@ -1,5 +1,0 @@
-"""Turns place names into locations and visits, and keeps each visit's totals."""
-
-from modules.places._module import Places
-
-__all__ = ["Places"]

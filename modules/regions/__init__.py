@@ -1,5 +1,0 @@
-"""Runs the detector on each picture that shows something new, and keeps its boxes."""
-
-from modules.regions._module import PictureRegions
-
-__all__ = ["PictureRegions"]

@@ -1,5 +1,0 @@
-"""Takes a second look at a finished tour's objects, before the robot speaks of them unasked."""
-
-from modules.review._module import Review
-
-__all__ = ["Review"]

@@ -1,0 +1,1 @@
+"""The modules that make places, paths and maps of poses."""

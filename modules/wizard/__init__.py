@@ -1,5 +1,0 @@
-"""Wizard of Oz: a person answers in the robot's place."""
-
-from modules.wizard._module import Waiting, Wizard
-
-__all__ = ["Waiting", "Wizard"]

@@ -99,7 +99,7 @@ async def test_reading_goes_on_beside_a_writer_and_sees_what_it_adds(office):
 async def test_a_bad_call_says_what_is_wrong(office):
     async with connect(office) as client:
         (tour,) = (await call(client, "list_tours"))["tours"]
-        assert "the store has 1" in await refusal(client, "describe", tour=0)
+        assert "the store has tour 1" in await refusal(client, "describe", tour=0)
         assert "kitchen" in await refusal(client, "list_objects", place="attic")
         assert "limit" in await refusal(client, "list_objects", limit=0)
         assert "no node" in await refusal(client, "get_node", id="nothing")

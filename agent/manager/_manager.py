@@ -60,6 +60,7 @@ class Manager:
         self._loop = asyncio.get_running_loop()
         cursors = self.store.cursors()
         for module in self._modules:
+            module.started_after = self.first_seq
             runner = Runner(module, self, cursors.get(module.name, 0))
             if module.name not in cursors and not module.from_history:
                 runner.cursor = self.view().version(runner.types)

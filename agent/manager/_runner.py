@@ -78,7 +78,7 @@ class Runner:
         self._seconds = 0.0
         self._retry, self._pause = asyncio.Event(), _FIRST_RETRY
         self._may_run_ahead = module.batch_size == 1 and not (
-            module.acts or module.background or module.waits_until_idle
+            module.acts or module.is_live or module.background or module.waits_until_idle
         )
 
     def next_serial(self) -> int | None:
@@ -210,8 +210,17 @@ class Runner:
         return before is None or not _has_ended(before)
 
     async def _process(self, nodes: list[Node]) -> Change:
+        module, graph = self.module, self._host.store.view(synced=self.module.acts)
+        stale = list(takewhile(module.is_stale, nodes)) if module.is_live else []
         with self._timed():
-            return await call(self.module, nodes, self._host.store.view(synced=self.module.acts))
+            if not stale:
+                return await call(module, nodes, graph)
+            change = Change()
+            for node in stale:
+                change.extend(module.on_stale(node, graph) or Change())
+            if fresh := nodes[len(stale) :]:
+                change.extend(await call(module, fresh, graph))
+            return change
 
     @contextmanager
     def _timed(self) -> Iterator[None]:

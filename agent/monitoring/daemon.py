@@ -12,7 +12,8 @@ from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily
 from agent.monitoring._folder_size import FolderSize
 from agent.monitoring._registry import SECONDS, new_registry
 from graph_store import GraphView, Node, NodeType, Store, StoreError
-from modules.protocols.dialogue import Kind, reply_id
+from graph_store.records import Kind
+from modules.protocols.dialogue import reply_id
 
 _STATES = ("starting", "ok", "degraded", "failing")
 _KINDS = get_args(Kind)

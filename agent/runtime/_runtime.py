@@ -17,9 +17,10 @@ from agent.runtime.plugins import plugin_modules
 from agent.runtime.wiring import Parts
 from agent.settings import Mode, Settings
 from graph_store import Change, Edge, Node, NodeType, Relation, Store, TourgraphError, node_id
+from graph_store.records import Kind
 from modules import Module
 from modules.howto.coaching import Thinker
-from modules.protocols.dialogue import LONGEST_UTTERANCE, Kind, pieces_topic, reply_id
+from modules.protocols.dialogue import LONGEST_UTTERANCE, pieces_topic, reply_id
 from modules.protocols.limits import LONGEST_CONVERSATION, checked_name
 from modules.services.site import site_change
 from modules.services.threads import closing_task

@@ -30,7 +30,7 @@ def attributes_type(record: type) -> type:
     }
     made: Any = TypedDict(record.__name__, fields)  # type: ignore[misc]
     made.__doc__ = record.__doc__
-    return made  # type: ignore[no-any-return]
+    return made
 
 
 @cache

@@ -8,21 +8,12 @@ from itertools import pairwise
 from typing import Any
 
 from graph_store import Change, GraphView, Node, NodeType, Tour, Visits
+from graph_store.records import Awaited, Kind, PlanState, Result
 from modules.driving._errors import CannotDriveError
 from modules.driving._pilot import Pilot
 from modules.driving._stopping import HEARD_SOMEONE
-from modules.protocols.dialogue import Kind
 from modules.protocols.driving import DRIVING, Goal, Point
-from modules.protocols.plans import (
-    Awaited,
-    PlanState,
-    Result,
-    actions_of,
-    new_action,
-    new_outcome,
-    revised,
-    speak,
-)
+from modules.protocols.plans import actions_of, new_action, new_outcome, revised, speak
 from modules.protocols.robot import RobotError
 from modules.services.threads import in_thread
 from modules.services.wayfinding.ground import WIDTH

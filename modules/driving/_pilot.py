@@ -10,13 +10,14 @@ from dataclasses import dataclass, replace
 from typing import Protocol
 
 from graph_store import Change, GraphView, MemoryCache, Node, StoreError, TourgraphError
+from graph_store.records import Result
 from modules.driving._errors import CannotDriveError, LostError
 from modules.driving._reckoning import STILL, Reckoning
 from modules.driving._steering import Steering
 from modules.driving._stopping import TOLD_TO_STOP
 from modules.protocols.channel import Channel
 from modules.protocols.driving import DRIVING, HALT_TOPIC, Point
-from modules.protocols.plans import Result, new_outcome, speak
+from modules.protocols.plans import new_outcome, speak
 from modules.protocols.robot import Planar, RobotError, Wheels
 from modules.services.threads import in_thread
 from modules.services.wayfinding.ground import WIDTH

@@ -4,15 +4,15 @@ import time
 from dataclasses import dataclass, replace
 
 from graph_store import Change, GraphView, Node
+from graph_store.records import Awaited, Kind
 from modules.driving._errors import CannotDriveError
 from modules.driving._journeys import NEW_ORDER, NO_WHEELS, WHERE_AM_I, Journey
 from modules.driving._locating import Locator, Told
 from modules.driving._moves import read_moves
 from modules.driving._pilot import Pilot
-from modules.protocols.dialogue import Kind
 from modules.protocols.driving import DRIVING
 from modules.protocols.intent import SURE_ENOUGH_TO_ACT, Intent
-from modules.protocols.plans import Awaited, new_plan, revised, speak
+from modules.protocols.plans import new_plan, revised, speak
 from modules.protocols.robot import RobotError
 from modules.services.names.words import plain_words
 from modules.services.threads import in_thread

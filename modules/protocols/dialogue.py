@@ -4,14 +4,14 @@ import json
 import time
 from collections.abc import Iterable
 from dataclasses import asdict, replace
-from typing import Any, Literal
+from typing import Any
 
 from graph_store import Change, Edge, GraphView, Node, NodeType, Relation, node_id
+from graph_store.records import Kind, UtteranceRecord
 from modules.protocols.intent import STEERING_ACTS
 from modules.protocols.language import Message
 from verbalizer import Parameters
 
-Kind = Literal["answer", "clarify", "command", "howto", "chat"]
 NOTHING_SAID = "I did not catch that. What would you like to know?"
 NOT_UNDERSTOOD = "Sorry, I am not sure what you mean. Could you put it another way?"
 REMEMBERED_TURNS = 50
@@ -21,17 +21,17 @@ LONGEST_UTTERANCE = 20_000
 
 
 def is_from_person(utterance: Node) -> bool:
-    return utterance.attributes.get("speaker") != "robot"
+    return UtteranceRecord.of(utterance).speaker != "robot"
 
 
 def parameters_of(utterance: Node) -> Parameters:
     """The verbalizer's parameters under which it is to be answered."""
-    return Parameters().with_values(utterance.attributes.get("parameters", {}))
+    return Parameters().with_values(UtteranceRecord.of(utterance).parameters)
 
 
 def prompts_of(utterance: Node) -> dict[str, str]:
     """The templates that replace built-in ones in answering it."""
-    return dict(utterance.attributes.get("prompts", {}))
+    return dict(UtteranceRecord.of(utterance).prompts)
 
 
 def question_in(node: Node, graph: GraphView) -> Node | None:
@@ -41,7 +41,7 @@ def question_in(node: Node, graph: GraphView) -> Node | None:
     """
     if node.type == NodeType.INTENT:
         return None if node.content in STEERING_ACTS else graph.node(node.derived_from[0])
-    return node if is_from_person(node) and not node.attributes.get("may_steer") else None
+    return node if is_from_person(node) and not UtteranceRecord.of(node).may_steer else None
 
 
 def reply_id(utterance_id: str) -> str:
@@ -65,6 +65,7 @@ def reply_to(
 ) -> Change:
     change = Change()
     supporting = list(dict.fromkeys(evidence))
+    said = UtteranceRecord(speaker="robot", kind=kind, evidence=supporting, **attributes)
     reply = Node(
         reply_id(utterance.id),
         NodeType.UTTERANCE,
@@ -72,7 +73,7 @@ def reply_to(
         observed_at=max(time.time(), utterance.observed_at + 1e-4),
         tour=utterance.tour,
         conversation=utterance.conversation,
-        attributes={"speaker": "robot", "kind": kind, "evidence": supporting, **attributes},
+        attributes=said.attributes,
         blobs={} if prompt is None else {"prompt": change.attach(prompt.encode())},
         derived_from=(utterance.id, *supporting),
     )

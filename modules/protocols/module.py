@@ -35,6 +35,10 @@ class Module(ABC):
     """Waits while a person is waiting for a reply."""
     from_history: bool = True
     """When first added to a store, start from its oldest node rather than from now."""
+    is_live: bool = False
+    """It serves a person or a robot now. What an earlier run left goes to `on_stale` instead."""
+    started_after: int = 0
+    """The store's last change before this run. The manager sets it."""
 
     @cached_property
     def acts(self) -> bool:
@@ -53,6 +57,14 @@ class Module(ABC):
 
         Raise `ServiceUnavailableError` to get the same nodes again later.
         """
+
+    def is_stale(self, node: Node) -> bool:
+        """Whether this revision was written by an earlier run, so that nobody waits for it."""
+        return node.stamp.seq <= self.started_after
+
+    def on_stale(self, node: Node, graph: GraphView) -> Change | None:
+        """Of a live module: what to commit in place of processing a stale node."""
+        return None
 
     def on_fault(self, node: Node, error: Exception) -> Change | None:
         """What to commit, beside the fault, when `process` has failed on this node."""

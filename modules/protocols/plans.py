@@ -5,17 +5,23 @@ begins is an `action` node, and each action ends in one `outcome` node.
 """
 
 import time
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from typing import Any, Literal
+from typing import Any
 
 from graph_store import Change, Edge, GraphView, Node, NodeType, Relation, node_id
-from modules.protocols.dialogue import Kind, reply_to
-
-PlanState = Literal["running", "done", "cancelled", "failed"]
-Result = Literal["done", "failed", "stopped", "interrupted"]
-Awaited = Literal["consent", "words"]
-"""Yes, no or "done"; or anything short, such as a name or one of two choices."""
+from graph_store.records import (
+    ActionRecord,
+    Awaited,
+    Kind,
+    OutcomeRecord,
+    PlanRecord,
+    PlanState,
+    PlanStep,
+    Result,
+    UtteranceRecord,
+)
+from modules.protocols.dialogue import reply_to
 
 _PLANS_SEARCHED = 50
 
@@ -24,7 +30,7 @@ def new_plan(
     utterance: Node,
     module: str,
     aim: str,
-    steps: Sequence[Mapping[str, Any]] = (),
+    steps: Sequence[PlanStep] = (),
     *,
     key: object = None,
     **attributes: Any,
@@ -34,13 +40,13 @@ def new_plan(
     The attribute `position` is the index of the step under way. A `route` of `tour` and `points`
     is drawn on the console's map.
     """
-    plan = utterance.derive(NodeType.PLAN, aim, key=(module, key))
-    known = {"module": module, "state": "running", "steps": list(steps), "position": 0}
-    return replace(plan, observed_at=time.time(), attributes=known | attributes)
+    record = PlanRecord(module=module, state="running", steps=list(steps), position=0)
+    plan = PlanRecord.revise(record.derive(utterance, aim, key=(module, key)), **attributes)
+    return replace(plan, observed_at=time.time())
 
 
 def revised(plan: Node, state: PlanState = "running", **attributes: Any) -> Node:
-    return replace(plan, attributes={**plan.attributes, "state": state, **attributes})
+    return PlanRecord.revise(plan, state=state, **attributes)
 
 
 def running_plans(graph: GraphView, module: str | None = None) -> list[Node]:
@@ -48,15 +54,17 @@ def running_plans(graph: GraphView, module: str | None = None) -> list[Node]:
     return [
         plan
         for plan in graph.nodes(NodeType.PLAN, newest_first=True, limit=_PLANS_SEARCHED)
-        if plan.attributes["state"] == "running" and module in (None, plan.attributes["module"])
+        if (record := PlanRecord.of(plan)).state == "running" and module in (None, record.module)
     ]
 
 
 def new_action(plan: Node, key: object, action: str, text: str, **attributes: Any) -> Change:
     """A change whose one node is the start of a step. `by` says who does it: robot or person."""
-    known = {"action": action, "plan": plan.id, "module": plan.attributes["module"], "by": "robot"}
-    node = plan.derive(NodeType.ACTION, text, key=key)
-    node = replace(node, observed_at=time.time(), attributes=known | attributes)
+    record = ActionRecord(
+        action=action, plan=plan.id, module=PlanRecord.of(plan).module, by="robot"
+    )
+    node = ActionRecord.revise(record.derive(plan, text, key=key), **attributes)
+    node = replace(node, observed_at=time.time())
     return Change([node], [Edge(node.id, Relation.PART_OF, plan.id)])
 
 
@@ -66,9 +74,10 @@ def outcome_id(action_id: str) -> str:
 
 def new_outcome(action: Node, result: Result, reason: str = "", **attributes: Any) -> Change:
     """`reason` is a sentence that can be spoken."""
-    known = {"result": result, **{name: action.attributes[name] for name in ("plan", "module")}}
-    node = action.derive(NodeType.OUTCOME, reason)
-    node = replace(node, observed_at=time.time(), attributes=known | attributes)
+    step = ActionRecord.of(action)
+    assert step.plan and step.module, "speech has no outcome"
+    record = OutcomeRecord(result=result, plan=step.plan, module=step.module, **attributes)
+    node = replace(record.derive(action, reason), observed_at=time.time())
     return Change([node], [Edge(node.id, Relation.OUTCOME_OF, action.id)])
 
 
@@ -103,13 +112,9 @@ def speak(
         observed_at=time.time(),
         tour=cause.tour,
         conversation=cause.conversation,
-        attributes={
-            "speaker": "robot",
-            "kind": kind,
-            "evidence": supporting,
-            "is_remark": True,
-            **attributes,
-        },
+        attributes=UtteranceRecord(
+            speaker="robot", kind=kind, evidence=supporting, is_remark=True, **attributes
+        ).attributes,
         derived_from=(cause.id, *supporting),
     )
     return Change([remark], [Edge(remark.id, Relation.SUPPORTED_BY, id) for id in supporting])

@@ -4,12 +4,13 @@ from dataclasses import asdict, replace
 from typing import Any
 
 from graph_store import Change, Edge, GraphView, Node, NodeType, TourgraphError
+from graph_store.records import UtteranceRecord
 
 
 def needs_approval(utterance: Node) -> bool:
     """Anyone can speak to the robot. Only on a tour is the speaker taken for its guide."""
-    said = utterance.attributes
-    return bool(said.get("is_visitor") or (said.get("is_spoken") and not utterance.tour))
+    said = UtteranceRecord.of(utterance)
+    return said.is_visitor or (said.is_spoken and not utterance.tour)
 
 
 def propose(utterance: Node, summary: str, change: Change) -> Node:

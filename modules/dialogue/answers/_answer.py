@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from graph_store import Change, Sighting, Visit
-from modules.protocols.dialogue import Kind
+from graph_store.records import Kind
 from verbalizer.voice import say
 
 MOST_EVIDENCE = 24

@@ -4,11 +4,12 @@ import time
 from collections.abc import Callable
 
 from graph_store import Node, NodeType, Sighting
+from graph_store.records import Kind
 from modules.dialogue.answers._answer import Answer
 from modules.dialogue.answers._facts import known_fact
 from modules.dialogue.answers._known import source_of
 from modules.dialogue.answers._question import Question
-from modules.protocols.dialogue import NOTHING_SAID, Kind
+from modules.protocols.dialogue import NOTHING_SAID
 from modules.services.sight.vocabulary import PERSON, main_name
 from modules.services.site import robot_name
 from verbalizer import figures

@@ -5,19 +5,12 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from graph_store import Change, GraphView, Node
+from graph_store.records import PlanState, Result
 from modules.howto.coaching._record import HOWTO, steps_of, with_steps
 from modules.howto.coaching._supplies import Supplies
 from modules.howto.procedures import HowTo
 from modules.protocols.intent import SURE_ENOUGH_TO_ACT, Intent
-from modules.protocols.plans import (
-    PlanState,
-    Result,
-    actions_of,
-    new_action,
-    new_outcome,
-    revised,
-    speak,
-)
+from modules.protocols.plans import actions_of, new_action, new_outcome, revised, speak
 from verbalizer.english import counted
 from verbalizer.voice import say, some
 

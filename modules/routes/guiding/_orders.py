@@ -6,7 +6,7 @@ from dataclasses import asdict, replace
 from typing import Any
 
 from graph_store import Change, Node, Visits
-from modules.protocols.dialogue import Kind
+from graph_store.records import Kind
 from modules.protocols.driving import Goal, drive_request
 from modules.protocols.intent import SURE_ENOUGH_TO_ACT, Intent, Mention
 from modules.protocols.plans import new_plan, revised, speak

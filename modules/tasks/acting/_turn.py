@@ -7,17 +7,9 @@ from functools import cached_property
 from typing import Any
 
 from graph_store import Change, GraphView, Memory, Node, NodeType
-from modules.protocols.dialogue import Kind
+from graph_store.records import Awaited, Kind, PlanState, Result
 from modules.protocols.driving import Goal, drive_request
-from modules.protocols.plans import (
-    Awaited,
-    PlanState,
-    Result,
-    new_action,
-    new_outcome,
-    revised,
-    speak,
-)
+from modules.protocols.plans import new_action, new_outcome, revised, speak
 from modules.services.names import ThingMatcher
 from modules.services.sight.search import Search
 from modules.services.things import the

@@ -165,3 +165,20 @@ async def test_changes_that_come_together_all_land(store):
 def test_a_wrong_set_of_modules_is_refused(store, modules, message):
     with pytest.raises(TourgraphError, match=message):
         Manager(store, modules)
+
+
+async def test_a_live_module_is_not_given_what_an_earlier_run_left(store):
+    class Greeter(Module):
+        name, types, batch_size, is_live = "greeter", ("knock",), 10, True
+
+        def process(self, nodes, graph):
+            return Change([node.derive("answer", "hello") for node in nodes])
+
+        def on_stale(self, node, graph):
+            return Change([node.derive("answer", "too late")])
+
+    store.add(Change([Node("knock:1", "knock", observed_at=1)]))
+    async with Manager(store, [Greeter()]) as manager:
+        await manager.add(Change([Node("knock:2", "knock", observed_at=2)]))
+        await manager.settle()
+    assert [node.content for node in store.view().nodes("answer")] == ["too late", "hello"]

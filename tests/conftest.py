@@ -6,10 +6,10 @@ from pathlib import Path
 
 import pytest
 from hypothesis import settings
+from modules.dialogue.understanding._model import UnderstandingModel
 
 from agent import Runtime, Settings
 from graph_store import Store
-from modules.dialogue.understanding._model import UnderstandingModel
 from modules.services.encoder import Encoder
 from modules.services.names import ThingMatcher
 from tests.building import add_tour

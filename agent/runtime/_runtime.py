@@ -17,7 +17,7 @@ from agent.runtime.plugins import plugin_modules
 from agent.runtime.wiring import Parts
 from agent.settings import Mode, Settings
 from graph_store import Change, Edge, Node, NodeType, Relation, Store, TourgraphError, node_id
-from graph_store.records import Kind
+from graph_store.records import Kind, UtteranceRecord
 from modules import Module
 from modules.howto.coaching import Thinker
 from modules.protocols.dialogue import LONGEST_UTTERANCE, pieces_topic, reply_id
@@ -38,6 +38,9 @@ class Reply:
     """Why the text is an apology, if it is."""
     has_sequel: bool = False
     """The robot has only said that it is thinking. `Runtime.sequel` gives what follows."""
+    value: Mapping[str, Any] | None = None
+    """What was asked for, as data. None if the robot cannot tell, or asks back."""
+    language: str = "en"
 
 
 class Runtime:
@@ -60,7 +63,7 @@ class Runtime:
         self._folder, self._create, self._talks = Path(store), create, talks
         chosen = [*self.parts.modules(sees=sees, talks=talks), *modules]
         self._modules = [*chosen, *plugin_modules(chosen)]
-        self.parts.running.update(module.name for module in self._modules)
+        self.parts.running.update((module.name, module) for module in self._modules)
 
     async def __aenter__(self) -> Self:
         async with AsyncExitStack() as stack:
@@ -205,7 +208,7 @@ class Runtime:
 
     async def settle(self) -> None:
         """Wait until no module has anything left, but for steps that are being thought out."""
-        await self.manager.settle(*self.parts.running - {Thinker.name})
+        await self.manager.settle(*self.parts.running.keys() - {Thinker.name})
 
     def _unread_pictures(self) -> int:
         cursor = self.store.cursors().get("regions", 0)
@@ -215,7 +218,17 @@ class Runtime:
 def _reply(node: Node, started: float) -> Reply:
     said, seconds = node.attributes, time.perf_counter() - started
     kind, evidence, error = said["kind"], said["evidence"], said.get("error")
-    return Reply(node.id, node.content, kind, evidence, seconds, error, has_sequel(node))
+    return Reply(
+        node.id,
+        node.content,
+        kind,
+        evidence,
+        seconds,
+        error,
+        has_sequel(node),
+        UtteranceRecord.of(node).value,
+        UtteranceRecord.of(node).language,
+    )
 
 
 def _storable(text: str) -> str:

@@ -50,8 +50,8 @@ class Parts:
         self.memory = MemoryCache(objects=True)
         self.acts_of_others: set[str] = set()
         """The acts that some added module replies to."""
-        self.running: set[str] = set()
-        """The names of all modules, added ones too."""
+        self.running: dict[str, Module] = {}
+        """All modules by name, added ones too."""
         self.may_run = threading.Event()
         """Clear while a person waits, so that work on pictures gives way."""
         self.may_run.set()
@@ -117,7 +117,9 @@ class Parts:
 
     @cached_property
     def understanding(self) -> Understanding:
-        return Understanding(self.memory, present=self.running)
+        return Understanding(
+            self.memory, self.running, self.language_model if self._settings.llm else None
+        )
 
     @cached_property
     def answers(self) -> Answers:

@@ -9,6 +9,7 @@ from graph_store.records._dialogue import (
     IntentRecord,
     Kind,
     ProposalRecord,
+    StoredFocus,
     StoredMention,
     UtteranceRecord,
 )
@@ -109,6 +110,7 @@ __all__ = [
     "Route",
     "SightingRecord",
     "StepRecord",
+    "StoredFocus",
     "StoredGoal",
     "StoredJob",
     "StoredMention",

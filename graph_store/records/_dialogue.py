@@ -15,6 +15,10 @@ Awaited = Literal["consent", "words"]
 _Json = Annotated[Mapping[str, Any], Mark.ID, Mark.WORDS]
 
 
+_Term = Annotated[Sequence[Any], Mark.ID, Mark.WORDS]
+"""An operator, and then its arguments. A span is an object with `text` and linked `places`."""
+
+
 class StoredMention(TypedDict):
     role: str
     text: Words
@@ -22,20 +26,31 @@ class StoredMention(TypedDict):
     is_exact: bool
 
 
-class IntentRecord(Record, node_type=NodeType.INTENT):
-    """What an utterance was taken to mean. Its content is the act."""
+class StoredFocus(TypedDict, total=False):
+    question: _Term | None
+    answered_with: Literal["places", "things", "figure"] | None
+    tour: Id | None
+    places: Sequence[Id]
+    among: Sequence[Id]
+    visit: Id | None
+    things: Sequence[Words]
+    labels: Sequence[Words]
+    evidence: Sequence[Id]
 
-    act: str
-    text: Words
-    confidence: float
-    mentions: Sequence[StoredMention]
-    measure: str
-    direction: str
-    side: str
+
+class IntentRecord(Record, node_type=NodeType.INTENT):
+    """What an utterance was taken to mean. Its content is the first frame's operator."""
+
+    frames: Sequence[_Term] = ()
     addressee: str = "answers"
     """The module that replies."""
-    is_choice: bool = False
-    """It answers that module's question."""
+    confidence: float = 1.0
+    is_sure: bool = True
+    left_over: Words = ""
+    """Words that seem to matter, but are in no frame."""
+    is_awaited: bool = False
+    mentions: Sequence[StoredMention] = ()
+    """The names in an intent that has no frames, since an earlier release wrote it."""
 
 
 class UtteranceRecord(Record, node_type=NodeType.UTTERANCE):
@@ -63,8 +78,14 @@ class UtteranceRecord(Record, node_type=NodeType.UTTERANCE):
     """The state of the graph that a reply was made from."""
     act: str | None = None
     query: Words | None = None
-    focus: _Json | None = None
+    focus: StoredFocus | None = None
     """What the next turn may refer to."""
+    value: Annotated[Mapping[str, Any], Mark.WORDS] | None = None
+    """What was asked for, as data."""
+    language: str = "en"
+    pending: Sequence[_Term] = ()
+    """The frames that a yes would set going."""
+    choices: Sequence[Id] = ()
     route: Route | None = None
     model: str | None = None
     rejected: Sequence[Words] = ()

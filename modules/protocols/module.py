@@ -35,6 +35,10 @@ class Module(ABC):
     """Waits while a person is waiting for a reply."""
     from_history: bool = True
     """When first added to a store, start from its oldest node rather than from now."""
+    frames: tuple[str, ...] = ()
+    """The operators, or kinds of frame, that it replies to. The module that was added last wins."""
+    follow_ups: tuple[str, ...] = ()
+    """Those that it takes first while it awaits an answer, or has the conversation's plan."""
     is_live: bool = False
     """It serves a person or a robot now. What an earlier run left goes to `on_stale` instead."""
     started_after: int = 0

@@ -1,4 +1,4 @@
-"""Turns an utterance into a typed intent."""
+"""From an utterance to its meaning, and to the module that is to reply."""
 
 from modules.dialogue.understanding._module import Understanding
 

@@ -1,1 +1,1 @@
-"""Makes the understanding model from the wording. Only this needs torch."""
+"""Training the parser on sentences that are drawn from a grammar."""

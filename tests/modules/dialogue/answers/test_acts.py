@@ -1,6 +1,7 @@
-from modules.dialogue.answers._dispatch import HANDLERS
 from modules.dialogue.understanding.training._examples import Examples
 from modules.dialogue.understanding.training._wording import read_templates
+
+from modules.dialogue.answers._dispatch import HANDLERS
 
 
 def test_every_act_in_the_wording_has_a_reply():

@@ -1,10 +1,10 @@
 import random
 
 import pytest
+from modules.dialogue.understanding.training._wording import PART, read_templates
 
 from agent import Runtime, Settings, import_recording
 from agent.recordings import Moment, Recording
-from modules.dialogue.understanding.training._wording import PART, read_templates
 from tests.building import OFFICE, recording
 
 pytestmark = pytest.mark.models

@@ -1,0 +1,102 @@
+"""Whose turn it is. A meaning goes to whoever awaits it, or else to the module that declared it."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+from graph_store import Node
+from graph_store.records import UtteranceRecord
+from modules.dialogue.understanding.parser.transitions import with_spans
+from modules.protocols.dialogue_state import DialogueState
+from modules.protocols.meaning import Frames, Span, Term
+from modules.protocols.module import Module
+from modules.protocols.new_intent import ANSWERS, Intent
+from modules.services.names.lexicon import is_place_word
+from modules.services.names.quantities import read_ordinal
+
+_RESPONDERS = {"verbal": "responder", "triples": "responder", "wizard": "wizard"}
+_STEERING = frozenset({"tour", "stop", "name"})
+"""On a robot these work in every mode, or no tour could be given in the paper's modes."""
+
+
+def route(
+    intent: Intent, utterance: Node, state: DialogueState, modules: Mapping[str, Module]
+) -> Intent:
+    intent = _in_context(intent, utterance, state)
+    frame, said = intent.frame, UtteranceRecord.of(utterance)
+    steers = said.may_steer and intent.is_sure and frame.type in _STEERING
+    if said.mode in _RESPONDERS and frame.type != "emergency" and not steers:
+        return replace(intent, addressee=_RESPONDERS[said.mode])
+    if not intent.is_sure or len(intent.frames) != 1:
+        return intent
+    # "No" to what `answers` has just asked is no trouble with a step.
+    for name in [] if state.pending and frame.type == "reply" else state.awaiting:
+        if name in modules and _is_among(frame, modules[name].follow_ups):
+            return replace(intent, addressee=name, is_awaited=True)
+    owners = (
+        name for name, module in reversed(list(modules.items())) if _is_among(frame, module.frames)
+    )
+    return replace(intent, addressee=next(owners, ANSWERS))
+
+
+def _is_among(frame: Term, declared: tuple[str, ...]) -> bool:
+    return frame.op in declared or frame.type in declared
+
+
+def _in_context(intent: Intent, utterance: Node, state: DialogueState) -> Intent:
+    frames = intent.frames
+    if urgent := [frame for frame in frames if frame.type in ("emergency", "stop")]:
+        return replace(intent, frames=(min(urgent, key=lambda frame: frame.type == "stop"),))
+    frames = tuple(f for f in frames if f.type != "social") or frames[-1:]
+    frames = tuple(f for f in frames if f.op not in ("yes", "no", "okay")) or frames[-1:]
+    if len(frames) == 1 and state.pending and (agreed := _agreed(frames[0], state)):
+        return replace(intent, frames=agreed)
+    if len(frames) == 1 and utterance.tour and not state.question:
+        return _on_a_tour(replace(intent, frames=frames))
+    return replace(intent, frames=frames)
+
+
+def _agreed(frame: Term, state: DialogueState) -> Frames | None:
+    """The pending meaning, if this says yes to it or picks one of its choices."""
+    if frame.op in ("yes", "okay") and len(state.choices) < 2:
+        chosen = list(state.choices)
+    elif frame.op in ("choose", "same") and len(picked := _picked(frame, state)) == 1:
+        chosen = picked
+    else:
+        return None
+
+    def narrowed(op: str, span: Span) -> Span:
+        is_open = op == "place" and chosen and set(state.choices) <= set(span.places)
+        return replace(span, places=tuple(chosen), is_exact=True) if is_open else span
+
+    return tuple(with_spans(each, narrowed) for each in state.pending)
+
+
+def _picked(frame: Term, state: DialogueState) -> list[str]:
+    choices = list(state.choices)
+    for term in frame.walk():
+        if term.op == "place":
+            return [id for id in choices if id in term.span.places]
+        if term.op == "nth" and (number := read_ordinal(term.span.text)):
+            return choices[number - 1 : number]
+    return (
+        choices[:1]
+        if frame.part("first", "any_one")
+        else choices[-1:]
+        if frame.part("last")
+        else []
+    )
+
+
+def _on_a_tour(intent: Intent) -> Intent:
+    """To a robot that is being shown round, "kitchen" and "we are in the kitchen" name the place."""
+    frame = intent.frame
+    if frame.op in ("choose", "locate", "speaker_at") and len(frame.terms) == 1:
+        (said,) = frame.terms
+        if said.op in ("place", "thing"):
+            # A lone word that is no known place may have been meant otherwise.
+            is_plain = (
+                frame.op != "choose" or bool(said.span.places) or is_place_word(said.span.text)
+            )
+            named = Term("name", (said.span,))
+            return replace(intent, frames=(named,), is_sure=intent.is_sure and is_plain)
+    return intent

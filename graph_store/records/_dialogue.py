@@ -49,6 +49,8 @@ class IntentRecord(Record, node_type=NodeType.INTENT):
     left_over: Words = ""
     """Words that seem to matter, but are in no frame."""
     is_awaited: bool = False
+    owner: str = "conversation"
+    """The module that replies if the one that awaited it does not."""
     mentions: Sequence[StoredMention] = ()
     """The names in an intent that has no frames, since an earlier release wrote it."""
 

@@ -7,23 +7,26 @@ from graph_store.records import IntentRecord
 from modules.protocols.meaning import Frames, Term, from_json, to_json
 from modules.protocols.operators import ORDER_KINDS
 
-ANSWERS = "answers"
-"""The module that replies to whatever no other takes."""
+CONVERSATION = "conversation"
+"""The module that replies to what is unsure, and to whatever no other takes."""
 NOT_UNDERSTOOD = Term("foreign")
 
 
 @dataclass(frozen=True)
 class Intent:
     frames: Frames
-    """There are none if nothing was said, or too much. Only `answers` is ever given several."""
-    addressee: str = ANSWERS
+    """There are none if nothing was said, or too much. Several go to `conversation`, or, if one
+    is a question, to the module that answers it."""
+    addressee: str = CONVERSATION
     confidence: float = 1.0
     is_sure: bool = True
-    """If not, it goes to `answers`, which says what was understood and asks."""
+    """If not, it goes to `conversation`, which says what was understood and asks."""
     left_over: str = ""
     """Words that seem to matter, but are in no part of the meaning."""
     is_awaited: bool = False
     """It goes to its addressee because that asked a question or has the conversation's plan."""
+    owner: str = CONVERSATION
+    """The module that declared its frame."""
 
     @property
     def frame(self) -> Term:
@@ -32,7 +35,7 @@ class Intent:
     @property
     def is_order(self) -> bool:
         """Whether it is for the robot to act on now."""
-        return self.frame.type in ORDER_KINDS and self.addressee != ANSWERS
+        return self.frame.type in ORDER_KINDS and self.addressee != CONVERSATION
 
     @classmethod
     def of(cls, node: Node) -> "Intent":
@@ -45,6 +48,7 @@ class Intent:
             stored.is_sure,
             stored.left_over,
             stored.is_awaited,
+            stored.owner,
         )
 
     def to_node(self, utterance: Node) -> Node:
@@ -55,6 +59,7 @@ class Intent:
             is_sure=self.is_sure,
             left_over=self.left_over,
             is_awaited=self.is_awaited,
+            owner=self.owner,
         )
         return replace(record.derive(utterance, self.frame.op), probability=self.confidence)
 
@@ -70,4 +75,5 @@ def passed_on(node: Node, utterance: Node, intent: Intent) -> Change:
 
 def declined(node: Node, utterance: Node) -> Change:
     """For an awaited intent that turns out to have nothing to do with the module's plan."""
-    return passed_on(node, utterance, replace(Intent.of(node), addressee=ANSWERS, is_awaited=False))
+    intent = Intent.of(node)
+    return passed_on(node, utterance, replace(intent, addressee=intent.owner, is_awaited=False))

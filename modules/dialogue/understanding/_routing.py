@@ -9,7 +9,7 @@ from modules.dialogue.understanding.parser.transitions import with_spans
 from modules.protocols.dialogue_state import DialogueState
 from modules.protocols.meaning import Frames, Span, Term
 from modules.protocols.module import Module
-from modules.protocols.new_intent import ANSWERS, Intent
+from modules.protocols.new_intent import CONVERSATION, Intent
 from modules.services.names.lexicon import is_place_word
 from modules.services.names.quantities import read_ordinal
 
@@ -26,16 +26,21 @@ def route(
     steers = said.may_steer and intent.is_sure and frame.type in _STEERING
     if said.mode in _RESPONDERS and frame.type != "emergency" and not steers:
         return replace(intent, addressee=_RESPONDERS[said.mode])
-    if not intent.is_sure or len(intent.frames) != 1:
+    questions = [each for each in intent.frames if each.type == "ask"]
+    if not intent.is_sure or (len(intent.frames) != 1 and not questions):
         return intent
-    # "No" to what `answers` has just asked is no trouble with a step.
-    for name in [] if state.pending and frame.type == "reply" else state.awaiting:
+    declared = [
+        name
+        for name, module in modules.items()
+        if _is_among((questions or [frame])[0], module.frames)
+    ]
+    owner = declared[-1] if declared else CONVERSATION
+    # "No" to what the robot has just offered is no trouble with a step.
+    is_taken = len(intent.frames) > 1 or (state.pending and frame.type == "reply")
+    for name in [] if is_taken else state.awaiting:
         if name in modules and _is_among(frame, modules[name].follow_ups):
-            return replace(intent, addressee=name, is_awaited=True)
-    owners = (
-        name for name, module in reversed(list(modules.items())) if _is_among(frame, module.frames)
-    )
-    return replace(intent, addressee=next(owners, ANSWERS))
+            return replace(intent, addressee=name, is_awaited=True, owner=owner)
+    return replace(intent, addressee=owner, owner=owner)
 
 
 def _is_among(frame: Term, declared: tuple[str, ...]) -> bool:

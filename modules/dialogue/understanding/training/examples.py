@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from modules.dialogue.understanding.parser.tokens import MASK
 from modules.dialogue.understanding.parser.transitions import Pointer, with_spans
-from modules.dialogue.understanding.training.sampling import Sampler, Stretch, Token
+from modules.dialogue.understanding.training.sampling import SENTENCES, Sampler, Stretch, Token
 from modules.protocols.meaning import Frames, Span, Term
 
 _SIGNS, _ARTICLES = frozenset("?,.;!"), frozenset({"the", "a", "an"})
@@ -37,6 +37,8 @@ class Labelled:
     cues: frozenset[str]
     frames: Frames
     """Their spans are pointers."""
+    rules: tuple[str, ...]
+    """The text of each rule that made a sentence of it."""
 
 
 def draw(sampler: Sampler) -> Labelled:
@@ -52,7 +54,8 @@ def draw(sampler: Sampler) -> Labelled:
         return Pointer("", first=index[span.first], last=index[span.last])
 
     words = [token.text for token in said]
-    return Labelled(words, example.cues, tuple(with_spans(frame, pointer) for frame in frames))
+    rules = tuple(rule.text for rule in example.rules if rule.category in SENTENCES)
+    return Labelled(words, example.cues, tuple(with_spans(f, pointer) for f in frames), rules)
 
 
 def _roughened(tokens: list[Token], ends: set[Token | None], sampler: Sampler) -> list[Token]:

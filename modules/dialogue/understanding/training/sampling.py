@@ -3,6 +3,7 @@
 import random
 import re
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from itertools import accumulate
 from pathlib import Path
@@ -49,14 +50,22 @@ class _TooDeepError(Exception):
 
 
 class Sampler:
-    def __init__(self, grammar: Grammar, seed: int, *, held_out: bool = False) -> None:
+    def __init__(
+        self,
+        grammar: Grammar,
+        seed: int,
+        *,
+        held_out: bool = False,
+        emphasis: Callable[[Rule], float] = lambda rule: 1.0,
+    ) -> None:
         """With `held_out`, each sentence comes from a rule that training never sees."""
         self.random = random.Random(seed)
         self._rules: dict[str, tuple[list[Rule], list[float]]] = {}
         for category, rules in grammar.items():
             is_split = category in SENTENCES
             kept = [rule for rule in rules if not is_split or rule.is_held_out == held_out]
-            self._rules[category] = kept, list(accumulate(_weights(kept, balance=is_split)))
+            weights = _balanced(kept, emphasis) if is_split else [rule.weight for rule in kept]
+            self._rules[category] = kept, list(accumulate(weights))
         names = Path(__file__).with_name("place_names.txt").read_text(encoding="utf-8")
         self._places = [line for line in names.splitlines() if line and line[0] != "#"]
         self._things = sorted(name for name in lexicon().names if "thing" not in name)
@@ -173,18 +182,14 @@ def check_example(example: Example, *, is_sentence: bool) -> None:
         raise ValueError("it means nothing")
 
 
-def _weights(rules: list[Rule], *, balance: bool) -> list[float]:
+def _balanced(rules: list[Rule], emphasis: Callable[[Rule], float]) -> list[float]:
     """A frame with many wordings is drawn more often, but not in proportion."""
-    heads = [rule.meaning[0].op if _has_head(rule) else "" for rule in rules]  # type: ignore[union-attr]
+    heads = [next((t.op for t in rule.meaning if isinstance(t, Term)), "") for rule in rules]
     counts = Counter(heads)
     return [
-        rule.weight * (counts[head] ** -0.3 * (1 + 0.5 * rule.text.count("{")) if balance else 1)
+        rule.weight * emphasis(rule) * counts[head] ** -0.2 * (1 + 0.3 * rule.text.count("{"))
         for rule, head in zip(rules, heads, strict=True)
     ]
-
-
-def _has_head(rule: Rule) -> bool:
-    return bool(rule.meaning) and isinstance(rule.meaning[0], Term)
 
 
 def _stretch(said: list[Token]) -> Stretch:

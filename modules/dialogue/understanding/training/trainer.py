@@ -15,7 +15,7 @@ from modules.dialogue.understanding.parser.network import WordPieces
 from modules.dialogue.understanding.parser.tokens import CUES
 from modules.dialogue.understanding.parser.transitions import Actions, State, pointers
 from modules.dialogue.understanding.training.examples import Labelled, draw
-from modules.dialogue.understanding.training.grammar import Grammar
+from modules.dialogue.understanding.training.grammar import Grammar, Rule
 from modules.dialogue.understanding.training.model import Decoder, Encoder
 from modules.dialogue.understanding.training.sampling import Sampler
 
@@ -26,6 +26,7 @@ _ROUND, _PIECES_IN_A_BATCH, _LONGEST = 6400, 900, 90
 _RATES = 1.5e-4, 1.5e-3
 """Of the pretrained layers, and of the new ones."""
 _IGNORED = -100
+_LEAST_EMPHASIS, _HARDEST = 0.3, 2.0
 
 
 @dataclass(frozen=True)
@@ -47,6 +48,7 @@ class Trainer:
         torch.manual_seed(seed)
         self.encoder, self.decoder = Encoder(encoder), Decoder(len(actions))
         self._actions, self._grammar, self._seed = actions, grammar, seed
+        self._difficulty: dict[str, float] = {}
         self._pieces = WordPieces(encoder)
         self._device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
         self._model = nn.ModuleList([self.encoder, self.decoder]).to(self._device)
@@ -62,11 +64,11 @@ class Trainer:
             saved = torch.load(checkpoint, map_location=self._device)
             self._model.load_state_dict(saved["model"])
             self._optimizer.load_state_dict(saved["optimizer"])
-            done = saved["rounds"]
+            done, self._difficulty = saved["rounds"], saved["difficulty"]
         self._model.train()
         for round in range(done, rounds):
             began, losses = time.monotonic(), []
-            sampler = Sampler(self._grammar, self._seed * 10_000 + round)
+            sampler = Sampler(self._grammar, self._seed * 10_000 + round, emphasis=self._emphasis)
             groups = _groups([draw(sampler) for _ in range(min(_ROUND, sentences))])
             sampler.random.shuffle(groups := list(groups))
             for number, group in enumerate(groups):
@@ -74,14 +76,16 @@ class Trainer:
                 for each, rate in zip(self._optimizer.param_groups, _RATES, strict=True):
                     each["lr"] = rate * min(progress / 0.04 + 0.01, 1, (1 - progress) / 0.6)
                 with torch.autocast(self._device.type, torch.bfloat16, enabled=is_bfloat16):
-                    loss = self._loss(self._batch(group))
+                    each_loss = self._losses(self._batch(group))
+                self._note_difficulty(group, each_loss.tolist())
+                loss = each_loss.mean()
                 self._optimizer.zero_grad()
                 loss.backward()
                 nn.utils.clip_grad_norm_(self._model.parameters(), 2.0, foreach=True)
                 self._optimizer.step()
                 losses.append(loss.item())
             states = {"model": self._model.state_dict(), "optimizer": self._optimizer.state_dict()}
-            torch.save(states | {"rounds": round + 1}, draft := checkpoint.with_suffix(".draft"))
+            torch.save(states | {"rounds": round + 1, "difficulty": self._difficulty}, draft := checkpoint.with_suffix(".draft"))
             draft.replace(checkpoint)
             seconds = time.monotonic() - began
             log.info(
@@ -89,17 +93,27 @@ class Trainer:
             )
         self._model.cpu()
 
-    def _loss(self, batch: Batch) -> Tensor:
+    def _emphasis(self, rule: Rule) -> float:
+        """Wording that it still gets wrong is drawn more often than wording that it knows."""
+        return _LEAST_EMPHASIS + self._difficulty.get(rule.text, _HARDEST)
+
+    def _note_difficulty(self, group: list[Labelled], losses: list[float]) -> None:
+        for example, loss in zip(group, losses, strict=True):
+            for rule in example.rules if len(example.rules) == 1 else ():
+                before = self._difficulty.get(rule, _HARDEST / 2)
+                self._difficulty[rule] = (before + min(loss, _HARDEST)) / 2
+
+    def _losses(self, batch: Batch) -> Tensor:
         memory, hidden, content = self.encoder(
             batch.embeddings, batch.pooling, batch.cues, batch.pieces
         )
         logits, _ = self.decoder(memory, hidden, batch.steps, batch.words)
         logits = logits.float().masked_fill(~batch.allowed, -1e4)
-        parsing = functional.cross_entropy(logits.transpose(1, 2), batch.actions, reduction="sum")
+        parsing = functional.cross_entropy(logits.transpose(1, 2), batch.actions, reduction="none")
         tagging = functional.binary_cross_entropy_with_logits(
-            content.float(), batch.content, batch.words.float(), reduction="sum"
+            content.float(), batch.content, batch.words.float(), reduction="none"
         )
-        return (parsing + 0.3 * tagging) / len(batch.cues)
+        return parsing.sum(1) + 0.3 * tagging.sum(1)
 
     def _batch(self, group: list[Labelled]) -> Batch:
         split = [self._pieces.split(example.words) for example in group]

@@ -1,10 +1,18 @@
 """A stranger's correction, kept apart from the graph's facts until the operator approves it."""
 
-from dataclasses import asdict, replace
+from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 from graph_store import Change, Edge, GraphView, Node, NodeType, TourgraphError
-from graph_store.records import UtteranceRecord
+from graph_store.records import ProposalRecord, UtteranceRecord
+
+_NODE_KEYS = (
+    *("id", "type", "content", "probability", "observed_at", "attributes", "tour"),
+    *("conversation", "blobs", "derived_from", "by_person"),
+)
+_EDGE_KEYS = ("source", "relation", "target", "probability", "by_person")
+"""Both are part of the store's format."""
 
 
 def needs_approval(utterance: Node) -> bool:
@@ -14,33 +22,31 @@ def needs_approval(utterance: Node) -> bool:
 
 
 def propose(utterance: Node, summary: str, change: Change) -> Node:
-    def fields(node: Node) -> dict[str, Any]:
-        return {name: value for name, value in asdict(node).items() if name != "stored"}
+    edges = [{key: getattr(edge, key) for key in _EDGE_KEYS} for edge in change.edges]
+    revisions = [{key: getattr(node, key) for key in _NODE_KEYS} for node in change.revisions]
+    record = ProposalRecord(state="waiting", revisions=revisions, edges=edges)
+    return record.derive(utterance, summary)
 
-    return utterance.derive(
-        NodeType.PROPOSAL,
-        summary,
-        state="waiting",
-        revisions=[fields(node) for node in change.revisions],
-        edges=[asdict(edge) for edge in change.edges],
-    )
+
+def proposed_nodes(proposal: Node) -> list[Node]:
+    return [_node(stored) for stored in ProposalRecord.of(proposal).revisions]
 
 
 def waiting_proposals(graph: GraphView) -> list[Node]:
-    return [n for n in graph.nodes(NodeType.PROPOSAL) if n.attributes["state"] == "waiting"]
+    return [n for n in graph.nodes(NodeType.PROPOSAL) if ProposalRecord.of(n).state == "waiting"]
 
 
 def decide(graph: GraphView, id: str, *, approve: bool) -> Change:
-    proposal = graph.node(id)
-    if proposal is None or proposal.attributes.get("state") != "waiting":
+    proposal = next((node for node in waiting_proposals(graph) if node.id == id), None)
+    if proposal is None:
         raise TourgraphError(f"no proposal {id} is waiting")
-    values = proposal.attributes
-    state = "approved" if approve else "rejected"
-    change = Change(revisions=[replace(proposal, attributes={**values, "state": state})])
-    if approve:
-        change.revisions += [
-            Node(**fields | {"derived_from": tuple(fields["derived_from"])})
-            for fields in values["revisions"]
-        ]
-        change.edges += [Edge(**fields) for fields in values["edges"]]
-    return change
+    decided = ProposalRecord.revise(proposal, state="approved" if approve else "rejected")
+    if not approve:
+        return Change(revisions=[decided])
+    edges = [Edge(*(edge[key] for key in _EDGE_KEYS)) for edge in ProposalRecord.of(proposal).edges]
+    return Change(edges=edges, revisions=[decided, *proposed_nodes(proposal)])
+
+
+def _node(stored: Mapping[str, Any]) -> Node:
+    node = Node(**{key: stored[key] for key in _NODE_KEYS})
+    return replace(node, derived_from=tuple(node.derived_from))

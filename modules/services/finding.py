@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from graph_store import Change, Edge, GraphView, Memory, Node, NodeType, Relation, Sighting, node_id
+from graph_store.records import FindingRecord
 from modules.services.names.lexicon import lexicon, thing_key
 from modules.services.names.things import without_qualities
 from modules.services.sight.scene import Scene
@@ -30,8 +31,8 @@ def look_for(
         node = scene.node(id, NodeType.FINDING, word, found.probability, found.thing)
         sources = (*node.derived_from, utterance.id)
         node = replace(node, conversation=utterance.conversation, derived_from=sources)
-        if (visit := visits.get(node.attributes["visit"])) and visit.place not in denied:
+        if (visit := visits.get(FindingRecord.of(node).visit)) and visit.place not in denied:
             things.append(thing_of(Sighting(node, visit)))
             change.nodes.append(node)
-            change.edges.append(Edge(id, Relation.IN, node.attributes["image"]))
+            change.edges.append(Edge(id, Relation.IN, FindingRecord.of(node).image))
     return things, change

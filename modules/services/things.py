@@ -22,6 +22,7 @@ from graph_store import (
     Visit,
     node_id,
 )
+from graph_store.records import ObjectRecord, ThingRecord, UtteranceRecord
 from modules.services.sight.vocabulary import PERSON, main_name
 from verbalizer.english import is_plural, listed, place_phrase
 from verbalizer.voice import name_of
@@ -50,20 +51,20 @@ def latest_tours(memory: Memory) -> dict[str, Tour]:
 
 
 def thing_of(sighting: Sighting) -> Node:
-    seen, place = sighting.node, sighting.visit and place_of(sighting.visit)
-    attributes = {
-        "place": place,
-        "rests": [],
-        "states": [],
-        "as_of": seen.tour,
-        "origin": place,
-        "position": seen.attributes.get("position"),
-        "is_object": _is_object(sighting),
-        "stands_for": [seen.id],
-        "placed_at": seen.stamp.inserted_at if sighting.told_by else None,
-    }
+    seen, place = sighting.node, place_of(sighting.visit) if sighting.visit else None
+    record = ThingRecord(
+        place=place,
+        rests=[],
+        states=[],
+        as_of=seen.tour,
+        origin=place,
+        position=ObjectRecord.of(seen).position,
+        is_object=_is_object(sighting),
+        stands_for=[seen.id],
+        placed_at=seen.stamp.inserted_at if sighting.told_by else None,
+    )
     return replace(
-        seen.derive(NodeType.THING, seen.content, **attributes),
+        record.derive(seen, seen.content),
         id=node_id(NodeType.THING, seen.id),
         probability=seen.probability,
         conversation=None,
@@ -92,10 +93,10 @@ def not_standing_for(things: Iterable[Node], sightings: Sequence[Sighting]) -> l
     """The sightings that are none of these things."""
     rest = list(sightings)
     for thing in things:
-        said, name = thing.attributes, main_name(thing.content)
+        said, name = ThingRecord.of(thing), main_name(thing.content)
         alike = [s for s in rest if s.node.tour == thing.tour and main_name(s.label) == name]
-        there = [s for s in alike if s.visit and place_of(s.visit) == said["origin"]]
-        own = [s for s in rest if s.node.id in said["stands_for"]]
+        there = [s for s in alike if s.visit and place_of(s.visit) == said.origin]
+        own = [s for s in rest if s.node.id in said.stands_for]
         if not any(map(_is_object, own)):  # A search gives the same object another id.
             near = (s for s in alike if _gap(s, thing) < _SAME_OBJECT)
             ranked = sorted(near, key=lambda s: _gap(s, thing)) or list(filter(_is_object, there))
@@ -106,29 +107,26 @@ def not_standing_for(things: Iterable[Node], sightings: Sequence[Sighting]) -> l
 
 def has_moved(thing: Node) -> bool:
     """Whether a person's word puts it elsewhere than the tour did."""
-    said = thing.attributes
-    is_elsewhere = said["place"] != said.get("origin") or said["rests"] or said.get("is_held")
+    said = ThingRecord.of(thing)
+    is_elsewhere = said.place != said.origin or said.rests or said.is_held
     return thing.tour is None or bool(is_elsewhere)
 
 
-def told(thing: Node, utterance: Node, memory: Memory, **changes: Any) -> Node:
+def as_reported(thing: Node, utterance: Node, memory: Memory, **changes: Any) -> Node:
     """The thing as a person says it is, with new `states`, or `place`, `rests` and `is_held`."""
-    said = {**thing.attributes, **changes}
+    thing = ThingRecord.revise(thing, **changes)
     if thing.tour is None:
-        return replace(thing, attributes=said)
-    said["told_by"] = utterance.attributes.get("person", "my operator")
+        return thing
     if "states" in changes:
-        said["states_at"] = utterance.observed_at
+        thing = ThingRecord.revise(thing, states_at=utterance.observed_at)
     if changes.keys() - {"states"}:
-        said["placed_at"] = utterance.observed_at
-    tour = latest_tours(memory).get(said["place"])
-    said["as_of"] = (tour or memory.tours[-1]).id
+        thing = ThingRecord.revise(thing, placed_at=utterance.observed_at)
+    tour = latest_tours(memory).get(ThingRecord.of(thing).place or "", memory.tours[-1])
     return replace(
-        thing,
+        ThingRecord.revise(thing, told_by=UtteranceRecord.of(utterance).person, as_of=tour.id),
         probability=1.0,
         observed_at=utterance.observed_at,
         conversation=utterance.conversation,
-        attributes=said,
         derived_from=(*thing.derived_from[:1], utterance.id),
         by_person=True,
     )
@@ -141,23 +139,23 @@ def put_at(place: str | None, *rests: Sequence[str]) -> dict[str, Any]:
 
 def with_state(thing: Node, state: str) -> list[str]:
     pair = next(pair for pair in STATE_PAIRS if state in pair)
-    return sorted({*thing.attributes["states"]} - {*pair} | {state})
+    return sorted({*ThingRecord.of(thing).states} - {*pair} | {state})
 
 
 def things_change(graph: GraphView, things: Collection[Node]) -> Change:
     """Writes them, with edges that say what their attributes do."""
     change, ids = Change(revisions=list(things)), {thing.id for thing in things}
     for thing in things:
-        said = thing.attributes
-        ends = [(_RELATIONS[relation], host) for relation, host in said["rests"]]
-        ends += [(Relation.IN_LOCATION, said["place"])] if said["place"] else []
+        said = ThingRecord.of(thing)
+        ends = [(_RELATIONS[relation], host) for relation, host in said.rests]
+        ends += [(Relation.IN_LOCATION, said.place)] if said.place else []
         edges = [Edge(thing.id, r, end) for r, end in ends if end in ids or graph.node(end)]
         change.edges += edges
         change.retracted_edges += [edge for edge in graph.edges(thing.id) if edge not in edges]
     return change
 
 
-def the(thing: Node, verb: str = "") -> str:
+def thing_phrase(thing: Node, verb: str = "") -> str:
     """ "the cup is", "the apples are"."""
     verb = {"is": "are", "was": "were"}.get(verb, verb) if is_plural(thing.content) else verb
     return f"{place_phrase(thing.content)} {verb}".strip()
@@ -165,45 +163,45 @@ def the(thing: Node, verb: str = "") -> str:
 
 def is_room(thing: Node) -> bool:
     """Of a scene. A tour's rooms are its locations."""
-    return thing.attributes.get("category") == "Rooms"
+    return ThingRecord.of(thing).category == "Rooms"
 
 
 def is_lost(thing: Node) -> bool:
-    return thing.attributes["place"] is None and not thing.attributes.get("is_held")
+    return ThingRecord.of(thing).place is None and not ThingRecord.of(thing).is_held
 
 
 def position_words(thing: Node, things: Iterable[Node], memory: Memory) -> str:
     """ "on the counter in the kitchen", for a thing that has a place."""
-    said, by_id = thing.attributes, {other.id: other for other in things}
-    room = by_id.get(said["place"])
-    where = f"in {the(room) if room else name_of(memory.places.get(said['place']))}"
-    for relation, host in sorted(said["rests"]):
-        if host in by_id and not by_id[host].attributes.get("is_generic"):
-            return f"{_RELATIONS[relation]} {the(by_id[host])} {where}"
+    said, by_id = ThingRecord.of(thing), {other.id: other for other in things}
+    room = by_id.get(said.place or "")
+    where = f"in {thing_phrase(room) if room else name_of(memory.places.get(said.place or ''))}"
+    for relation, host in sorted(map(tuple, said.rests)):
+        if host in by_id and not ThingRecord.of(by_id[host]).is_generic:
+            return f"{_RELATIONS[relation]} {thing_phrase(by_id[host])} {where}"
     return where
 
 
 def whereabouts(thing: Node, things: Iterable[Node], memory: Memory, holder: str = "your") -> str:
     """ "the cup is on the counter in the kitchen"."""
     if is_lost(thing):
-        return f"I do not know where {the(thing, 'is')} now"
-    if thing.attributes.get("is_held"):
-        return f"{the(thing, 'is')} in {holder if thing.tour else 'my'} hand"
-    return f"{the(thing, 'is')} {position_words(thing, things, memory)}"
+        return f"I do not know where {thing_phrase(thing, 'is')} now"
+    if ThingRecord.of(thing).is_held:
+        return f"{thing_phrase(thing, 'is')} in {holder if thing.tour else 'my'} hand"
+    return f"{thing_phrase(thing, 'is')} {position_words(thing, things, memory)}"
 
 
 def state_words(thing: Node, among: Collection[str] = ("OPEN", "CLOSED", "ON", "OFF")) -> str:
     """ "the oven is closed and off". Nothing if no state is known."""
-    states = [state.lower() for state in among if state in thing.attributes["states"]]
-    return f"{the(thing, 'is')} {listed(states)}" if states else ""
+    states = [state.lower() for state in among if state in ThingRecord.of(thing).states]
+    return f"{thing_phrase(thing, 'is')} {listed(states)}" if states else ""
 
 
 def _is_object(sighting: Sighting) -> bool:
-    return "views" in sighting.node.attributes
+    return hasattr(ObjectRecord.of(sighting.node), "views")
 
 
 def _gap(sighting: Sighting, thing: Node) -> float:
-    one, other = sighting.node.attributes.get("position"), thing.attributes["position"]
+    one, other = ObjectRecord.of(sighting.node).position, ThingRecord.of(thing).position
     return math.dist(one, other) if one and other else math.inf
 
 
@@ -223,24 +221,25 @@ def _distinct(sightings: list[Sighting]) -> list[Sighting]:
 
 def _was_searched_for(thing: Node, visits: Iterable[Visit]) -> bool:
     """The memory has no findings, so their things stay until a person denies them."""
-    if not any(id.startswith(NodeType.FINDING) for id in thing.attributes["stands_for"]):
+    if not any(id.startswith(NodeType.FINDING) for id in ThingRecord.of(thing).stands_for):
         return False
-    denials = (s for v in visits if place_of(v) == thing.attributes["place"] for s in v.denied)
+    denials = (s for v in visits if place_of(v) == ThingRecord.of(thing).place for s in v.denied)
     return all(main_name(denial.label) != main_name(thing.content) for denial in denials)
 
 
 def _in_merged_places(thing: Node, memory: Memory) -> Node:
-    places = {key: memory.places.get(thing.attributes[key]) for key in ("place", "origin")}
-    kept = {key: place.id for key, place in places.items() if place}
-    return replace(thing, attributes={**thing.attributes, **kept})
+    said = ThingRecord.of(thing)
+    place, origin = (
+        memory.places[id].id if id and id in memory.places else id
+        for id in (said.place, said.origin)
+    )
+    return ThingRecord.revise(thing, place=place, origin=origin)
 
 
 def _is_outdated(thing: Node, latest: dict[str, Tour], last: Tour) -> bool:
     """A later tour of its place knows better. Of a thing without a place, only if it saw it."""
-    said, name = thing.attributes, main_name(thing.content)
-    if said["place"] is not None:
-        return said["place"] not in latest or latest[said["place"]].id != said["as_of"]
+    said, name = ThingRecord.of(thing), main_name(thing.content)
+    if said.place is not None:
+        return said.place not in latest or latest[said.place].id != said.as_of
     seen = (sighting for visit in last.visits for sighting in visit.sightings)
-    return last.id != said["as_of"] and any(
-        s.is_certain and main_name(s.label) == name for s in seen
-    )
+    return last.id != said.as_of and any(s.is_certain and main_name(s.label) == name for s in seen)

@@ -7,7 +7,7 @@ from graph_store import Node, NodeType, Sighting
 from modules.dialogue.answers._question import Question
 from modules.services.names.lexicon import thing_key
 from modules.services.names.words import plain_words
-from modules.services.things import is_room, present_things, the, whereabouts
+from modules.services.things import is_room, present_things, thing_phrase, whereabouts
 from verbalizer.english import indefinite
 
 STATES = {"open": "OPEN", "closed": "CLOSED", "shut": "CLOSED", "on": "ON", "off": "OFF"}
@@ -69,4 +69,4 @@ def source_of(q: Question, thing: Node) -> str:
         return f"the scene that I was given has {indefinite(thing.content)}"
     if not thing.by_person:
         return f"my record has {indefinite(thing.content)}"
-    return f"{teller(q, thing)} told me about {the(thing)}"
+    return f"{teller(q, thing)} told me about {thing_phrase(thing)}"

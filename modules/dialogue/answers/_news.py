@@ -16,12 +16,12 @@ from modules.dialogue.answers._question import Question
 from modules.protocols.plans import running_plans
 from modules.services.things import (
     STATE_PAIRS,
+    as_reported,
     has_moved,
     put_at,
     state_words,
-    the,
+    thing_phrase,
     things_change,
-    told,
     whereabouts,
     with_state,
 )
@@ -48,7 +48,7 @@ def news(q: Question) -> Answer | None:
         things = called(q, [said["name"]], everything(q))
     if said and len(things) == 1:
         state = STATES[said["state"]]
-        thing = told(
+        thing = as_reported(
             things[0], q.situation.utterance, q.memory, states=with_state(things[0], state)
         )
         return _noted(q, thing, state_words(thing, [state]))
@@ -64,8 +64,8 @@ def _gone(q: Question) -> Answer | None:
     is_lately = q.says("any ?more|no longer|gone|now") or q.voice.conversation in busy
     if len(things) != 1 or not (has_moved(things[0]) or (is_lately and _is_of_one_thing(q))):
         return None
-    thing = told(things[0], q.situation.utterance, q.memory, **put_at(None))
-    return _noted(q, thing, f"{the(thing, 'is')} not there")
+    thing = as_reported(things[0], q.situation.utterance, q.memory, **put_at(None))
+    return _noted(q, thing, f"{thing_phrase(thing, 'is')} not there")
 
 
 def with_the_move(q: Question, reply: Answer) -> Answer:
@@ -77,7 +77,7 @@ def with_the_move(q: Question, reply: Answer) -> Answer:
         return reply
     added = [node.id for node in reply.change.revisions if node.probability] if reply.change else []
     changes = put_at(places[0]) | {"stands_for": [*things[0].attributes["stands_for"], *added]}
-    thing = told(things[0], q.situation.utterance, q.memory, **changes)
+    thing = as_reported(things[0], q.situation.utterance, q.memory, **changes)
     return _noted(q, thing, whereabouts(thing, everything(q), q.memory), reply.change)
 
 

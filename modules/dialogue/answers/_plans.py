@@ -8,7 +8,7 @@ from modules.dialogue.answers._conversation import evidence
 from modules.dialogue.answers._phrases import asks_yes_or_no
 from modules.dialogue.answers._question import Question
 from modules.protocols.plans import actions_of, running_plans
-from modules.services.things import present_things, the
+from modules.services.things import present_things, thing_phrase
 from verbalizer.english import counted, listed
 from verbalizer.voice import say, some
 
@@ -113,7 +113,7 @@ def stop(q: Question) -> Answer:
         for t in things
         if t.attributes.get("is_held") and t.conversation == utterance.conversation
     ]
-    left = f"you still have {some(map(the, held), 4, 'thing')}" if held else ""
+    left = f"you still have {some(map(thing_phrase, held), 4, 'thing')}" if held else ""
     text = say("all right, I have stopped", left) if plan else "All right."
     nodes = [node.id for node in (plan, *held) if node]
     return Answer(text, "command", nodes=nodes, keeps_focus=True)

@@ -29,7 +29,7 @@ from modules.services.things import (
     place_of,
     position_words,
     state_words,
-    the,
+    thing_phrase,
 )
 from verbalizer.english import counted, singular
 from verbalizer.voice import things as some_things
@@ -155,9 +155,8 @@ def _state(q: Question, things: list[Node], asked: re.Match[str]) -> Answer | No
         seen = [thing for thing in things if thing.probability >= CERTAIN and thing.tour]
         if not seen or q.intent.act != "site_fact" or known_fact(q):
             return None
-        doubt = (
-            f"I cannot see whether {the(seen[0], 'is')} {asked['state']}, and nobody has told me"
-        )
+        subject = thing_phrase(seen[0], "is")
+        doubt = f"I cannot see whether {subject} {asked['state']}, and nobody has told me"
         sources = [id for id in seen[0].attributes["stands_for"] if q.situation.graph.node(id)]
         return answer(doubt, verdict="Maybe", nodes=sources)
     holds = {state in thing.attributes["states"] for thing in known}

@@ -5,10 +5,9 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from graph_store import Change, GraphView, Node
-from graph_store.records import PlanState, Result
+from graph_store.records import PlanRecord, PlanState, Result, StepRecord, StoredProcedure
 from modules.howto.coaching._record import HOWTO, steps_of, with_steps
 from modules.howto.coaching._supplies import Supplies
-from modules.howto.procedures import HowTo
 from modules.protocols.intent import SURE_ENOUGH_TO_ACT, Intent
 from modules.protocols.plans import actions_of, new_action, new_outcome, revised, speak
 from verbalizer.english import counted
@@ -29,28 +28,32 @@ class Lesson:
         self._steps = steps_of(graph, plan)
         self._change = Change()
 
-    def begin(self, procedure: HowTo, lead: str = "") -> Change:
-        if not procedure.steps:
-            self._move("failed", reason=procedure.caveat)
-            return self._say([procedure.caveat], awaits=None)
+    def begin(self, procedure: StoredProcedure, lead: str = "") -> Change:
+        if not procedure["steps"]:
+            self._move("failed", reason=procedure["caveat"])
+            return self._say([procedure["caveat"]], awaits=None)
         self._plan, self._steps = with_steps(self._plan, procedure, self._change)
         count = counted(len(self._steps), "step")
         opening = {
-            "library": f"my instructions “{(*procedure.based_on, '')[0]}” have {count}",
+            "library": f"my instructions “{(*procedure['based_on'], '')[0]}” have {count}",
             "planned": f"I have a plan of {count}, which a planner has checked. {_ASSUMED}",
         }
         return self._go_to(
             0,
             lead,
-            procedure.caveat,
-            opening.get(procedure.source, f"there {'are' if self._steps[1:] else 'is'} {count}"),
+            procedure["caveat"],
+            opening.get(procedure["source"], f"there {'are' if self._steps[1:] else 'is'} {count}"),
             self._needs(_MOST_NEEDS),
-            *(text for text in procedure.cautions if text not in procedure.steps[0].cautions),
+            *(
+                text
+                for text in procedure["cautions"]
+                if text not in StepRecord.of(self._steps[0]).cautions
+            ),
             after=_HOW_TO_GO_ON,
         )
 
     def hear(self, intent: Intent) -> Change:
-        act, position = intent.act, self._plan.attributes["position"]
+        act, position = intent.act, PlanRecord.of(self._plan).position
         if not self._steps:
             return self._say(["I am still thinking about the steps"], awaits=None)
         if act == "go_to_step":
@@ -60,7 +63,7 @@ class Lesson:
             rest = f"so {counted(left, 'step')} to go after it" if left else "the last"
             return self._say([f"this is step {position + 1} of {len(self._steps)}, {rest}"])
         if act == "list_needs":
-            every = self._needs(len(self._plan.attributes["needs"]))
+            every = self._needs(len(PlanRecord.of(self._plan).needs))
             return self._say([every or "these steps come with no list of what you need"])
         if act in ("next_step", "affirm"):
             if intent.confidence < SURE_ENOUGH_TO_ACT:  # A guess must not leave a step undone.
@@ -87,8 +90,8 @@ class Lesson:
 
     def _needs(self, most: int) -> str:
         """What was only extracted from a model's steps is too rough to be read out as a list."""
-        known = self._plan.attributes
-        listed = [] if known["source"] == "written" else known["needs"]
+        known = PlanRecord.of(self._plan)
+        listed = [] if known.source == "written" else known.needs
         needs = [re.sub(r"^[A-Z](?![A-Z])", lambda m: m[0].lower(), n).rstrip(".") for n in listed]
         return f"you need {some(needs, most, 'thing')}" if needs else ""
 
@@ -99,7 +102,7 @@ class Lesson:
         return self._go_to(position)
 
     def _go_to(self, position: int, *before: str, after: str = "") -> Change:
-        text = self._plan.attributes["steps"][position]["text"]
+        text = PlanRecord.of(self._plan).steps[position]["text"]
         known = {"by": "person", "step": self._steps[position].id}
         self._change.extend(new_action(self._plan, self._cause.id, "follow", text, **known))
         self._move("running", position=position)
@@ -110,21 +113,21 @@ class Lesson:
         places = supplies.for_step(self._plan, self._steps, position, self._cause)
         self._change.extend(supplies.change)
         is_last = position + 1 == len(self._steps) > 1
-        told = f"step {position + 1}{', the last' if is_last else ''}: {step.content}"
-        cautions = step.attributes.get("cautions", ())
-        return self._say([*before, *cautions, told, *places, after], [step.id, *supplies.evidence])
+        text = f"step {position + 1}{', the last' if is_last else ''}: {step.content}"
+        cautions = StepRecord.of(step).cautions
+        return self._say([*before, *cautions, text, *places, after], [step.id, *supplies.evidence])
 
     def _reason(self, step: Node) -> str:
         """It never makes one up."""
-        known = self._plan.attributes
-        if reason := step.attributes["reason"]:
-            return str(reason)
-        if known["source"] == "written":
+        known = PlanRecord.of(self._plan)
+        if reason := StepRecord.of(step).reason:
+            return reason
+        if known.source == "written":
             return "a language model proposed this step, and I know of no other reason for it"
-        if known["source"] == "planned":
+        if known.source == "planned":
             return "the plan needs this step to reach its goal"
-        title = known["based_on"][0]
-        return f"it is step {step.attributes['number']} of “{title}”, which gives no reason for it"
+        title = known.based_on[0]
+        return f"it is step {StepRecord.of(step).number} of “{title}”, which gives no reason for it"
 
     def _end_action(self, result: Result) -> None:
         for action, outcome in actions_of(self._graph, self._plan):

@@ -1,13 +1,13 @@
 """Giving each how-to request, and each word about its steps, a reply."""
 
-import time
 from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
 from graph_store import Change, GraphView, MemoryCache, Node, NodeType, TourgraphError
+from graph_store.records import OutcomeRecord, PlanRecord
 from modules.howto.coaching._lesson import Lesson
-from modules.howto.coaching._record import HOWTO, procedure_from
+from modules.howto.coaching._record import HOWTO, stored_procedure
 from modules.howto.coaching._supplies import Supplies
 from modules.howto.coaching._thinking import THINK, Thinker
 from modules.howto.planner import Planner
@@ -51,17 +51,16 @@ class Coach(Module):
         self._planner, self._matcher, self._search = planner, matcher, search
         self._memory = memory or MemoryCache(objects=True)
         self._may_download = may_download
-        self._started = time.time()
 
     async def process(self, nodes: Sequence[Node], graph: GraphView) -> Change | None:
         (node,) = nodes
         change = None
-        if node.type == NodeType.OUTCOME and node.attributes.get("module") == HOWTO:
+        if node.type == NodeType.OUTCOME and OutcomeRecord.of(node).module == HOWTO:
             change = await in_thread(partial(self._on_thought, node, graph))
         elif node.type == NodeType.INTENT and (is_for(HOWTO, node) or node.content == "stop"):
             change = await in_thread(partial(self._on_intent, node, graph))
         for plan in change.revisions if change else ():
-            if plan.attributes.get("state") == "cancelled" and not plan.attributes["steps"]:
+            if PlanRecord.of(plan).state == "cancelled" and not PlanRecord.of(plan).steps:
                 self.thinker.give_up(plan.id)
         return change
 
@@ -76,9 +75,9 @@ class Coach(Module):
         lesson = self._lesson(graph, plans[0], utterance) if plans else None
         if not is_for(HOWTO, intent):
             newest = running_plans(graph.at(utterance.stamp.seq))[:1]
-            is_meant = all(plan.attributes["module"] == HOWTO for plan in newest)
+            is_meant = all(PlanRecord.of(plan).module == HOWTO for plan in newest)
             return lesson.call_off() if lesson and is_meant else None
-        if intent.stamp.inserted_at < self._started:
+        if self.is_stale(intent):
             return interrupted(utterance)
         try:
             if intent.content == HOWTO:
@@ -99,7 +98,7 @@ class Coach(Module):
         change = earlier.call_off() if earlier else Change()
         plan = new_plan(utterance, HOWTO, f"explain {topic_of(task_of(request))}")
         if procedure:
-            change.extend(self._lesson(graph, plan, utterance).begin(procedure))
+            change.extend(self._lesson(graph, plan, utterance).begin(stored_procedure(procedure)))
         else:
             change.nodes.append(plan)
             change.extend(new_action(plan, THINK, THINK, "work out the steps"))
@@ -110,15 +109,14 @@ class Coach(Module):
         return change
 
     def _on_thought(self, outcome: Node, graph: GraphView) -> Change | None:
-        plan = graph.node(outcome.attributes["plan"])
-        if not plan or plan.attributes["state"] != "running" or plan.attributes["steps"]:
+        plan = graph.node(OutcomeRecord.of(outcome).plan)
+        if not plan or PlanRecord.of(plan).state != "running" or PlanRecord.of(plan).steps:
             return None
-        if "procedure" not in outcome.attributes:
+        if not (procedure := OutcomeRecord.of(outcome).procedure):
             change = speak(outcome, HOWTO, outcome.content, "howto")
             change.revisions.append(revised(plan, "failed", reason=outcome.content))
             return change
-        procedure = procedure_from(outcome.attributes["procedure"])
-        lead = f"I have thought about {topic_of(procedure.task)}"
+        lead = f"I have thought about {topic_of(procedure['task'])}"
         return self._lesson(graph, plan, outcome).begin(procedure, lead)
 
     def _lesson(self, graph: GraphView, plan: Node, cause: Node) -> Lesson:

@@ -5,6 +5,7 @@ import re
 from collections.abc import Sequence
 
 from graph_store import CERTAIN, Change, GraphView, Memory, Node
+from graph_store.records import PlanRecord, ThingRecord
 from modules.howto.titles import key_words
 from modules.protocols.errors import ServiceUnavailableError
 from modules.services.finding import look_for
@@ -34,16 +35,16 @@ class Supplies:
     def for_step(self, plan: Node, steps: Sequence[Node], index: int, cause: Node) -> list[str]:
         """Each thing is placed at the first step that names it, or else at the very first."""
         labels = {thing.content for thing in self._things}
-        texts, listed = [step.content for step in steps], plan.attributes["needs"]
+        texts, listed = [step.content for step in steps], PlanRecord.of(plan).needs
         names = [plain_name(need) for need in listed]
         names = names or self._matcher.names_in(texts[index], labels)
         due = [name for name in dict.fromkeys(names) if _first_use(name, texts) == index]
-        told = []
+        clauses = []
         for name in [name for name in due if name not in _ALWAYS_THERE][:_MOST_NAMED]:
             meant = self._matcher.match(name, labels).labels
             found = [thing for thing in self._things if thing.content in meant]
-            told.append(self._placed(found or (self._searched(name, cause) if listed else [])))
-        return [clause for clause in dict.fromkeys(told) if clause]
+            clauses.append(self._placed(found or (self._searched(name, cause) if listed else [])))
+        return [clause for clause in dict.fromkeys(clauses) if clause]
 
     def _searched(self, name: str, cause: Node) -> list[Node]:
         try:
@@ -55,7 +56,7 @@ class Supplies:
         return found
 
     def _placed(self, things: list[Node]) -> str:
-        placed = [thing for thing in things if thing.attributes["place"]]
+        placed = [thing for thing in things if ThingRecord.of(thing).place]
         if not placed:
             return ""
         best = max(placed, key=lambda thing: thing.probability)
@@ -64,11 +65,13 @@ class Supplies:
             return whereabouts(best, self._things, self._memory)
         is_sure = best.probability >= CERTAIN
         alike = [t for t in placed if t.content == best.content and t.probability >= CERTAIN]
-        shown = list({t.attributes["place"]: t for t in alike if not has_moved(t)}.values())
+        shown = list({ThingRecord.of(t).place: t for t in alike if not has_moved(t)}.values())
         shown = shown[:2] or [best]
-        self.evidence += [id for thing in shown for id in thing.attributes["stands_for"]]
+        self.evidence += [id for thing in shown for id in ThingRecord.of(thing).stands_for]
         verb = ("were" if is_plural(best.content) else "was") if is_sure else "may have been"
-        places = names_of(self._memory.places.get(thing.attributes["place"]) for thing in shown)
+        places = names_of(
+            self._memory.places.get(ThingRecord.of(thing).place or "") for thing in shown
+        )
         return f"there {verb} {indefinite(best.content)} in {places}"
 
 

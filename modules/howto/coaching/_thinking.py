@@ -2,9 +2,10 @@
 
 import asyncio
 from collections.abc import Sequence
-from dataclasses import asdict
 
 from graph_store import Change, GraphView, Node, NodeType
+from graph_store.records import ActionRecord, PlanRecord
+from modules.howto.coaching._record import stored_procedure
 from modules.howto.planner import Planner
 from modules.protocols.dialogue import prompts_of
 from modules.protocols.module import Module
@@ -38,11 +39,11 @@ class Thinker(Module):
 
     async def process(self, nodes: Sequence[Node], graph: GraphView) -> Change | None:
         (action,) = nodes
-        plan = graph.node(action.attributes["plan"]) if _is_thought(action) else None
+        plan = graph.node(ActionRecord.of(action).plan or "") if _is_thought(action) else None
         if plan is None:
             return None
         utterance = graph.node(plan.derived_from[0])
-        if utterance and plan.attributes["state"] == "running" and plan.id not in self._given_up:
+        if utterance and PlanRecord.of(plan).state == "running" and plan.id not in self._given_up:
             work = self._planner.plan(utterance.content, prompts_of(utterance))
             task = self._under_way[plan.id] = asyncio.create_task(work)
             try:
@@ -51,7 +52,7 @@ class Thinker(Module):
                 task.cancel()
                 del self._under_way[plan.id]
             if not task.cancelled():
-                return new_outcome(action, "done", procedure=asdict(task.result()))
+                return new_outcome(action, "done", procedure=stored_procedure(task.result()))
         self._given_up.discard(plan.id)
         return new_outcome(action, "stopped")
 
@@ -61,4 +62,4 @@ class Thinker(Module):
 
 
 def _is_thought(action: Node) -> bool:
-    return action.attributes.get("action") == THINK
+    return ActionRecord.of(action).action == THINK

@@ -54,7 +54,7 @@ def guesses_for(text: str) -> list[str]:
     is_shut = re.search(r"\b(close|shut(?! off))\b", said) and not re.search(
         r"\b(open|put)\b", said
     )
-    return ["ON"] * bool(is_off) + ["OPEN"] * bool(is_shut)
+    return [state for state, holds in (("ON", is_off), ("OPEN", is_shut)) if holds]
 
 
 def names_of_things(

@@ -1,9 +1,10 @@
 """What a plan keeps between turns. It names things by their node ids, and it is JSON."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import asdict, dataclass, field, replace
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+from graph_store.records import PlanStep, StoredGoal, StoredJob, ThingRecord, Waiting, Walk
 from modules.services.things import UNNAMED
 from modules.tasks.acting._world import World, is_bulky
 from modules.tasks.world import FLIPS, Goal, Step, describe, run, unmet
@@ -11,7 +12,7 @@ from modules.tasks.world import FLIPS, Goal, Step, describe, run, unmet
 _WALKS = ("Walk", "Find")
 
 
-class Errand(NamedTuple):
+class Subgoal(NamedTuple):
     """A step that leaves out the walk to it."""
 
     action: str
@@ -33,11 +34,11 @@ class Job:
     command: str
     room: str | None
     """Where whoever does the steps is, if that is known."""
-    goals: list[dict[str, Any]] = field(default_factory=list)
-    errands: list[Errand] = field(default_factory=list)
+    goals: list[StoredGoal] = field(default_factory=list)
+    subgoals: list[Subgoal] = field(default_factory=list)
     """Those still to do."""
-    past: list[dict[str, str]] = field(default_factory=list)
-    waiting: dict[str, Any] = field(default_factory=dict)
+    past: list[PlanStep] = field(default_factory=list)
+    waiting: Waiting = field(default_factory=Waiting)
     """`for` says what it waits for, and `text` how it asked."""
     conversations: list[str | None] = field(default_factory=list)
     """It goes on in a new one after a restart, or when somebody else takes over."""
@@ -46,52 +47,93 @@ class Job:
     guesses: list[str] = field(default_factory=list)
     asked: list[str] = field(default_factory=list)
     """The doubts that it has raised, so that none comes twice."""
-    basis: dict[str, list[Any]] | None = None
-    """How the things stood when the errands were last known to fit. None before any plan."""
+    basis: Mapping[str, Sequence[Any]] | None = None
+    """How the things stood when the subgoals were last known to fit. None before any plan."""
     actions: int = 0
     is_on_foot: bool = False
     """A drive has failed, so the person walks."""
-    walked: dict[str, Any] | None = None
+    walked: Walk | None = None
     """The `place` that the person last went to without the robot, and the `time`."""
 
-    def __post_init__(self) -> None:
-        self.errands = [Errand(*errand) for errand in self.errands]
+    @classmethod
+    def of(cls, stored: StoredJob) -> "Job":
+        return cls(
+            stored["command"],
+            stored["room"],
+            [goal.copy() for goal in stored["goals"]],
+            [Subgoal(*each) for each in stored["errands"]],
+            list(stored["past"]),
+            stored["waiting"].copy(),
+            list(stored["conversations"]),
+            list(stored["wanted"]),
+            list(stored["avoided"]),
+            list(stored["guesses"]),
+            list(stored["asked"]),
+            stored["basis"],
+            stored["actions"],
+            stored["is_on_foot"],
+            stored["walked"],
+        )
+
+    def stored(self) -> StoredJob:
+        return StoredJob(
+            command=self.command,
+            room=self.room,
+            goals=self.goals,
+            errands=[list(each) for each in self.subgoals],
+            past=self.past,
+            waiting=self.waiting,
+            conversations=self.conversations,
+            wanted=self.wanted,
+            avoided=self.avoided,
+            guesses=self.guesses,
+            asked=self.asked,
+            basis=self.basis,
+            actions=self.actions,
+            is_on_foot=self.is_on_foot,
+            walked=self.walked,
+        )
 
     @property
     def involved(self) -> list[str]:
-        ids = (id for errand in self.errands for id in errand[1:] if id)
+        ids = (id for subgoal in self.subgoals for id in subgoal[1:] if id)
         return list(dict.fromkeys(ids))
 
     @property
     def reminder(self) -> str:
         """What it waits for, said again."""
-        return str(self.waiting["text"]).replace("Now ", "Please ", 1)
+        return self.waiting["text"].replace("Now ", "Please ", 1)
 
     def adopt(self, world: World, steps: Sequence[Step], goals: Sequence[Goal]) -> None:
         ids = world.ids
-        errands = [
-            Errand(s.action, ids[s.object], None if s.target is None else ids[s.target])
+        subgoals = [
+            Subgoal(s.action, ids[s.object], None if s.target is None else ids[s.target])
             for s in steps
         ]
         anywhere = {ids[n] for goal in goals if goal.condition == "IN_ROOM" for n in goal.things}
-        errands = [_set_down(world, e) if e.object in anywhere else e for e in errands]
-        self.errands = [
-            errand
-            for errand, later in zip(errands, [*errands[1:], None], strict=False)
-            if not (errand.is_walk and later and _leads_to(world, errand, later))
+        subgoals = [_set_down(world, e) if e.object in anywhere else e for e in subgoals]
+        self.subgoals = [
+            subgoal
+            for subgoal, later in zip(subgoals, [*subgoals[1:], None], strict=False)
+            if not (subgoal.is_walk and later and _leads_to(world, subgoal, later))
         ]
         self.goals = [
-            asdict(goal)
-            | {key: [ids[n] for n in getattr(goal, key)] for key in ("things", "targets")}
+            StoredGoal(
+                things=[ids[n] for n in goal.things],
+                condition=goal.condition,
+                targets=[ids[n] for n in goal.targets],
+                count=goal.count,
+                lasting=goal.lasting,
+            )
             for goal in goals
         ]
-        self.basis = self.bearings(world)
+        self.basis = self.snapshot(world)
 
-    def bearings(self, world: World) -> dict[str, list[Any]]:
+    def snapshot(self, world: World) -> dict[str, list[Any]]:
         scene, ids = world.scene, [*self.involved, *(id for g in self.goals for id in g["things"])]
         return {
             id: [
-                world.things[id].attributes["place"],
+                ThingRecord.of(world.things[id]).place,
                 [world.ids[host] for host in scene.hosts(scene.start, world.numbers[id])],
                 sorted(scene.states(scene.start, world.numbers[id])),
             ]
@@ -104,21 +146,23 @@ class Job:
         goals, usable = [], world.numbers.keys() - set(self.avoided)
         for said in self.goals:
             things, targets = (
-                tuple(world.numbers[id] for id in said[key] if id in usable)
-                for key in ("things", "targets")
+                tuple(world.numbers[id] for id in ids if id in usable)
+                for ids in (said["things"], said["targets"])
             )
             if len(things) < said["count"] or len(targets) < bool(said["targets"]):
                 return None
-            goals.append(replace(Goal(**said), things=things, targets=targets))
+            goals.append(Goal(things, said["condition"], targets, said["count"], said["lasting"]))
         return goals
 
-    def steps_in(self, world: World, errands: Iterable[Errand] | None = None) -> list[Step] | None:
+    def steps_in(
+        self, world: World, subgoals: Iterable[Subgoal] | None = None
+    ) -> list[Step] | None:
         """With the walks. None if one of the things is gone."""
         steps = []
-        for errand in self.errands if errands is None else errands:
-            if any(id not in world.numbers for id in errand[1:] if id):
+        for subgoal in self.subgoals if subgoals is None else subgoals:
+            if any(id not in world.numbers for id in subgoal[1:] if id):
                 return None
-            steps += [Step("Walk", world.numbers[errand.site]), _step(world, errand)]
+            steps += [Step("Walk", world.numbers[subgoal.site]), _step(world, subgoal)]
         return steps
 
     def still_works(self, world: World) -> bool:
@@ -131,60 +175,61 @@ class Job:
 
     def drop_needless(self, world: World) -> None:
         """Those that would open what is open, or switch on what is on."""
-        kept: list[Errand] = []
-        for errand in self.errands:
+        kept: list[Subgoal] = []
+        for subgoal in self.subgoals:
             steps = self.steps_in(world, kept)
-            if errand.action in FLIPS and steps is not None and errand.object in world.numbers:
+            if subgoal.action in FLIPS and steps is not None and subgoal.object in world.numbers:
                 state = run(world.scene, steps).state
-                states = world.scene.states(state, world.numbers[errand.object])
-                if FLIPS[errand.action].after in states:
+                states = world.scene.states(state, world.numbers[subgoal.object])
+                if FLIPS[subgoal.action].after in states:
                     continue
-            kept.append(errand)
-        self.errands = kept
+            kept.append(subgoal)
+        self.subgoals = kept
 
-    def upcoming(self, world: World) -> list[dict[str, str]]:
+    def upcoming(self, world: World) -> list[PlanStep]:
         """As people hear them: a walk only where the room changes."""
-        steps, room = [], self.room
-        for errand in self.errands:
-            if room != (there := world.room_of(errand.site)) and not _is_in_hand(world, errand):
-                steps.append({"action": "Walk", "text": f"go to {destination(world, errand)}"})
+        steps: list[PlanStep] = []
+        room = self.room
+        for subgoal in self.subgoals:
+            if room != (there := world.room_of(subgoal.site)) and not _is_in_hand(world, subgoal):
+                steps.append({"action": "Walk", "text": f"go to {destination(world, subgoal)}"})
                 room = there
-            if not errand.is_walk:
-                steps.append({"action": errand.action, "text": wording(world, errand)})
+            if not subgoal.is_walk:
+                steps.append({"action": subgoal.action, "text": wording(world, subgoal)})
         return steps
 
     def next_room(self, world: World) -> str | None:
-        """Where the next errand is, unless it is here."""
-        errand = self.errands[0]
-        there = world.room_of(errand.site)
-        return None if there == self.room or _is_in_hand(world, errand) else there
+        """Where the next subgoal is, unless it is here."""
+        subgoal = self.subgoals[0]
+        there = world.room_of(subgoal.site)
+        return None if there == self.room or _is_in_hand(world, subgoal) else there
 
 
-def wording(world: World, errand: Errand) -> str:
-    if errand.target and world.things[errand.target].attributes.get("is_generic"):
-        return f"put {world.scene[world.numbers[errand.object]].phrase} down"
-    return describe(world.scene, _step(world, errand))
+def wording(world: World, subgoal: Subgoal) -> str:
+    if subgoal.target and ThingRecord.of(world.things[subgoal.target]).is_generic:
+        return f"put {world.scene[world.numbers[subgoal.object]].phrase} down"
+    return describe(world.scene, _step(world, subgoal))
 
 
-def destination(world: World, errand: Errand) -> str:
-    room = world.room_of(errand.site)
-    return world.scene[world.numbers[errand.site if room == UNNAMED else room]].phrase
+def destination(world: World, subgoal: Subgoal) -> str:
+    room = world.room_of(subgoal.site)
+    return world.scene[world.numbers[subgoal.site if room == UNNAMED else room]].phrase
 
 
-def _set_down(world: World, errand: Errand) -> Errand:
-    if errand.action != "PutBack" or not is_bulky(world.scene[world.numbers[errand.object]]):
-        return errand
-    return errand._replace(target=world.spot_in(world.room_of(errand.site)) or errand.target)
+def _set_down(world: World, subgoal: Subgoal) -> Subgoal:
+    if subgoal.action != "PutBack" or not is_bulky(world.scene[world.numbers[subgoal.object]]):
+        return subgoal
+    return subgoal._replace(target=world.spot_in(world.room_of(subgoal.site)) or subgoal.target)
 
 
-def _step(world: World, errand: Errand) -> Step:
-    target = world.numbers[errand.target] if errand.target else None
-    return Step(errand.action, world.numbers[errand.object], target)
+def _step(world: World, subgoal: Subgoal) -> Step:
+    target = world.numbers[subgoal.target] if subgoal.target else None
+    return Step(subgoal.action, world.numbers[subgoal.object], target)
 
 
-def _is_in_hand(world: World, errand: Errand) -> bool:
-    return world.numbers[errand.site] in world.scene.start.held
+def _is_in_hand(world: World, subgoal: Subgoal) -> bool:
+    return world.numbers[subgoal.site] in world.scene.start.held
 
 
-def _leads_to(world: World, walk: Errand, later: Errand) -> bool:
+def _leads_to(world: World, walk: Subgoal, later: Subgoal) -> bool:
     return walk.object == later.site or world.room_of(walk.object) == world.room_of(later.site)

@@ -5,8 +5,14 @@ from dataclasses import replace
 from typing import Any
 
 from graph_store import Change, GraphView, Memory, Node, NodeType
-from modules.protocols.proposals import needs_approval, propose, waiting_proposals
-from modules.services.things import present_things, state_words, things_change, told, whereabouts
+from modules.protocols.proposals import needs_approval, propose, proposed_nodes, waiting_proposals
+from modules.services.things import (
+    as_reported,
+    present_things,
+    state_words,
+    things_change,
+    whereabouts,
+)
 from modules.tasks.acting._scenes import AGENT
 from verbalizer.voice import say
 
@@ -14,11 +20,7 @@ _MOST_TOLD = 8
 
 
 def proposed_things(proposal: Node) -> list[Node]:
-    return [
-        Node(**fields | {"derived_from": tuple(fields["derived_from"])})
-        for fields in proposal.attributes["revisions"]
-        if fields["type"] == NodeType.THING
-    ]
+    return [node for node in proposed_nodes(proposal) if node.type == NodeType.THING]
 
 
 class Ledger:
@@ -32,7 +34,7 @@ class Ledger:
             proposal
             for proposal in waiting_proposals(graph)
             if proposal.conversation in conversations
-            if 0 < len(proposed_things(proposal)) == len(proposal.attributes["revisions"])
+            if 0 < len(proposed_things(proposal)) == len(proposed_nodes(proposal))
         ]
         self._unapproved = {t.id: t for p in self._proposals for t in proposed_things(p)}
         present = present_things(graph, memory, self._unapproved.values())
@@ -47,7 +49,9 @@ class Ledger:
                 self._needed[thing.id] = thing
 
     def tell(self, id: str, utterance: Node, **changes: Any) -> None:
-        self.things[id] = self._told[id] = told(self.things[id], utterance, self._memory, **changes)
+        self.things[id] = self._told[id] = as_reported(
+            self.things[id], utterance, self._memory, **changes
+        )
 
     def waits_for_approval(self, cause: Node) -> bool:
         return bool(self._unapproved or (self._told and needs_approval(cause)))

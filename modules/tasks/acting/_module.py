@@ -1,10 +1,10 @@
 """Carrying out household commands with a person's help."""
 
-import time
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from graph_store import Change, GraphView, MemoryCache, Node, NodeType, node_id
+from graph_store.records import OutcomeRecord, PlanRecord, ProposalRecord, Waiting
 from modules.protocols.addressee import ANSWERS, ends_plans, is_for
 from modules.protocols.dialogue import apology, interrupted, utterance_behind
 from modules.protocols.errors import ServiceUnavailableError
@@ -20,7 +20,7 @@ from modules.tasks.acting._ledger import proposed_things
 from modules.tasks.acting._orders import take_order
 from modules.tasks.acting._replies import hear
 from modules.tasks.acting._steps import arrive, go_on
-from modules.tasks.acting._turn import TASKS, Means, Turn
+from modules.tasks.acting._turn import TASKS, Resources, TaskTurn
 
 
 class Tasks(Module):
@@ -41,12 +41,11 @@ class Tasks(Module):
         search: Search | None = None,
         can_drive: Callable[[], bool] = lambda: False,
     ) -> None:
-        self._means = Means(planner, matcher, search, can_drive)
+        self._resources = Resources(planner, matcher, search, can_drive)
         self._memory = memory or MemoryCache(objects=True)
-        self._started = time.time()
 
     def load(self) -> None:
-        self._means.planner.load()
+        self._resources.planner.load()
 
     def process(self, nodes: Sequence[Node], graph: GraphView) -> Change | None:
         (node,) = nodes
@@ -59,7 +58,7 @@ class Tasks(Module):
             return self._on_outcome(node, graph)
         change = Change()
         if node.type == NodeType.PROPOSAL:
-            if node.attributes["state"] != "approved":
+            if ProposalRecord.of(node).state != "approved":
                 return None
             things = filter(None, (graph.node(thing.id) for thing in proposed_things(node)))
             change = things_change(graph, list(things))
@@ -76,12 +75,12 @@ class Tasks(Module):
             return None
         if not is_for(TASKS, node):
             # Without wheels, "take me there" only asks the way.
-            if ends_plans(node) and (node.content == "stop" or self._means.can_drive()):
+            if ends_plans(node) and (node.content == "stop" or self._resources.can_drive()):
                 return _cancelled(self._resume(utterance, graph))
             is_news = node.content.startswith(("assert_", "affirm", "same"))
             return self._reconsider(node, graph) if is_news else None
         intent, turn = Intent.from_dict(node.attributes), self._resume(utterance, graph)
-        if self._is_stale(node):
+        if self.is_stale(node):
             change = _cancelled(turn if ends_plans(node) else None)
             change.extend(interrupted(utterance))
             return change
@@ -95,10 +94,10 @@ class Tasks(Module):
         return Change([replace(passed_on, id=node_id(NodeType.INTENT, node.id))])
 
     def _on_order(
-        self, intent: Intent, utterance: Node, graph: GraphView, waiting: Turn | None
+        self, intent: Intent, utterance: Node, graph: GraphView, waiting: TaskTurn | None
     ) -> Change:
         """An order that needs no steps, or is refused, leaves a waiting plan as it is."""
-        turn = take_order(self._means, graph, self._memory.read(graph), utterance, intent)
+        turn = take_order(self._resources, graph, self._memory.read(graph), utterance, intent)
         if not waiting or turn.is_plan or waiting.job.waiting["for"] in ("drive", "choice"):
             change = _cancelled(waiting)
             change.extend(turn.written())
@@ -109,20 +108,21 @@ class Tasks(Module):
         return turn.written()
 
     def _on_outcome(self, outcome: Node, graph: GraphView) -> Change | None:
-        turn = self._resume(outcome, graph) if outcome.attributes.get("module") == TASKS else None
-        waiting = turn.job.waiting if turn else {}
+        record = OutcomeRecord.of(outcome)
+        turn = self._resume(outcome, graph) if record.module == TASKS else None
+        waiting = turn.job.waiting if turn else Waiting()
         if not turn or waiting["for"] != "drive" or waiting["action"] != outcome.derived_from[0]:
             return None
-        result, is_stale = outcome.attributes["result"], self._is_stale(outcome)
+        result, is_stale = record.result, self.is_stale(outcome)
         if result == "done":
             arrive(turn)
         elif result == "stopped":
             turn.end("cancelled", outcome.content)
-            turn.said = [] if outcome.attributes.get("is_told") else turn.said
+            turn.said = [] if record.is_told else turn.said
             return turn.written()
         else:
             turn.job.waiting, turn.job.is_on_foot = {}, result == "failed"
-            turn.said += [] if outcome.attributes.get("is_told") else [outcome.content]
+            turn.said += [] if record.is_told else [outcome.content]
         is_quiet = is_stale or result == "interrupted"
         go_on(turn, may_drive=not is_quiet)
         turn.said = [] if is_quiet else turn.said
@@ -130,14 +130,14 @@ class Tasks(Module):
 
     def _reconsider(self, cause: Node, graph: GraphView) -> Change:
         """The world may have changed under a plan that waits."""
-        turn = None if self._is_stale(cause) else self._resume(cause, graph)
+        turn = None if self.is_stale(cause) else self._resume(cause, graph)
         if not turn or turn.job.waiting["for"] in ("drive", "choice", "which"):
             return Change()
         job, world = turn.job, turn.world
         if job.waiting["for"] == "place":
             if job.waiting["thing"] in world.things and job.waiting["thing"] not in world.numbers:
                 return Change()
-        elif job.basis == job.bearings(world) and job.still_works(world):
+        elif job.basis == job.snapshot(world) and job.still_works(world):
             return Change()
         turn.end_action("stopped", "Things had changed.")
         turn.said.append("That changes my plan.")
@@ -146,21 +146,19 @@ class Tasks(Module):
         is_early = cause.type == NodeType.TOUR and turn.state == "failed"
         return Change() if is_early else turn.written()
 
-    def _resume(self, cause: Node, graph: GraphView) -> Turn | None:
+    def _resume(self, cause: Node, graph: GraphView) -> TaskTurn | None:
         for plan in running_plans(graph, TASKS)[:1]:
-            job = Job(**plan.attributes["job"])
-            is_cut_off = job.waiting["for"] == "drive" and job.waiting["since"] < self._started
-            if is_cut_off and cause.type == NodeType.UTTERANCE:
+            stored = PlanRecord.of(plan).job
+            assert stored
+            job = Job.of(stored)
+            request = graph.node(job.waiting["action"]) if job.waiting["for"] == "drive" else None
+            if request and self.is_stale(request) and cause.type == NodeType.UTTERANCE:
                 job.waiting |= {"for": "ready", "text": "Shall we go on?", "action": ""}
-            return Turn(self._means, graph, self._memory.read(graph), cause, plan, job)
+            return TaskTurn(self._resources, graph, self._memory.read(graph), cause, plan, job)
         return None
 
-    def _is_stale(self, node: Node) -> bool:
-        """From before a restart, so nobody is waiting to hear of it."""
-        return node.stamp.inserted_at < self._started
 
-
-def _cancelled(turn: Turn | None) -> Change:
+def _cancelled(turn: TaskTurn | None) -> Change:
     if turn is None:
         return Change()
     turn.end("cancelled")

@@ -5,13 +5,14 @@ from collections.abc import Mapping
 from typing import Any
 
 from graph_store import CERTAIN, GraphView, Memory, Node, NodeType
+from graph_store.records import PlanRecord, StoredJob, ThingRecord, UtteranceRecord
 from modules.protocols.dialogue import earlier_turns
 from modules.protocols.intent import Intent
 from modules.protocols.plans import new_plan
 from modules.services.finding import look_for
 from modules.services.names import linker_of
 from modules.services.names.words import plain_words
-from modules.services.things import UNNAMED, has_moved, is_lost, is_room, the, whereabouts
+from modules.services.things import UNNAMED, has_moved, is_lost, is_room, thing_phrase, whereabouts
 from modules.services.wayfinding.whereabouts import read_whereabouts, where_we_are
 from modules.tasks.acting._choices import not_pointed_at
 from modules.tasks.acting._command import (
@@ -25,7 +26,7 @@ from modules.tasks.acting._command import (
 )
 from modules.tasks.acting._job import Job
 from modules.tasks.acting._steps import go_on
-from modules.tasks.acting._turn import TASKS, Means, Turn
+from modules.tasks.acting._turn import TASKS, Resources, TaskTurn
 from modules.tasks.acting._world import is_fresh
 from modules.tasks.world import Goal, Step
 from verbalizer.english import indefinite
@@ -43,15 +44,18 @@ _MOST_SEARCHES, _PLANS_SEARCHED = 3, 10
 
 
 def take_order(
-    means: Means, graph: GraphView, memory: Memory, utterance: Node, intent: Intent
-) -> Turn:
+    resources: Resources, graph: GraphView, memory: Memory, utterance: Node, intent: Intent
+) -> TaskTurn:
     jobs = _recent_jobs(graph, utterance)
-    room = _start_room(means, graph, memory, utterance)
+    room = _start_room(resources, graph, memory, utterance)
     focus = _focus(graph, utterance)
     text = spelt_out(intent, memory, focus, room)
-    plan = new_plan(utterance, TASKS, aim_of(text), planner=means.planner_name)
-    turn = Turn(means, graph, memory, utterance, plan, Job(text, room, guesses=guesses_for(text)))
-    turn.job.asked += ["help"] * any("help" in job["asked"] for job in jobs)
+    plan = new_plan(utterance, TASKS, aim_of(text), planner=resources.planner_name)
+    turn = TaskTurn(
+        resources, graph, memory, utterance, plan, Job(text, room, guesses=guesses_for(text))
+    )
+    if any("help" in job["asked"] for job in jobs):
+        turn.job.asked.append("help")
     named = _named_things(turn)
     turn.job.wanted = [thing.id for things in named.values() for thing in things]
     for name in (name for name in named if name not in intent.text.lower()):
@@ -63,9 +67,9 @@ def take_order(
         turn.end("failed", "I cannot take things back, but you can tell me what is right instead.")
     elif not memory.tours and not turn.ledger.things:
         turn.end("failed", "I cannot do that yet, since I have not been on a tour.")
-    elif absent and (is_search or not means.reads_goals):
+    elif absent and (is_search or not resources.reads_goals):
         turn.end("failed", f"I have not seen {indefinite(absent[0])}, so I cannot do that.")
-    elif not named and not means.reads_goals:
+    elif not named and not resources.reads_goals:
         turn.end("failed", _BEYOND_ME)
     elif is_search:
         _find(turn, *named.values())
@@ -79,47 +83,49 @@ def take_order(
 def _focus(graph: GraphView, utterance: Node) -> Mapping[str, Any]:
     """What was last talked about. Failing that, and for "put it down", what is in the hand."""
     earlier = earlier_turns(graph, utterance, 1)
-    focus: Mapping[str, Any] = earlier[-1][1].attributes.get("focus", {}) if earlier else {}
+    focus: Mapping[str, Any] = (UtteranceRecord.of(earlier[-1][1]).focus or {}) if earlier else {}
     if len(focus.get("things", ())) == 1 and "down" not in plain_words(utterance.content):
         return focus
     own = graph.nodes(NodeType.THING, conversation=utterance.conversation)
-    held = [thing.content for thing in own if thing.attributes.get("is_held")]
+    held = [thing.content for thing in own if ThingRecord.of(thing).is_held]
     return {**focus, "things": held} if len(held) == 1 else focus
 
 
-def _recent_jobs(graph: GraphView, utterance: Node) -> list[dict[str, Any]]:
+def _recent_jobs(graph: GraphView, utterance: Node) -> list[StoredJob]:
     """Of this conversation, the newest first."""
     plans = graph.nodes(
         NodeType.PLAN, conversation=utterance.conversation, newest_first=True, limit=_PLANS_SEARCHED
     )
-    own = (plan for plan in plans if plan.attributes["module"] == TASKS)
-    return [plan.attributes["job"] for plan in own if is_fresh(plan.stamp.inserted_at)]
+    jobs = (PlanRecord.of(plan).job for plan in plans if is_fresh(plan.stamp.inserted_at))
+    return [job for job in jobs if job]
 
 
-def _start_room(means: Means, graph: GraphView, memory: Memory, utterance: Node) -> str | None:
-    if means.can_drive():
+def _start_room(
+    resources: Resources, graph: GraphView, memory: Memory, utterance: Node
+) -> str | None:
+    if resources.can_drive():
         here = read_whereabouts(graph, memory)
     else:
         here = where_we_are(graph, memory, utterance.conversation)
     return (here.place or UNNAMED) if here and here.is_known else None
 
 
-def _spell_out_where(turn: Turn, named: list[list[Node]]) -> None:
+def _spell_out_where(turn: TaskTurn, named: list[list[Node]]) -> None:
     """A planner knows neither where "down" is, nor where a thing came from."""
     said = _PUTS_AWAY.fullmatch(turn.plan.content)
     if not said or len(named) != 1 or linker_of(turn.memory).find(plain_words(said[0])):
         return
     meant = (thing for thing in named[0] if thing.id not in turn.job.avoided)
     moved = [thing for thing in meant if thing.tour and has_moved(thing) and not is_lost(thing)]
-    for thing in sorted(moved, key=lambda thing: not thing.attributes.get("is_held"))[:1]:
-        id = turn.job.room if said["way"].lower() == "down" else thing.attributes["origin"]
+    for thing in sorted(moved, key=lambda thing: not ThingRecord.of(thing).is_held)[:1]:
+        id = turn.job.room if said["way"].lower() == "down" else ThingRecord.of(thing).origin
         if place := turn.memory.places.get(id or ""):
-            turn.job.command = f"bring {the(thing)} to {name_of(place)}"
+            turn.job.command = f"bring {thing_phrase(thing)} to {name_of(place)}"
             turn.job.avoided = [other.id for other in named[0] if other is not thing]
 
 
-def _named_things(turn: Turn) -> dict[str, list[Node]]:
-    matcher, search = turn.means.matcher, turn.means.search
+def _named_things(turn: TaskTurn) -> dict[str, list[Node]]:
+    matcher, search = turn.resources.matcher, turn.resources.search
     things = [t for t in turn.ledger.things.values() if not is_room(t)]
     rooms = {thing.content for thing in turn.ledger.things.values() if is_room(thing)}
     labels = sorted({thing.content for thing in things})
@@ -136,19 +142,21 @@ def _named_things(turn: Turn) -> dict[str, list[Node]]:
     return named
 
 
-def _find(turn: Turn, things: list[Node]) -> None:
+def _find(turn: TaskTurn, things: list[Node]) -> None:
     """It says where the thing is and, if it can, leads the way."""
     job, world = turn.job, turn.world
-    things = sorted(things, key=lambda t: (is_lost(t), t.attributes["place"] != job.room))
-    thing, place = things[0], things[0].attributes["place"]
+    things = sorted(things, key=lambda t: (is_lost(t), ThingRecord.of(t).place != job.room))
+    thing, place = things[0], ThingRecord.of(things[0]).place
     job.wanted = [thing.id]
     if has_moved(thing) or thing.by_person:
         turn.said.append(whereabouts(thing, world.things.values(), turn.memory))
     else:
         saw = "saw" if thing.probability >= CERTAIN else "may have seen"
-        verb = "was told about" if thing.attributes["placed_at"] else saw
-        turn.said.append(f"I {verb} {the(thing)} in {name_of(turn.memory.places.get(place))}")
-    if world.is_simulated or place in (None, job.room) or not turn.means.can_drive():
+        verb = "was told about" if ThingRecord.of(thing).placed_at else saw
+        turn.said.append(
+            f"I {verb} {thing_phrase(thing)} in {name_of(turn.memory.places.get(place or ''))}"
+        )
+    if world.is_simulated or place in (None, job.room) or not turn.resources.can_drive():
         turn.end("done")
         return
     number = world.numbers[thing.id]

@@ -4,15 +4,16 @@ import re
 from typing import Any
 
 from graph_store import Node
+from graph_store.records import ThingRecord
 from modules.protocols.intent import Intent
 from modules.protocols.proposals import needs_approval
 from modules.services.names import linker_of
-from modules.services.things import STATE_PAIRS, put_at, the, with_state
+from modules.services.things import STATE_PAIRS, put_at, thing_phrase, with_state
 from modules.tasks.acting._choices import picks_one
 from modules.tasks.acting._command import names_of_things, things_called
 from modules.tasks.acting._reports import Report, opposite, read_report
-from modules.tasks.acting._steps import arrive, go_on, take_errand
-from modules.tasks.acting._turn import Turn
+from modules.tasks.acting._steps import arrive, go_on, take_subgoal
+from modules.tasks.acting._turn import TaskTurn
 from modules.tasks.planning import with_answer
 from modules.tasks.world import FLIPS, run
 
@@ -22,21 +23,21 @@ _IN_HAND = re.compile(
 )
 
 
-def hear(turn: Turn, intent: Intent) -> bool:
+def hear(turn: TaskTurn, intent: Intent) -> bool:
     """False if it has nothing to do with the plan."""
     report, waiting = read_report(intent), turn.job.waiting
     asks_for_the_step = intent.act == "next_step" and report.is_question
-    is_aside = intent.act in ("repeat", "why", "previous_step") and report.gist != "agreed"
+    is_aside = intent.act in ("repeat", "why", "previous_step") and report.verdict != "agreed"
     if is_aside or asks_for_the_step:
         turn.said += [_aside(turn, intent.act), turn.job.reminder]
     elif report.is_question:
         return False
-    elif report.gist == "cancel":
+    elif report.verdict == "cancel":
         turn.end("cancelled", "All right, we will leave it.")
     elif waiting["for"] == "choice":
         _choose(turn, intent, report)
     elif waiting["for"] == "drive":
-        if intent.is_choice and report.gist == "other":
+        if intent.is_choice and report.verdict == "other":
             return False
         turn.said.append(f"I am still on my way{waiting['step'].removeprefix('go')}.")
     elif picks_one(turn, intent):
@@ -48,7 +49,7 @@ def hear(turn: Turn, intent: Intent) -> bool:
     return True
 
 
-def _aside(turn: Turn, act: str) -> str:
+def _aside(turn: TaskTurn, act: str) -> str:
     if act == "why":
         return f"I was asked to {turn.plan.content}, and I need this for it."
     if act != "previous_step":
@@ -57,18 +58,18 @@ def _aside(turn: Turn, act: str) -> str:
     return f"The last step was to {past[-1]['text']}." if past else "No step is done yet."
 
 
-def _choose(turn: Turn, intent: Intent, report: Report) -> None:
-    if report.gist == "no" and len(report.text.split()) == 1:
+def _choose(turn: TaskTurn, intent: Intent, report: Report) -> None:
+    if report.verdict == "no" and len(report.text.split()) == 1:
         turn.end("cancelled", "All right, we will leave it.")
         return
     turn.job.command, turn.job.waiting = with_answer(turn.job.command, intent.text), {}
     go_on(turn)
 
 
-def _ask_again(turn: Turn, report: Report) -> bool:
-    if report.gist == "no" or {"neither", "none"} & set(report.text.split()):
+def _ask_again(turn: TaskTurn, report: Report) -> bool:
+    if report.verdict == "no" or {"neither", "none"} & set(report.text.split()):
         turn.end("cancelled", "All right, we will leave it.")
-    elif report.gist == "unsure":
+    elif report.verdict == "unsure":
         turn.job.waiting = {}
         go_on(turn)
     else:
@@ -77,20 +78,25 @@ def _ask_again(turn: Turn, report: Report) -> bool:
     return True
 
 
-def _hear_news(turn: Turn, intent: Intent, report: Report) -> bool:
-    job, things, matcher = turn.job, list(turn.world.things.values()), turn.means.matcher
+def _hear_news(turn: TaskTurn, intent: Intent, report: Report) -> bool:
+    job, things, matcher = turn.job, list(turn.world.things.values()), turn.resources.matcher
     names = names_of_things(report.text, turn.memory, matcher, [thing.content for thing in things])
     hosts = [
         n for n in names if re.search(rf"\b(in|inside|into|on|onto) (\w+ )?{n}\b", report.text)
     ]
     own = [thing for thing in things if thing.id in (*job.involved, *job.wanted)]
     subjects = [things_called(name, own, matcher) for name in names if name not in hosts]
-    if subjects and not any(subjects) and report.gist == "other" and job.waiting["for"] != "place":
+    if (
+        subjects
+        and not any(subjects)
+        and report.verdict == "other"
+        and job.waiting["for"] != "place"
+    ):
         return False
-    current = job.waiting["thing"]
+    current = job.waiting["thing"] or ""
     named = [thing.id for found in subjects for thing in found]
     subject = current if current in named or not named else named[0]
-    site = job.errands[0].site if job.waiting["for"] in ("step", "go") and not named else subject
+    site = job.subgoals[0].site if job.waiting["for"] in ("step", "go") and not named else subject
     position = _position(turn, intent, report, [things_called(n, things, matcher) for n in hosts])
     if position and _ABOUT_ONESELF.search(report.text):
         _stand_in(turn, position["place"])
@@ -98,17 +104,17 @@ def _hear_news(turn: Turn, intent: Intent, report: Report) -> bool:
         _place(turn, subject, position)
     elif report.state and site in turn.world.numbers and _can_be(turn, site, report.state):
         _set_state(turn, site, report.state)
-    elif report.gist == "absent" and site in turn.world.things:
+    elif report.verdict == "absent" and site in turn.world.things:
         _lose(turn, site)
-    elif report.gist == "other" and job.waiting["for"] != "place":
+    elif report.verdict == "other" and job.waiting["for"] != "place":
         return False
     else:
-        _take_gist(turn, report)
+        _take_verdict(turn, report)
     return True
 
 
 def _position(
-    turn: Turn, intent: Intent, report: Report, hosts: list[list[Node]]
+    turn: TaskTurn, intent: Intent, report: Report, hosts: list[list[Node]]
 ) -> dict[str, Any] | None:
     """Where the words put a thing."""
     if _IN_HAND.search(report.text):
@@ -121,16 +127,16 @@ def _position(
     room = places[-1] if places else turn.job.room
     for found in hosts:
         usable = [thing for thing in found if thing.id in turn.world.numbers]
-        there = [thing for thing in usable if thing.attributes["place"] == room]
+        there = [thing for thing in usable if ThingRecord.of(thing).place == room]
         for host in there or (usable if len(usable) == 1 and not places else ()):
             relation = "ON" if re.search(r"\bon(to)?\b", report.text) else "INSIDE"
             turn.ledger.need([host])
-            return put_at(host.attributes["place"], (relation, host.id))
+            return put_at(ThingRecord.of(host).place, (relation, host.id))
     is_here = turn.job.waiting["for"] == "place" and re.search(r"\bhere$", report.text)
-    return put_at(room) if places or (room and is_here and report.gist != "absent") else None
+    return put_at(room) if places or (room and is_here and report.verdict != "absent") else None
 
 
-def _stand_in(turn: Turn, room: str) -> None:
+def _stand_in(turn: TaskTurn, room: str) -> None:
     if turn.job.waiting["for"] == "go" and turn.job.waiting["room"] == room:
         arrive(turn)
     else:
@@ -139,9 +145,9 @@ def _stand_in(turn: Turn, room: str) -> None:
     go_on(turn)
 
 
-def _place(turn: Turn, id: str, position: dict[str, Any]) -> None:
+def _place(turn: TaskTurn, id: str, position: dict[str, Any]) -> None:
     job, world = turn.job, turn.world
-    if job.waiting["for"] == "step" and (steps := job.steps_in(world, job.errands[:1])):
+    if job.waiting["for"] == "step" and (steps := job.steps_in(world, job.subgoals[:1])):
         expected = world.changes(run(world.scene, steps).state).get(id, {})
         is_loosely_said = not position["rests"] and expected.get("place", "") == position["place"]
         if expected == position or is_loosely_said:
@@ -153,52 +159,54 @@ def _place(turn: Turn, id: str, position: dict[str, Any]) -> None:
     go_on(turn)
 
 
-def _can_be(turn: Turn, id: str, state: str) -> bool:
+def _can_be(turn: TaskTurn, id: str, state: str) -> bool:
     pair = next(pair for pair in STATE_PAIRS if state in pair)
     scene = turn.world.scene
     return not scene.states(scene.start, turn.world.numbers[id]).isdisjoint(pair)
 
 
-def _set_state(turn: Turn, id: str, state: str) -> None:
+def _set_state(turn: TaskTurn, id: str, state: str) -> None:
     job = turn.job
-    errand = job.errands[0] if job.waiting["for"] == "step" else None
+    subgoal = job.subgoals[0] if job.waiting["for"] == "step" else None
     if (
-        errand
-        and errand.object == id
-        and errand.action in FLIPS
-        and FLIPS[errand.action].after == state
+        subgoal
+        and subgoal.object == id
+        and subgoal.action in FLIPS
+        and FLIPS[subgoal.action].after == state
     ):
         _confirm(turn)
         return
-    turn.end_action("failed", f"{the(turn.world.things[id], 'was')} {state.lower()}.".capitalize())
+    turn.end_action(
+        "failed", f"{thing_phrase(turn.world.things[id], 'was')} {state.lower()}.".capitalize()
+    )
     turn.tell(id, states=with_state(turn.world.things[id], state))
     go_on(turn)
 
 
-def _lose(turn: Turn, id: str) -> None:
+def _lose(turn: TaskTurn, id: str) -> None:
     if turn.job.waiting["for"] == "go" and turn.world.room_of(id) == turn.job.waiting["room"]:
         arrive(turn)
-    turn.end_action("failed", f"I could not find {the(turn.world.things[id])}.")
+    turn.end_action("failed", f"I could not find {thing_phrase(turn.world.things[id])}.")
     turn.tell(id, **put_at(None))
     go_on(turn)
 
 
-def _confirm(turn: Turn) -> None:
+def _confirm(turn: TaskTurn) -> None:
     job = turn.job
-    steps = job.steps_in(turn.world, job.errands[:1])
+    steps = job.steps_in(turn.world, job.subgoals[:1])
     if job.waiting["for"] == "go":
         arrive(turn)
     elif steps and not run(turn.world.scene, steps).obstacle and not job.next_room(turn.world):
-        take_errand(turn)
+        take_subgoal(turn)
     else:
         turn.end_action("stopped", "Things had changed.")
         turn.said.append("Things have changed since I asked.")
     go_on(turn)
 
 
-def _avoid(turn: Turn) -> None:
+def _avoid(turn: TaskTurn) -> None:
     job = turn.job
-    site = job.errands[0].site if job.errands else job.waiting["thing"]
+    site = job.subgoals[0].site if job.subgoals else job.waiting["thing"] or ""
     room = job.waiting.get("room")
     turn.end_action("failed", "It could not be done.")
     if site not in turn.world.things:
@@ -209,36 +217,36 @@ def _avoid(turn: Turn) -> None:
     go_on(turn)
 
 
-def _take_gist(turn: Turn, report: Report) -> None:
-    job, gist = turn.job, report.gist
-    what, id = job.waiting["for"], job.waiting["thing"]
+def _take_verdict(turn: TaskTurn, report: Report) -> None:
+    job, verdict = turn.job, report.verdict
+    what, id = job.waiting["for"], job.waiting["thing"] or ""
     thing = turn.world.things.get(id)
-    is_step, is_yes = what in ("step", "go"), gist in ("yes", "agreed")
-    if gist == "wait" or (is_step and gist in ("agreed", "unsure")):
-        turn.said.append(f"Take your time. {'Tell me when it is done.' * is_step}".strip())
-    elif is_step and gist in ("yes", "done"):
+    is_step, is_yes = what in ("step", "go"), verdict in ("yes", "agreed")
+    if verdict == "wait" or (is_step and verdict in ("agreed", "unsure")):
+        turn.said += ["Take your time.", "Tell me when it is done." if is_step else ""]
+    elif is_step and verdict in ("yes", "done"):
         _confirm(turn)
-    elif what == "step" and gist == "no" and thing and job.errands[0].action == "Grab":
-        turn.wait("there", f"Can you see {the(thing)}?", id, action=job.waiting["action"])
-    elif what == "there" and gist == "done":
+    elif what == "step" and verdict == "no" and thing and job.subgoals[0].action == "Grab":
+        turn.wait("there", f"Can you see {thing_phrase(thing)}?", id, action=job.waiting["action"])
+    elif what == "there" and verdict == "done":
         job.waiting["for"] = "step"
         _confirm(turn)
-    elif thing and what in ("there", "still") and gist == "no":
+    elif thing and what in ("there", "still") and verdict == "no":
         _lose(turn, id)
-    elif is_step or what == "there" or (gist == "cannot" and what == "still"):
+    elif is_step or what == "there" or (verdict == "cannot" and what == "still"):
         _avoid(turn)
-    elif what == "place" and gist in ("other", "yes", "done", "agreed"):
+    elif what == "place" and verdict in ("other", "yes", "done", "agreed"):
         turn.said += ["Please name a place that I know.", job.waiting["text"]]
     elif what == "place":
         turn.give_up()
-    elif what == "ready" and gist == "no":
+    elif what == "ready" and verdict == "no":
         turn.end("cancelled", "All right, we will leave it.")
-    elif thing and what == "state" and (is_yes or gist == "no"):
+    elif thing and what == "state" and (is_yes or verdict == "no"):
         asked = job.waiting["state"]
         _set_state(turn, id, asked if is_yes else opposite(asked))
     else:
         if thing and what == "still" and is_yes and not needs_approval(turn.cause):
-            turn.tell(id, place=thing.attributes["place"])
+            turn.tell(id, place=ThingRecord.of(thing).place)
         elif what == "state" and id not in job.involved:  # Then somebody has to go and see.
             job.guesses = sorted({*job.guesses} ^ {job.waiting["state"]})
             turn.look_again()

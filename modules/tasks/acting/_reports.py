@@ -7,12 +7,12 @@ from typing import Literal
 from modules.protocols.intent import SURE_ENOUGH_TO_ACT, Intent
 from modules.services.names.words import plain_words
 
-Gist = Literal[
+Verdict = Literal[
     "yes", "no", "done", "agreed", "unsure", "wait", "absent", "cannot", "cancel", "other"
 ]
 
 # The model knows acts, not what a step's trouble is. These words say that, and they come first.
-_GISTS: dict[Gist, str] = {
+_VERDICTS: dict[Verdict, str] = {
     "cancel": r"never ?mind|forget (it|about it|that)|cancel|leave it|give up|dont bother",
     "unsure": r"(dont|do not) know|dunno|not sure|no idea|no clue|maybe|(cant|cannot) tell|unsure",
     "wait": r"not yet|wait|(hold|hang) on|(a|one) (moment|second|sec|minute)|almost|on my way"
@@ -27,7 +27,7 @@ _GISTS: dict[Gist, str] = {
     "no": r"^(no|nope|nah)",
     "yes": r"^(yes|yeah|yep|yup|it is$|they are$)|still t?here|think so|probably",
 }
-_ACTS: dict[str, Gist] = {"affirm": "yes", "deny": "no", "next_step": "done"}
+_ACTS: dict[str, Verdict] = {"affirm": "yes", "deny": "no", "next_step": "done"}
 _STATES = {"open": "OPEN", "opened": "OPEN", "closed": "CLOSED", "shut": "CLOSED", "off": "OFF"}
 _STATES |= {"on": "ON", "running": "ON"}
 _OPPOSITES = {"OPEN": "CLOSED", "CLOSED": "OPEN", "ON": "OFF", "OFF": "ON"}
@@ -41,7 +41,7 @@ _DENIED_PLACE = re.compile(r"\b(?:not|isnt|arent|no longer) (?:in|on|at) (?:the 
 
 @dataclass(frozen=True)
 class Report:
-    gist: Gist = "other"
+    verdict: Verdict = "other"
     state: str | None = None
     text: str = ""
     """In plain words, without any place that it rules out."""
@@ -55,15 +55,17 @@ def read_report(intent: Intent) -> Report:
         and intent.act != "deny"
     ):
         return Report(is_question=True)
-    gist = next((g for g, words in _GISTS.items() if re.search(rf"\b(?:{words})\b", said)), None)
+    verdict = next(
+        (g for g, words in _VERDICTS.items() if re.search(rf"\b(?:{words})\b", said)), None
+    )
     by_model = _ACTS.get(intent.act) if intent.confidence >= SURE_ENOUGH_TO_ACT else None
-    if gist == "done" and re.search(r"\b(not|havent|didnt|dont)\b", said):
-        gist = "no"
+    if verdict == "done" and re.search(r"\b(not|havent|didnt|dont)\b", said):
+        verdict = "no"
     state = None
-    if gist not in ("wait", "cannot") and (found := _STATE.search(said)):
+    if verdict not in ("wait", "cannot") and (found := _STATE.search(said)):
         state = _STATES[found["state"]]
         state = _OPPOSITES[state] if found["no"] else state
-    return Report(gist or by_model or "other", state, _DENIED_PLACE.sub("", said))
+    return Report(verdict or by_model or "other", state, _DENIED_PLACE.sub("", said))
 
 
 def opposite(state: str) -> str:

@@ -1,6 +1,7 @@
 """Going on with a plan, up to the next thing that it has to wait for."""
 
 from graph_store import CERTAIN, Node, NodeType
+from graph_store.records import ThingRecord
 from modules.protocols.driving import Goal as Destination
 from modules.protocols.plans import new_outcome
 from modules.services.things import (
@@ -9,13 +10,13 @@ from modules.services.things import (
     is_room,
     position_words,
     state_words,
-    the,
+    thing_phrase,
     whereabouts,
 )
 from modules.tasks.acting._choices import asks_which
 from modules.tasks.acting._job import destination, wording
 from modules.tasks.acting._planning import has_plan
-from modules.tasks.acting._turn import Turn
+from modules.tasks.acting._turn import TaskTurn
 from modules.tasks.acting._world import is_fresh
 from modules.tasks.world import relied_on, run
 from verbalizer.english import counted, indefinite, is_plural
@@ -25,7 +26,7 @@ _ASKED_AS = {"OPEN": "OPEN", "CLOSED": "OPEN", "ON": "ON", "OFF": "ON"}
 _MOST_RESULTS = 4
 
 
-def go_on(turn: Turn, *, may_drive: bool = True) -> None:
+def go_on(turn: TaskTurn, *, may_drive: bool = True) -> None:
     job = turn.job
     if not has_plan(turn):
         return
@@ -34,11 +35,11 @@ def go_on(turn: Turn, *, may_drive: bool = True) -> None:
         return
     if asks_which(turn):
         return
-    while job.errands and job.errands[0].is_walk and not job.next_room(turn.world):
-        take_errand(turn)
+    while job.subgoals and job.subgoals[0].is_walk and not job.next_room(turn.world):
+        take_subgoal(turn)
     if _asks_about_a_place(turn) or _asks_about_a_state(turn):
         return
-    if not job.errands:
+    if not job.subgoals:
         _finish(turn)
     elif room := job.next_room(turn.world):
         _go_to(turn, room, may_drive)
@@ -46,23 +47,23 @@ def go_on(turn: Turn, *, may_drive: bool = True) -> None:
         _ask_for_help(turn)
 
 
-def arrive(turn: Turn) -> None:
+def arrive(turn: TaskTurn) -> None:
     job = turn.job
     job.room = job.waiting["room"]
-    if job.waiting["for"] == "go":
-        turn.walk_to(job.waiting["room"])
+    if job.room and job.waiting["for"] == "go":
+        turn.walk_to(job.room)
     job.past.append({"action": "Walk", "text": job.waiting["step"]})
     turn.end_action("done")
     turn.look_again()
 
 
-def take_errand(turn: Turn) -> None:
-    """The next errand has been done, so the world is as the rules say."""
+def take_subgoal(turn: TaskTurn) -> None:
+    """The next subgoal has been done, so the world is as the rules say."""
     job, world = turn.job, turn.world
-    errand = job.errands.pop(0)
-    if not errand.is_walk:
-        job.past.append({"action": errand.action, "text": wording(world, errand)})
-    state = run(world.scene, job.steps_in(world, [errand]) or ()).state
+    subgoal = job.subgoals.pop(0)
+    if not subgoal.is_walk:
+        job.past.append({"action": subgoal.action, "text": wording(world, subgoal)})
+    state = run(world.scene, job.steps_in(world, [subgoal]) or ()).state
     reached = 0
     for goal in job.goals_in(world) or ():
         if not goal.is_met(world.scene, state):
@@ -73,41 +74,44 @@ def take_errand(turn: Turn) -> None:
     for id, changes in world.changes(state).items():
         turn.tell(id, **changes)
     turn.end_action("done")
-    job.basis = job.bearings(turn.world)
+    job.basis = job.snapshot(turn.world)
 
 
-def _simulate(turn: Turn) -> None:
+def _simulate(turn: TaskTurn) -> None:
     job, world = turn.job, turn.world
     job.room = world.ids[world.scene.start.room]
     for step in job.upcoming(world):
         action = turn.begin_action(step["action"], step["text"], "simulator")
         turn.change.extend(new_outcome(action, "done"))
         job.past.append(step)
-    steps, job.errands = job.steps_in(world) or [], []
+    steps, job.subgoals = job.steps_in(world) or [], []
     for id, changes in world.changes(run(world.scene, steps).state).items():
         turn.tell(id, **changes)
     _finish(turn)
 
 
-def _asks_about_a_place(turn: Turn) -> bool:
+def _asks_about_a_place(turn: TaskTurn) -> bool:
     """Before anybody sets off for a thing, which may have been moved, or wrongly seen."""
     job, world = turn.job, turn.world
-    carried = {errand.object for errand in job.errands if errand.action == "Grab" or errand.target}
-    needed = (id for errand in job.errands if not errand.is_walk for id in errand[1:] if id)
+    carried = {
+        subgoal.object for subgoal in job.subgoals if subgoal.action == "Grab" or subgoal.target
+    }
+    needed = (id for subgoal in job.subgoals if not subgoal.is_walk for id in subgoal[1:] if id)
     for id in dict.fromkeys(needed):
         thing = world.things[id]
         if id not in carried and thing.probability >= CERTAIN:
             continue
-        said, doubt = thing.attributes, f"{thing.content} in {thing.attributes['place']}"
-        is_own = not said.get("is_held") or thing.conversation == turn.cause.conversation
-        if doubt in job.asked or (is_fresh(said.get("placed_at")) and (is_own or job.actions)):
+        said = ThingRecord.of(thing)
+        doubt = f"{thing.content} in {said.place}"
+        is_own = not said.is_held or thing.conversation == turn.cause.conversation
+        if doubt in job.asked or (is_fresh(said.placed_at) and (is_own or job.actions)):
             continue
         job.asked.append(doubt)
-        if said.get("is_held"):
-            turn.wait("still", f"Are you holding {the(thing)}?", id)
+        if said.is_held:
+            turn.wait("still", f"Are you holding {thing_phrase(thing)}?", id)
             return True
         where = position_words(thing, world.things.values(), turn.memory)
-        where = "where we were" if said["place"] == UNNAMED else where
+        where = "where we were" if said.place == UNNAMED else where
         question = f"{_is_it(thing)} still {where}?"
         if thing.probability < CERTAIN:
             question = f"I may have seen {indefinite(thing.content)} {where}. Is that right?"
@@ -116,10 +120,10 @@ def _asks_about_a_place(turn: Turn) -> bool:
     return False
 
 
-def _asks_about_a_state(turn: Turn) -> bool:
+def _asks_about_a_state(turn: TaskTurn) -> bool:
     """Once the person can see the thing, or at once if the plan never leads there."""
     job, world = turn.job, turn.world
-    ahead = {world.room_of(errand.site) for errand in job.errands} - {job.room}
+    ahead = {world.room_of(subgoal.site) for subgoal in job.subgoals} - {job.room}
     steps, goals = job.steps_in(world) or [], job.goals_in(world) or []
     for number, assumed in relied_on(world.scene, steps, goals):
         id, state = world.ids[number], _ASKED_AS[assumed]
@@ -134,20 +138,21 @@ def _asks_about_a_state(turn: Turn) -> bool:
 
 
 def _is_it(thing: Node) -> str:
-    return f"{'Are' if is_plural(thing.content) else 'Is'} {the(thing)}"
+    return f"{'Are' if is_plural(thing.content) else 'Is'} {thing_phrase(thing)}"
 
 
-def _go_to(turn: Turn, room: str, may_drive: bool) -> None:
+def _go_to(turn: TaskTurn, room: str, may_drive: bool) -> None:
     job, world = turn.job, turn.world
-    errand = job.errands[0]
-    place = destination(world, errand)
+    subgoal = job.subgoals[0]
+    place = destination(world, subgoal)
     step = {"room": room, "step": f"go to {place}"}
-    thing = next((id for id in errand[1:] if id in world.things), None)
-    goal = _destination(turn, room, world.things.get(errand.site))
-    if job.is_on_foot or goal is None or not turn.means.can_drive():
+    thing = next((id for id in subgoal[1:] if id in world.things), None)
+    goal = _destination(turn, room, world.things.get(subgoal.site))
+    if job.is_on_foot or goal is None or not turn.resources.can_drive():
         action = turn.begin_action("Walk", step["step"], "person")
+        text = f"{_opening(turn)} go to {place}"
         is_first = not any(past["action"] == "Walk" for past in job.past)
-        text = f"{_opening(turn)} go to {place}{', and tell me when you are there' * is_first}."
+        text += ", and tell me when you are there." if is_first else "."
         turn.wait("go", text, thing, action=action.id, **step)
     elif may_drive:
         turn.wait("drive", f"Please follow me to {place}.", thing, **step)
@@ -156,34 +161,34 @@ def _go_to(turn: Turn, room: str, may_drive: bool) -> None:
         turn.wait("ready", f"Shall I lead the way to {place}?", thing)
 
 
-def _destination(turn: Turn, room: str, thing: Node | None) -> Destination | None:
+def _destination(turn: TaskTurn, room: str, thing: Node | None) -> Destination | None:
     place = room if room in turn.memory.places else None
-    if thing and thing.attributes.get("position") and not has_moved(thing):
-        x, y = thing.attributes["position"][:2]
+    if thing and (position := ThingRecord.of(thing).position) and not has_moved(thing):
+        x, y = position[:2]
         return Destination(place, thing.tour, ((x, y),), (x, y))
     return Destination(place) if place else None
 
 
-def _ask_for_help(turn: Turn) -> None:
-    job, errand = turn.job, turn.job.errands[0]
-    step = wording(turn.world, errand)
-    action = turn.begin_action(errand.action, step, "person")
+def _ask_for_help(turn: TaskTurn) -> None:
+    job, subgoal = turn.job, turn.job.subgoals[0]
+    step = wording(turn.world, subgoal)
+    action = turn.begin_action(subgoal.action, step, "person")
     text = f"{_opening(turn)} {step}."
     if all(past["action"] == "Walk" for past in job.past):
         if "help" not in job.asked:
             job.asked.append("help")
             turn.said.append("I cannot grasp anything, so I need your help.")
         text = f"Please {step}, and tell me when it is done."
-    turn.wait("step", text, errand.object, action=action.id)
+    turn.wait("step", text, subgoal.object, action=action.id)
 
 
-def _opening(turn: Turn) -> str:
+def _opening(turn: TaskTurn) -> str:
     return "Now" if turn.job.past and turn.cause.type == NodeType.UTTERANCE else "Please"
 
 
-def _finish(turn: Turn) -> None:
+def _finish(turn: TaskTurn) -> None:
     job, results = turn.job, _results(turn)
-    if not (job.past or job.actions or job.goals or turn.means.reads_goals):
+    if not (job.past or job.actions or job.goals or turn.resources.reads_goals):
         opening = "I found no step to take for that."  # GTTP cannot say whether it holds already.
     elif not job.past:
         opening = "Then that is all." if job.actions else "There is nothing to do."
@@ -199,12 +204,14 @@ def _finish(turn: Turn) -> None:
     turn.end("done")
 
 
-def _results(turn: Turn) -> list[str]:
+def _results(turn: TaskTurn) -> list[str]:
     """How the things of the goals now stand."""
     world, clauses = turn.world, []
     scene, things = world.scene, world.things.values()
     for goal in turn.job.goals_in(world) or ():
-        met = goal.meeting(scene, scene.start) or goal.things * (goal.condition == "REACHED")
+        met = goal.meeting(scene, scene.start)
+        if not met and goal.condition == "REACHED":
+            met = list(goal.things)
         for thing in (world.things.get(world.ids[number]) for number in met[: goal.count]):
             if thing is None or is_room(thing):
                 continue

@@ -2,17 +2,17 @@
 
 import time
 from collections.abc import Callable
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, cast
 
 from graph_store import Change, GraphView, Memory, Node, NodeType
-from graph_store.records import Awaited, Kind, PlanState, Result
+from graph_store.records import Awaited, Kind, PlanState, Result, ThingRecord, Waiting
 from modules.protocols.driving import Goal, drive_request
 from modules.protocols.plans import new_action, new_outcome, revised, speak
 from modules.services.names import ThingMatcher
 from modules.services.sight.search import Search
-from modules.services.things import the
+from modules.services.things import thing_phrase
 from modules.tasks.acting._job import Job
 from modules.tasks.acting._ledger import Ledger
 from modules.tasks.acting._world import Outlook, World
@@ -26,7 +26,7 @@ _MOST_SOURCES = 8
 
 
 @dataclass(frozen=True)
-class Means:
+class Resources:
     planner_name: str
     matcher: ThingMatcher
     search: Search | None
@@ -42,13 +42,19 @@ class Means:
         return self.planner_name != "gttp"
 
 
-class Turn:
+class TaskTurn:
     """`cause` is what a person said, or the node that the robot remarks on."""
 
     def __init__(
-        self, means: Means, graph: GraphView, memory: Memory, cause: Node, plan: Node, job: Job
+        self,
+        resources: Resources,
+        graph: GraphView,
+        memory: Memory,
+        cause: Node,
+        plan: Node,
+        job: Job,
     ) -> None:
-        self.means, self.graph, self.memory, self.cause = means, graph, memory, cause
+        self.resources, self.graph, self.memory, self.cause = resources, graph, memory, cause
         self.plan, self.job = plan, job
         self.ledger = Ledger(graph, memory, {*job.conversations, cause.conversation})
         self.change = Change()
@@ -67,7 +73,7 @@ class Turn:
             job = self.job
             wanted = {*job.wanted, *job.involved}
             outlook = Outlook(job.room, wanted, job.avoided, job.guesses, self.cause.conversation)
-            things, meanings = self.ledger.things.values(), self.means.matcher.meanings
+            things, meanings = self.ledger.things.values(), self.resources.matcher.meanings
             self._world = World(things, self.memory, meanings, outlook)
         return self._world
 
@@ -91,7 +97,8 @@ class Turn:
         self.look_again()
 
     def wait(self, what: str, text: str, thing: str | None = None, **details: Any) -> None:
-        self.job.waiting = {"for": what, "text": text, "thing": thing, **details}
+        self.job.waiting = {"for": what, "text": text, "thing": thing}
+        self.job.waiting.update(cast("Waiting", details))
         self.said.append(text)
 
     def begin_action(self, action: str, text: str, by: str) -> Node:
@@ -117,8 +124,8 @@ class Turn:
         if reason and self.job.past:
             things = self.ledger.things
             held = [things[id] for id in self.job.involved if id in things]
-            held = [thing for thing in held if thing.tour and thing.attributes.get("is_held")]
-            self.said += [f"you still have {listed(map(the, held))}"] if held else []
+            held = [thing for thing in held if thing.tour and ThingRecord.of(thing).is_held]
+            self.said += [f"you still have {listed(map(thing_phrase, held))}"] if held else []
 
     def give_up(self) -> None:
         self.end("failed", f"I know no other way to {self.plan.content}.")
@@ -131,7 +138,7 @@ class Turn:
         )
         change, sources = self.ledger.change(self.cause), self._sources()
         change.extend(self.change)
-        evidence = [self.plan.id] * self.is_plan + sources
+        evidence = [self.plan.id, *sources] if self.is_plan else sources
         if self._drive:
             change.extend(self._request(*self._drive, evidence))
         elif any(self.said):
@@ -175,29 +182,31 @@ class Turn:
             question=job.waiting["text"] if is_question else None,
             reason=self.reason,
             walked=job.walked,
-            job=asdict(job),
+            job=job.stored(),
         )
 
     def _subjects(self) -> list[Node]:
         ids = [self.job.waiting.get("thing"), *self.job.involved, *self.job.wanted]
-        return [self.ledger.things[id] for id in dict.fromkeys(ids) if id in self.ledger.things]
+        return [
+            self.ledger.things[id] for id in dict.fromkeys(ids) if id and id in self.ledger.things
+        ]
 
     def _sources(self) -> list[str]:
         new = {node.id for node in self.change.nodes}
         ids = (
-            thing.attributes["stands_for"][0] if thing.tour and not thing.by_person else thing.id
+            ThingRecord.of(thing).stands_for[0] if thing.tour and not thing.by_person else thing.id
             for thing in self._subjects()[:_MOST_SOURCES]
-            if not thing.attributes.get("is_generic")
+            if not ThingRecord.of(thing).is_generic
         )
         return [id for id in ids if id in new or self.graph.node(id)]
 
     def _focus(self) -> dict[str, list[str]]:
         """What "it" and "there" mean in a question that follows."""
         subjects = [thing for thing in self._subjects() if thing.id not in self.job.avoided]
-        if not self.job.errands:
+        if not self.job.subgoals:
             subjects.sort(key=lambda thing: not thing.by_person)
         for thing in subjects[:1] or self._subjects()[:1]:
-            there = self.job.waiting.get("room") or thing.attributes["place"]
-            places = [there] * (there in self.memory.places)
+            there = self.job.waiting.get("room") or ThingRecord.of(thing).place
+            places = [there] if there and there in self.memory.places else []
             return {"things": [thing.content], "places": places}
         return {}

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from graph_store import CERTAIN, Memory, Node, NodeType, node_id
+from graph_store.records import ThingRecord
 from modules.services.names.meanings import Meanings
 from modules.services.things import UNNAMED, is_room, latest_tours, put_at
 from modules.tasks.acting._properties import likely_properties
@@ -57,7 +58,7 @@ class World:
         return self.ids[self.scene.room_of(self.scene.start, self.numbers[id])]
 
     def spot_in(self, room: str) -> str | None:
-        spots = (id for id, thing in self.things.items() if thing.attributes.get("is_generic"))
+        spots = (id for id, thing in self.things.items() if ThingRecord.of(thing).is_generic)
         return next((id for id in spots if id in self.numbers and self.room_of(id) == room), None)
 
     def changes(self, state: State) -> dict[str, dict[str, Any]]:
@@ -90,15 +91,15 @@ class World:
             built += [self._add(node.id, self._thing(node)) for node in spots]
             usable += spots
         relations, put, held = [], {}, []
-        here = self.things[AGENT].attributes["place"] if self.is_simulated else self._outlook.room
+        here = ThingRecord.of(self.things[AGENT]).place if self.is_simulated else self._outlook.room
         room = self.numbers.get(here or "", 0)
         for node in usable:
-            number, said = self.numbers[node.id], node.attributes
-            rests = [(how, self.numbers[id]) for how, id in said["rests"] if id in self.numbers]
-            relations.append((number, "INSIDE", self.numbers.get(said["place"], room)))
+            number, said = self.numbers[node.id], ThingRecord.of(node)
+            rests = [(how, self.numbers[id]) for how, id in said.rests if id in self.numbers]
+            relations.append((number, "INSIDE", self.numbers.get(said.place or "", room)))
             if rests and not self.is_simulated and "GRABBABLE" in built[rests[0][1]].properties:
                 put[number] = rests[0]  # Only so does it travel with the bag that it is in.
-            elif said.get("is_held") and not rests:
+            elif said.is_held and not rests:
                 held.append(number)
             else:
                 relations += [(number, *rest) for rest in rests]
@@ -112,7 +113,9 @@ class World:
 
     def _rooms(self) -> list[tuple[str, str]]:
         if self.is_simulated:
-            return [(n.id, n.attributes["class_name"]) for n in self._in_order() if is_room(n)]
+            return [
+                (n.id, ThingRecord.of(n).class_name or "") for n in self._in_order() if is_room(n)
+            ]
         places = self._memory.places
         return [
             (id, "an area that has no name" if id == UNNAMED else places[id].name)
@@ -123,7 +126,7 @@ class World:
         """A planner takes the first of equals, so the likeliest come first."""
         return sorted(
             self.things.values(),
-            key=lambda node: (node.attributes.get("number", 0), -node.probability, node.id),
+            key=lambda node: (ThingRecord.of(node).number or 0, -node.probability, node.id),
         )
 
     def _usable(self) -> list[Node]:
@@ -132,13 +135,13 @@ class World:
             node
             for node in self._in_order()
             if node.id not in (AGENT, *outlook.avoided) and not is_room(node)
-            if not any(host in outlook.avoided for _, host in node.attributes["rests"])
-            if node.attributes["place"] not in outlook.avoided
+            if not any(host in outlook.avoided for _, host in ThingRecord.of(node).rests)
+            if ThingRecord.of(node).place not in outlook.avoided
         ]
         held = [
             node
             for node in sorted(nodes, key=lambda node: node.id not in outlook.wanted)
-            if node.attributes.get("is_held") and not node.attributes["rests"]
+            if ThingRecord.of(node).is_held and not ThingRecord.of(node).rests
             if node.id in outlook.wanted or node.conversation in (None, outlook.conversation)
         ]
         in_hand = {node.id for node in held[:_HANDS]}
@@ -146,36 +149,36 @@ class World:
             node
             for node in nodes
             if node.probability >= CERTAIN or node.id in outlook.wanted
-            if node.attributes["place"] in self.numbers
-            or not in_hand.isdisjoint([node.id, *(host for _, host in node.attributes["rests"])])
+            if ThingRecord.of(node).place in self.numbers
+            or not in_hand.isdisjoint([node.id, *(host for _, host in ThingRecord.of(node).rests)])
         ]
 
     def _spots(self, built: list[Thing]) -> list[Node]:
         """Every place has somewhere to put a thing down, whether or not the camera saw it."""
         firm = (t for t in built if "SURFACES" in t.properties and "GRABBABLE" not in t.properties)
-        furnished = {self.things[self.ids[thing.id]].attributes["place"] for thing in firm}
-        used = {host for node in self.things.values() for _, host in node.attributes["rests"]}
+        furnished = {ThingRecord.of(self.things[self.ids[thing.id]]).place for thing in firm}
+        used = {host for node in self.things.values() for _, host in ThingRecord.of(node).rests}
         has_bulk = any(self.ids[t.id] in self._outlook.wanted and is_bulky(t) for t in built)
         spots = []
         for place, tour in latest_tours(self._memory).items():
             id = node_id(NodeType.THING, place, tour.id)
             is_avoided = id in self._outlook.avoided or place in self._outlook.avoided
             if (place not in furnished or id in used or has_bulk) and not is_avoided:
-                said = {"is_generic": True, "states": [], "stands_for": [], **put_at(place)}
-                spot = tour.node.derive(NodeType.THING, "surface", **said)
+                record = ThingRecord(is_generic=True, states=[], stands_for=[], **put_at(place))
+                spot = record.derive(tour.node, "surface")
                 spots.append(self.things.setdefault(id, replace(spot, id=id, tour=tour.id)))
         return spots
 
     def _thing(self, node: Node) -> Thing:
-        said = node.attributes
-        states = frozenset(said["states"])
+        said = ThingRecord.of(node)
+        states = frozenset(said.states)
         if self.is_simulated:
-            properties = frozenset(said["properties"])
-            return Thing(0, said["class_name"], properties, states, said["category"])
+            properties = frozenset(said.properties)
+            return Thing(0, said.class_name or "", properties, states, said.category or "")
         properties = likely_properties(node.content, self._meanings)
-        if said.get("is_generic"):
+        if said.is_generic:
             properties = frozenset(["SURFACES"])
-        assumed = set() if is_fresh(said.get("states_at")) else set(states)
+        assumed = set() if is_fresh(said.states_at) else set(states)
         for property, (usual, other) in _PAIRS.items():
             if property in properties and states.isdisjoint((usual, other)):
                 assumed.add(other if other in self._outlook.guesses else usual)

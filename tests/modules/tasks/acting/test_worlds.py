@@ -86,7 +86,7 @@ def test_an_unknown_name_has_the_properties_of_the_nearest_known_one(shared_lang
 
 
 @pytest.mark.parametrize(
-    ("text", "gist", "state"),
+    ("text", "verdict", "state"),
     [
         ("I've got it", "done", None),
         ("I haven't done it", "no", None),
@@ -99,9 +99,9 @@ def test_an_unknown_name_has_the_properties_of_the_nearest_known_one(shared_lang
         ("it isn't switched on", "other", "OFF"),
     ],
 )
-def test_what_is_said_of_a_step(text, gist, state):
+def test_what_is_said_of_a_step(text, verdict, state):
     report = read_report(Intent("chat", text))
-    assert (report.gist, report.state) == (gist, state)
+    assert (report.verdict, report.state) == (verdict, state)
 
 
 def test_a_command_is_said_back_from_the_robots_side():

@@ -60,3 +60,9 @@ def day(tour: Tour) -> str | None:
 def rotation(turn: Turn, *, with_angle: bool) -> str:
     side = "left" if turn.degrees > 0 else "right"
     return f"{side} {abs(turn.degrees):.0f} degrees" if with_angle else side
+
+
+def clock_data(tour: Tour, time: float) -> dict[str, str | int]:
+    """What `moment` says, as a reply's value."""
+    local = local_time(tour, time)
+    return {"clock": f"{local:%H:%M}"} if local else {"seconds": round(time - tour.start)}

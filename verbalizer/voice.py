@@ -1,12 +1,12 @@
 """The phrases of a spoken answer, under the verbalizer's parameters."""
 
-import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from graph_store import Measure, Place, Sighting
+from graph_store import Place, Sighting
 from verbalizer import figures
 from verbalizer._parameters import Parameters
+from verbalizer.catalogue import message
 from verbalizer.english import counted, indefinite, listed, place_phrase, sentence
 
 _MOST_PLACES, _MOST_THINGS = 14, 24
@@ -39,23 +39,8 @@ class Voice:
     """Only ever put before a past or modal verb, which is the same for "I" and "Pepper"."""
     conversation: str | None = None
 
-    def amount(self, measure: Measure, value: float, side: str = "") -> str:
-        if measure == "time":
-            return figures.duration(value)
-        if measure == "distance":
-            return figures.distance(value, precise=self.parameters.distance == "precise")
-        if measure == "visits":
-            return counted(round(value), "visit")
-        noun = f"{side} turn".strip() if measure == "turns" else "kind of thing"
-        return counted(round(value), noun)
-
-    def did(self, measure: Measure, value: float, where: str, side: str = "") -> str:
-        """ "we spent 49 seconds in the kitchen"."""
-        amount = self.amount(measure, value, side)
-        if measure == "visits":
-            return f"we made {amount} {re.sub('^in ', 'to ', where)}"
-        verbs = {"time": "we spent", "distance": "we traveled", "turns": "we made"}
-        return f"{verbs.get(measure, f'{self.me} saw')} {amount} {where}".strip()
+    def length(self, metres: float) -> str:
+        return figures.distance(metres, precise=self.parameters.distance == "precise")
 
     def route(self, places: Sequence[Place | None]) -> str:
         names = [name_of(place) for place in places]
@@ -68,7 +53,7 @@ class Voice:
         return "you" if is_here else sighting.told_by or "someone"
 
     def sightings(
-        self, found: Sequence[Sighting], *, placed: bool = True, doubts: bool = True
+        self, found: Sequence[Sighting], *, placed: bool = True, is_more: bool = False
     ) -> list[str]:
         """What was seen, what was told, and what is doubtful, each as a clause."""
         seen = [s for s in found if s.is_certain and not s.told_by]
@@ -76,16 +61,16 @@ class Voice:
         told = [s for s in found if s.told_by and _key(s, placed) not in known]
         known |= {_key(s, placed) for s in told}
         doubtful = [s for s in found if _key(s, placed) not in known]
-        clauses = [f"{self.me} saw {_located(seen, placed)}"] if seen else []
+
+        def clause(id: str, some: list[Sighting], **more: str) -> str:
+            return message(id, me=self.me, things=_located(some, placed), is_more=is_more, **more)
+
+        clauses = [clause("saw", seen)] if seen else []
         for teller in dict.fromkeys(map(self.teller, told)):
             theirs = [s for s in told if self.teller(s) == teller]
-            clauses.append(f"{teller} told me about {_located(theirs, placed)}")
-        if doubtful and doubts and not clauses:
-            clauses.append(
-                f"{self.me} may have seen {_located(doubtful, placed)}, but I am not sure"
-            )
-        elif doubtful and doubts and self.parameters.low_probability:
-            clauses.append(f"{self.me} may also have seen {_located(doubtful, placed)}")
+            clauses.append(clause("told-about", theirs, teller=teller))
+        if doubtful and (not clauses or self.parameters.low_probability):
+            clauses.append(clause("may-also-have-seen" if clauses else "may-have-seen", doubtful))
         return clauses
 
 

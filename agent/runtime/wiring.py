@@ -123,12 +123,7 @@ class Parts:
 
     @cached_property
     def answers(self) -> Answers:
-        return Answers(
-            self.memory,
-            search=self.search,
-            leaves=self.acts_of_others,
-            wants_draft=self._wants_draft,
-        )
+        return Answers(self.memory, search=self.search, wants_draft=self._wants_draft)
 
     def _wants_draft(self, task: str) -> bool:
         """Small talk must not wait for a model that is planning."""

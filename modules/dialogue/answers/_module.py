@@ -1,45 +1,46 @@
-"""Giving each intent its reply."""
+"""Giving each question its reply."""
 
-import logging
-import time
-from collections.abc import Callable, Collection, Sequence
-from dataclasses import asdict, replace
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
-from graph_store import Change, GraphView, Memory, MemoryCache, Node, NodeType
-from modules.dialogue.answers._answer import Answer
-from modules.dialogue.answers._dispatch import respond
-from modules.dialogue.answers._focus import focus_of, next_focus
-from modules.dialogue.answers._follow_up import completed
-from modules.dialogue.answers._looking import after_looking, findings_change
-from modules.dialogue.answers._plans import still_awaited
-from modules.dialogue.answers._present import as_now
-from modules.dialogue.answers._question import Question, Situation
-from modules.protocols.addressee import is_for
-from modules.protocols.dialogue import (
-    apology,
-    earlier_turns,
-    interrupted,
-    parameters_of,
-    reply_to,
-    utterance_behind,
-)
+from graph_store import Change, GraphView, MemoryCache, Node, NodeType
+from graph_store.records import DraftRecord, UtteranceRecord
+from modules.dialogue.answers._wording import worded
+from modules.protocols.dialogue import apology, interrupted, reply_to, utterance_behind
+from modules.protocols.dialogue_state import DialogueState, read_state
 from modules.protocols.errors import ServiceUnavailableError
-from modules.protocols.intent import STEERING_ACTS, Intent
+from modules.protocols.meaning import Frames, Term, to_json
 from modules.protocols.module import Module
-from modules.protocols.proposals import needs_approval, propose
+from modules.protocols.new_intent import Intent, is_for
 from modules.services.encoder import Encoder
 from modules.services.names import ThingMatcher
+from modules.services.queries import (
+    QUESTIONS,
+    Context,
+    QueryError,
+    as_query,
+    evaluate,
+    next_focus,
+    with_all_choices,
+)
+from modules.services.queries.results import Failure, Result, Way
 from modules.services.sight.search import Search
-from modules.services.site import robot_name
-from verbalizer.voice import Voice
+from verbalizer.english import place_phrase
 
-_log = logging.getLogger(__name__)
+
+@dataclass(frozen=True)
+class _Answer:
+    query: Term
+    result: Result
+    text: str
 
 
 class Answers(Module):
     name = "answers"
     types = (NodeType.INTENT,)
+    frames = QUESTIONS
+    is_live = True
     timeout = 600.0
 
     def __init__(
@@ -47,20 +48,13 @@ class Answers(Module):
         memory: MemoryCache | None = None,
         *,
         search: Search | None = None,
-        leaves: Collection[str] = (),
         wants_draft: Callable[[str], bool] = lambda task: False,
     ) -> None:
-        """Intents with an act in `leaves` are for another module.
-
-        If `wants_draft` is true of a task ("chat", "question" or "reword"), the reply is written
-        as a `draft` node, and another module makes it final.
-        """
+        """If `wants_draft` is true of a task ("question" or "reword"), the reply is written as a
+        `draft` node, and another module makes it final."""
         self._memory = memory or MemoryCache(objects=True)
-        self._search = search
+        self._search, self._wants_draft = search, wants_draft
         self.matcher = ThingMatcher(Encoder())
-        self._leaves = leaves
-        self._wants_draft = wants_draft
-        self._started = time.time()
 
     def load(self) -> None:
         self.matcher.load()
@@ -70,90 +64,123 @@ class Answers(Module):
         utterance = graph.node(node.derived_from[0])
         if utterance is None or not is_for(self.name, node):
             return None
-        if node.content in self._leaves:
-            return None
-        is_grounded = utterance.attributes.get("mode", "grounded") == "grounded"
-        if not is_grounded and node.content not in STEERING_ACTS:
-            return None
-        if node.stamp.inserted_at < self._started:
+        if not (frames := Intent.of(node).frames):
             return interrupted(utterance)
-        memory, earlier = self._memory.read(graph), earlier_turns(graph, utterance, 1)
-        voice = _voice(utterance, memory)
-        situation = Situation(
-            graph, memory, utterance, earlier, focus_of(earlier), voice, self.matcher
+        state = read_state(graph, utterance)
+        # "How do you know?" may follow another module's reply, which has no focus.
+        last = UtteranceRecord.of(state.last)
+        focus = (
+            state.focus
+            if last.focus
+            else replace(state.focus, evidence=last.evidence or state.focus.evidence)
+        )
+        context = Context(
+            graph, self._memory.read(graph), utterance, focus, self.matcher, self._search
         )
         try:
-            question = Question(completed(Intent.from_dict(node.attributes), situation), situation)
-            question, notes = self._after_looking(question)
-            change, question = findings_change(question), as_now(question)
-            question.notes += notes
-            change.extend(self._change(question, respond(question)))
-            return change
+            return self._reply(_completed(frames, state, context), context)
         except ServiceUnavailableError as error:
             return apology(utterance, error)
+
+    def on_stale(self, node: Node, graph: GraphView) -> Change | None:
+        utterance = graph.node(node.derived_from[0])
+        return interrupted(utterance) if utterance and is_for(self.name, node) else None
 
     def on_fault(self, node: Node, error: Exception) -> Change:
         return apology(utterance_behind(node), error)
 
-    def _after_looking(self, question: Question) -> tuple[Question, list[str]]:
-        """With what the reply must add if the pictures could not be searched."""
-        try:
-            return after_looking(question, self._search) if self._search else question, []
-        except ServiceUnavailableError as error:
-            _log.warning("answering without a search of the pictures: %s", error)
-            return question, [
-                "I cannot search my pictures just now, so I may have missed something"
-            ]
-
-    def _change(self, question: Question, reply: Answer) -> Change:
-        utterance, change = question.situation.utterance, reply.change or Change()
-        if reply.change and needs_approval(utterance):
-            proposal = propose(utterance, question.intent.text or reply.text, change)
-            text = "Thank you. I will take that in once my operator has approved it."
-            change, reply = Change([proposal]), Answer(text, keeps_focus=True)
+    def _reply(self, frames: Frames, context: Context) -> Change:
+        answers: list[_Answer] = []
+        rest, offer = list(frames), {}
+        for frame in (frame for frame in frames if frame.op in QUESTIONS):
+            rest.remove(frame)
+            answers.append(answer := _answer(frame, context))
+            context.focus = next_focus(answer.query, answer.result, context)
+            context.notes, context.tours = [], []
+            if isinstance(answer.result, Failure) and (
+                offer := answer.result.error.offer([answer.query, *rest])
+            ):
+                break  # The rest waits for the person's choice.
+        texts, results = [answer.text for answer in answers], [answer.result for answer in answers]
+        if rest and not offer:
+            texts.append(_offered(rest, context))
+            offer = {"pending": [to_json(frame) for frame in rest if frame.op != "never"]}
+        is_asking = all(isinstance(r, Failure) and r.error.kind == "clarify" for r in results)
         record: dict[str, Any] = {
+            "kind": "clarify" if is_asking else "answer",
+            "evidence": list(dict.fromkeys(id for result in results for id in result.evidence)),
             "mode": "grounded",
-            "act": question.intent.act,
-            "query": _query(question),
-            "graph_seq": question.situation.graph.seq,
-            "parameters": question.voice.parameters.as_dict(),
-            "focus": asdict(next_focus(question, reply)),
-            **still_awaited(question, reply),
+            "act": answers[0].query.op,
+            "query": " ".join(str(answer.query) for answer in answers),
+            "value": _value(results),
+            "graph_seq": context.graph.seq,
+            "parameters": context.voice.parameters.as_dict(),
+            "focus": context.focus.stored(),
+            **offer,
         }
-        if reply.route:
-            record["route"] = reply.route
-        is_plain_answer = reply.kind == "answer" and not (reply.change or reply.keeps_focus)
-        task = reply.for_model or ("reword" if is_plain_answer else None)
-        if task and self._wants_draft(task):
-            final = {"kind": reply.kind, "evidence": reply.evidence, **record}
-            visits = [visit.id for visit in reply.visits[:12]]
-            draft = utterance.derive(
-                NodeType.DRAFT, reply.text, task=task, visits=visits, reply=final
+        if routes := [r.route for r in results if isinstance(r, Way) and r.route]:
+            record["route"] = routes[0]
+        text, change = " ".join(dict.fromkeys(texts)), context.findings
+        is_plain = len(frames) == 1 and not offer and record["act"] != "evidence"
+        task = "question" if record["act"] == "opinion" else "reword"
+        if (
+            is_plain
+            and (
+                record["value"] is not None
+                or (task == "question" and not isinstance(results[0], Failure))
             )
-            change.nodes.append(draft)
+            and self._wants_draft(task)
+        ):
+            visits = [stay.visit.id for stay in results[0].stays[:12]]
+            change.nodes.append(
+                DraftRecord(task=task, visits=visits, reply=record).derive(context.utterance, text)
+            )
         else:
-            change.extend(
-                reply_to(utterance, reply.text, reply.kind, evidence=reply.evidence, **record)
-            )
+            change.extend(reply_to(context.utterance, text, **record))
         return change
 
 
-def _voice(utterance: Node, memory: Memory) -> Voice:
-    """In speech the robot is "I", unless `self_reference` was set."""
-    parameters = parameters_of(utterance)
-    if "self_reference" not in utterance.attributes.get("parameters", {}):
-        parameters = replace(parameters, self_reference="I")
-    is_named = parameters.self_reference == "Pepper"
-    me = robot_name(memory) if is_named else parameters.self_reference
-    return Voice(parameters, me, utterance.conversation)
+def _completed(frames: Frames, state: DialogueState, context: Context) -> Frames:
+    """ "Both", to a question of the robot's about which place was meant."""
+    is_all = len(frames) == 1 and frames[0].part("all_of_them") and state.choices
+    if is_all and any(frame.op in QUESTIONS for frame in state.pending):
+        return tuple(with_all_choices(frame, state.choices, context) for frame in state.pending)
+    return frames
 
 
-def _query(question: Question) -> str | None:
-    """The selection that the answer was computed from, and what was done with it."""
-    used = vars(question)
-    selection = next((used[n] for n in ("scope", "window", "everywhere") if n in used), None)
-    if selection is None:
-        return None
-    labels = [label for thing in used.get("things", ()) for label in thing.labels]
-    things = f" | things({', '.join(labels)})" if used.get("things") else ""
-    return f"{selection}{things} | {question.intent.act}"
+def _answer(frame: Term, context: Context) -> _Answer:
+    try:
+        query = as_query(frame, context)
+        result = evaluate(query, context)
+    except QueryError as error:
+        query, result = frame, Failure(error, data=None, nodes=error.evidence)
+    return _Answer(query, result, worded(result, context))
+
+
+def _value(results: list[Result]) -> dict[str, Any] | None:
+    """Lists are joined. Of anything else, the first that was said stands."""
+    values = [result.value for result in results if result.value is not None]
+    merged: dict[str, Any] = {}
+    for key, item in (pair for value in values for pair in value.items()):
+        merged[key] = (
+            list(dict.fromkeys([*merged.get(key, ()), *item]))
+            if isinstance(item, list)
+            else merged.get(key, item)
+        )
+    return merged if values else None
+
+
+def _offered(frames: list[Term], context: Context) -> str:
+    """Nothing but a question is carried out beside a question."""
+    if not (wanted := [frame for frame in frames if frame.op != "never"]):
+        return context.say("offer-nothing")
+    frame = wanted[0]
+    if (
+        len(wanted) == 1
+        and frame.op == "go"
+        and [t.op for t in frame.terms] in (["place"], ["thing"])
+    ):
+        return context.say("offer-go", place=place_phrase(frame.terms[0].span.text))
+    if len(wanted) == 1 and frame.op == "do":
+        return context.say("offer-do", words=frame.span.text)
+    return context.say("offer-rest", kind=frame.type if len(wanted) == 1 else "several")

@@ -1,10 +1,13 @@
 """The one evaluator: from the terms of a meaning to places, things and answers.
 
-`pin` first replaces a frame's references. Whatever cannot be resolved raises a `QueryError`, of
+A question goes through `as_query` and `evaluate`, to one of the types in `results`. For other
+frames, `pin` first replaces a frame's references. Whatever cannot be resolved raises a `QueryError`, of
 which `failure_reply` makes a reply.
 """
 
 from modules.services.queries._context import Context
+from modules.services.queries._evaluate import QUESTIONS, evaluate, next_focus
+from modules.services.queries._facts import known_fact
 from modules.services.queries._failures import (
     AmbiguityError,
     NoReferentError,
@@ -13,13 +16,15 @@ from modules.services.queries._failures import (
     UnknownError,
     failure_reply,
 )
-from modules.services.queries._references import pin
+from modules.services.queries._queries import as_query
+from modules.services.queries._references import pin, with_all_choices
 from modules.services.queries._scopes import find_things, select, select_some
 from modules.services.queries._stays import Selection, Stay, Truth
 from modules.services.queries._things import Found, match_thing
 from modules.services.queries._tours import tour_title
 
 __all__ = [
+    "QUESTIONS",
     "AmbiguityError",
     "Context",
     "Found",
@@ -30,11 +35,16 @@ __all__ = [
     "Stay",
     "Truth",
     "UnknownError",
+    "as_query",
+    "evaluate",
     "failure_reply",
     "find_things",
+    "known_fact",
     "match_thing",
+    "next_focus",
     "pin",
     "select",
     "select_some",
     "tour_title",
+    "with_all_choices",
 ]

@@ -8,11 +8,14 @@ from graph_store.records import UtteranceRecord
 from modules.protocols.dialogue import parameters_of
 from modules.protocols.dialogue_state import Focus
 from modules.services.names import ThingMatcher
+from modules.services.queries._stays import Figure, Selection
 from modules.services.sight.search import Search
 from modules.services.site import robot_name
 from modules.services.wayfinding.whereabouts import Whereabouts, where_we_are
+from verbalizer import figures
 from verbalizer.catalogue import message
-from verbalizer.voice import Voice
+from verbalizer.english import plural
+from verbalizer.voice import Voice, names_of
 
 
 @dataclass
@@ -27,6 +30,8 @@ class Context:
     """Things are where people have since put them, rather than where the tour saw them."""
     notes: list[str] = field(default_factory=list)
     """Clauses that any reply must add, such as that a stretch was not recorded."""
+    tours: list[Tour] = field(default_factory=list)
+    """Those that were drawn on."""
     findings: Change = field(default_factory=Change)
     """What searches of the pictures found. Commit it with a reply that has them as evidence."""
     searched: dict[tuple[Tour, str], tuple[set[str] | None, list[Sighting]]] = field(
@@ -55,3 +60,28 @@ class Context:
     def note(self, id: str, /, **arguments: str | float) -> None:
         if (text := self.say(id, **arguments)) not in self.notes:
             self.notes.append(text)
+
+    def where(self, scope: Selection) -> str:
+        """ "in the kitchen", "after lab 2", or nothing for the whole tour."""
+        names = (
+            names_of(stay.place for stay in scope.picked or scope.possible)
+            if scope.is_of_places
+            else ""
+        )
+        return " ".join(
+            filter(None, (names and self.say("in-places", places=names), *scope.qualifiers))
+        )
+
+    def amount(self, figure: Figure) -> str:
+        if figure.unit in ("duration", "distance"):
+            return (figures.duration if figure.unit == "duration" else self.voice.length)(
+                figure.value
+            )
+        number, noun = (
+            round(figure.value, 2 if figure.unit == "speed" else 1),
+            figure.noun or "thing",
+        )
+        number = int(number) if number == int(number) else number
+        return self.say(
+            "amount", unit=figure.unit, count=number, noun=noun if number == 1 else plural(noun)
+        )

@@ -3,7 +3,6 @@
 import math
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
 from itertools import pairwise
 
 from graph_store import FORGOTTEN, Sighting, Turn
@@ -13,28 +12,13 @@ from modules.services.names.quantities import Quantity, read_quantity
 from modules.services.queries._context import Context
 from modules.services.queries._failures import AmbiguityError, UnknownError
 from modules.services.queries._search import is_object, search_word
-from modules.services.queries._stays import Stay, Stays, Truth, during
+from modules.services.queries._stays import Figure, Stay, Stays, Truth, during
 from modules.services.queries._things import Found, certain, place_seen
 from modules.services.sight.vocabulary import main_name
 
 UNITS = {"duration": "seconds", "distance": "metres"}
 _ABOUT = 0.1
 """The share by which two lengths may differ and still be called the same."""
-
-
-@dataclass(frozen=True)
-class Figure:
-    unit: str
-    """A measure's operator. For `number` it is `objects`, `kinds`, or `uncounted` for a thing of
-    which the tour knows only the places."""
-    value: float
-    most: float
-    """What it would be if every doubt were borne out."""
-    noun: str = ""
-
-    @classmethod
-    def exact(cls, unit: str, value: float) -> "Figure":
-        return cls(unit, value, value)
 
 
 def measure(op: str, stays: Stays, context: Context) -> Figure | None:

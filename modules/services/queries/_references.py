@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from modules.protocols.meaning import Span, Term
 from modules.services.queries._context import Context
-from modules.services.queries._failures import NoReferentError
+from modules.services.queries._failures import NoReferentError, rewritten
 from modules.services.queries._scopes import PLACE_PICKERS, flattened
 from modules.services.queries._tours import names_tours
 
@@ -28,7 +28,11 @@ def on_tour_in_focus(frame: Term, context: Context) -> Term:
     if frame.op in ("difference", "ratio"):
         gauge, *sides = frame.terms
         return Term(frame.op, (gauge, *(Term("and", (side, tour)) for side in sides)))
-    return frame if frame.op in ("same", "changes") else Term(frame.op, (*frame.args, tour))
+    return (
+        frame
+        if frame.op in ("same", "changes", "way", "way_length")
+        else Term(frame.op, (*frame.args, tour))
+    )
 
 
 def places_term(ids: Iterable[str], context: Context) -> Term:
@@ -97,3 +101,13 @@ def _rest(frame: Term, context: Context) -> list[Term]:
         if not before or before.op != "what" or before.parts("scope"):
             terms.append(places_term(focus.places, context))
     return terms
+
+
+def with_all_choices(frame: Term, choices: Sequence[str], context: Context) -> Term:
+    """With the name that fitted all these places made a list of them."""
+
+    def listed(term: Term) -> Term:
+        is_open = term.op == "place" and set(choices) <= set(term.span.places)
+        return places_term(choices, context) if is_open else term
+
+    return rewritten(frame, listed)

@@ -17,16 +17,10 @@ from modules.services.queries._failures import (
     PremiseError,
     UnknownError,
 )
-from modules.services.queries._measures import (
-    Figure,
-    compare,
-    count,
-    counted_by,
-    measure,
-    read_bound,
-)
+from modules.services.queries._measures import compare, count, counted_by, measure, read_bound
 from modules.services.queries._places import neighbours, visited_places
 from modules.services.queries._stays import (
+    Figure,
     Selection,
     Stay,
     Truth,
@@ -60,6 +54,7 @@ def select(terms: Sequence[Term], context: Context, tours: Sequence[Tour] = ()) 
     """The stays of which all the terms hold, of `tours` unless they name others. May be empty."""
     terms = flattened(terms)
     everywhere = Selection.of(tours_of(terms, context, tours))
+    context.tours += [tour for tour in everywhere.tours if tour not in context.tours]
     if everywhere.tours[-1] is not context.memory.tours[-1] and not tours:
         context.note("that-was-on", tour=listed(map(tour_title, everywhere.tours[-3:])))
     return Selector(context, everywhere).all_of(terms, everywhere)
@@ -72,7 +67,7 @@ def select_some(
     doubtful ones. With `wants_one`, a name in the singular must fit just one place."""
     scope = select(terms, context, tours)
     if not scope.possible:
-        raise _nothing_fits(flattened(terms), scope, context)
+        raise nothing_fits(terms, scope, context)
     if doubtful := [p for p in places_of(scope.doubtful) if p not in scope.places]:
         context.note("unsure-of-places", places=names_of(doubtful), is_left_out=bool(scope.stays))
     scope = replace(scope, stays=scope.stays or scope.doubtful, doubtful=())
@@ -144,12 +139,18 @@ def ranked(term: Term, scope: Selection, context: Context) -> list[tuple[Place, 
 
 def flattened(terms: Sequence[Term]) -> list[Term]:
     """Without needless `and`. Names of different places, which cannot all hold, become a list."""
-    flat = [each for t in terms for each in (flattened(t.terms) if t.op == "and" else [t])]
+    flat = [each for t in terms for each in _conjuncts(t)]
     flat = [term for term in dict.fromkeys(flat) if term.op != "now"]
     names = [term for term in flat if term.op == "place"]
     if len(names) < 2 or set.intersection(*(set(term.span.places) for term in names)):
         return flat
     return [Term("or", tuple(names)), *(term for term in flat if term not in names)]
+
+
+def _conjuncts(term: Term) -> list[Term]:
+    if term.op == "not" and [part.op for part in term.terms] == ["not"]:
+        return flattened(term.terms[0].terms)
+    return flattened(term.terms) if term.op == "and" else [term]
 
 
 def rank_of(term: Term, context: Context) -> tuple[int, int]:
@@ -170,8 +171,9 @@ def spoken(found: Found) -> str:
     return listed(dict.fromkeys(said), "or")
 
 
-def _nothing_fits(terms: Sequence[Term], scope: Selection, context: Context) -> PremiseError:
+def nothing_fits(terms: Sequence[Term], scope: Selection, context: Context) -> PremiseError:
     evidence, everywhere = [tour.id for tour in scope.tours], Selection.of(scope.tours)
+    terms = flattened(terms)
     for term in (term for term in terms if term.op == "has"):
         for found in find_things(term.terms, everywhere, context):
             if not found.truth and found.matches:
@@ -186,10 +188,10 @@ def _nothing_fits(terms: Sequence[Term], scope: Selection, context: Context) -> 
     return PremiseError(context.say("no-such-place", where=where), evidence=evidence)
 
 
-def _stage(term: Term) -> int:
+def stage(term: Term) -> int:
     """Stretches of time come first and conditions last, so that these hold within the rest."""
     if term.op in ("and", "or", "not"):
-        return max(map(_stage, term.terms))
+        return max(map(stage, term.terms))
     return 0 if term.op in WINDOWS else 2 if term.op in _CONDITIONS else 1
 
 
@@ -201,7 +203,7 @@ class Selector:
     """`has` holds of the stays in which the things were seen, and not of all in their places."""
 
     def all_of(self, terms: Sequence[Term], scope: Selection) -> Selection:
-        for term in sorted(flattened(terms), key=_stage):
+        for term in sorted(flattened(terms), key=stage):
             part = self._one(term, replace(scope, stays=scope.possible, doubtful=(), picked=()))
             stays = intersection(scope.stays, part.stays)
             doubtful = (
@@ -285,7 +287,7 @@ class Selector:
     def _none_of(self, term: Term, scope: Selection) -> Selection:
         part = self.all_of(term.terms, scope)
         rest = Selection(scope.tours, without(scope.stays, part.possible), part.doubtful)
-        if _stage(term) == 2 or any(map(names_tours, term.terms)):
+        if stage(term) == 2 or any(map(names_tours, term.terms)):
             return replace(rest, is_of_places=True)
         own = " ".join(part.qualifiers[len(scope.qualifiers) :])
         text = self.context.say("other-than", where=own) if own else self.context.say("elsewhere")
@@ -346,7 +348,7 @@ class Selector:
         inner = replace(self, by_visit=term.op in VISIT_PICKERS)
         scope = inner.all_of(term.parts("scope"), everywhere)
         if not scope.possible:
-            raise _nothing_fits(flattened(term.parts("scope")), scope, context)
+            raise nothing_fits(term.parts("scope"), scope, context)
         pick = self._visits if term.op in VISIT_PICKERS else self._places
         hopeful = replace(scope, stays=intersection(everywhere.stays, scope.possible), doubtful=())
         if not scope.stays:
@@ -373,7 +375,7 @@ class Selector:
             return Selection(scope.tours, stays, (), chosen, not said, said)
         order = ranked(term.terms[0], scope, context)[:: -1 if term.op == "least" else 1]
         if term.terms[0].terms and not any(figure.value for _, figure in order):
-            raise _nothing_fits([Term("has", term.terms[0].args)], scope, context)
+            raise nothing_fits([Term("has", term.terms[0].args)], scope, context)
         values = [figure.value for _, figure in order[first - 1 : last]]
         places = [p for p, figure in order if any(math.isclose(figure.value, v) for v in values)]
         picked = [stay for place in places for stay in groups[place]]

@@ -1,4 +1,4 @@
-"""Stays, which are visits or parts of them, and their algebra."""
+"""Stays, which are visits or parts of them, their algebra, and what is measured over them."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
@@ -77,6 +77,21 @@ class Selection:
     def only(self, stays: Stays) -> "Selection":
         """Some of its places."""
         return Selection(self.tours, stays, is_of_places=True)
+
+
+@dataclass(frozen=True)
+class Figure:
+    unit: str
+    """A measure's operator. For `number` it is `objects`, `kinds`, or `uncounted` for a thing of
+    which the tour knows only the places."""
+    value: float
+    most: float
+    """What it would be if every doubt were borne out."""
+    noun: str = ""
+
+    @classmethod
+    def exact(cls, unit: str, value: float) -> "Figure":
+        return cls(unit, value, value)
 
 
 @lru_cache(maxsize=16)

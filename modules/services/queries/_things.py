@@ -82,6 +82,12 @@ def match_thing(name: Span, tours: Sequence[Tour], context: Context) -> ThingMat
     return context.matcher.match(name.text, _labels(tours))
 
 
+def recorded(labels: Sequence[str], scope: Selection, context: Context) -> list[Sighting]:
+    """With no search of the pictures."""
+    found = [sighting for tour in scope.tours for sighting in sightings_of(tour, tuple(labels))]
+    return _within(_as_now(found, labels, scope, context), scope, context)
+
+
 def resolve(
     terms: Sequence[Term], scope: Selection, context: Context, select: Select, colours: bool = False
 ) -> list[Found]:
@@ -160,7 +166,9 @@ def _within(sightings: list[Sighting], scope: Selection, context: Context) -> li
         times = (view.observed_at for view in views if view and view.type == NodeType.ENTITY)
         return any(stay.start <= time <= stay.end for time in times)
 
-    return [s for s in sightings if any(is_during(s, stay) for stay in stays.get(s.visit, ()))]
+    unsure = {stay.visit for stay in scope.doubtful}
+    within = (s for s in sightings if any(is_during(s, stay) for stay in stays.get(s.visit, ())))
+    return [doubted(sighting) if sighting.visit in unsure else sighting for sighting in within]
 
 
 def _as_now(
@@ -240,6 +248,17 @@ def gap(one: Sighting, other: Sighting) -> float:
     assert first.position and second.position
     between = math.dist(first.position[:2], second.position[:2])
     return max(between - (first.size[0] + second.size[0]) / 2, 0.0)
+
+
+def is_on(thing: Sighting, support: Sighting) -> bool:
+    upper, lower = ObjectRecord.of(thing.node), ObjectRecord.of(support.node)
+    assert upper.position and lower.position
+    (width, height), (room, support_height) = upper.size, lower.size
+    rise = upper.position[2] - lower.position[2]
+    is_over = math.dist(upper.position[:2], lower.position[:2]) < room / 2 + 0.15
+    # A chair that is pushed under a table reaches far below the middle of it.
+    is_above = height / 2 - 0.25 < rise < (height + support_height) / 2 + 0.2
+    return is_over and is_above and width < room
 
 
 def _labels(tours: Sequence[Tour]) -> tuple[str, ...]:

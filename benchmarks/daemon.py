@@ -13,8 +13,7 @@ from pathlib import Path
 
 from agent import Runtime, Settings, import_recording
 from agent.client import DaemonClient
-from agent.daemon import Daemon
-from agent.daemon._ears import hints_from
+from agent.daemon import Daemon, hints_from
 from agent.manager import Manager, ModuleStatus
 from agent.recordings import open_recording
 from agent.robots import StandIn

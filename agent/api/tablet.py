@@ -11,8 +11,7 @@ from fastapi.responses import JSONResponse
 from agent.api.evidence import Evidence, evidence_of
 from agent.api.pictures import render
 from agent.console import STATIC
-from agent.daemon import Daemon
-from agent.daemon._link import Link
+from agent.daemon import Daemon, Link
 from graph_store import GraphView, Node, NodeType, TourgraphError
 from modules.protocols.dialogue import reply_id
 from modules.services.speakable import plain_text

@@ -66,7 +66,7 @@ class Daemon:
             raise TourgraphError("--allow-motion needs a robot; give one with --robot")
         self._record = record
         self._control = TourControl()
-        self.runtime = Runtime(store, self.settings, modules=[self._control] * bool(self._robot))
+        self.runtime = Runtime(store, self.settings, modules=[self._control] if self._robot else [])
         spec = self.settings.hearing.recognizer
         self._recognizer = recognizer or self.runtime.parts.hearing(open_recognizer(spec))
         self.runtime.parts.acts_of_others.update(TOUR_ACTS if self._robot else ())

@@ -7,6 +7,7 @@ from functools import partial
 from agent.daemon._speaker import Script, Speaker
 from agent.manager import Manager
 from graph_store import GraphView, Node, NodeType
+from graph_store.records import UtteranceRecord
 from modules.protocols.dialogue import is_from_person
 
 _STALE_SECONDS = 30.0
@@ -56,7 +57,7 @@ class Remarks:
 
     def _say(self, node: Node, conversation: str) -> None:
         question, script = self._aloud[conversation]
-        if node.attributes.get("is_remark"):
+        if UtteranceRecord.of(node).is_remark:
             if time.time() - node.stamp.inserted_at > _STALE_SECONDS:
                 return
             script = self._speaker.begin(node.id)
@@ -64,5 +65,5 @@ class Remarks:
             return
         # A reply is finished here too, so that no remark that follows it can be spoken first.
         script.finish(node.content)
-        if node.attributes.get("awaits"):
+        if UtteranceRecord.of(node).awaits:
             script.when_said = partial(self._await_answer, conversation)

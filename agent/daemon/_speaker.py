@@ -11,6 +11,7 @@ from dataclasses import replace
 
 from agent.manager import Manager
 from graph_store import Change, Node, NodeType, StoreError, node_id
+from graph_store.records import ActionRecord
 from modules.protocols.robot import Robot, RobotError
 from modules.services.speakable import plain_text, sentences
 
@@ -65,8 +66,9 @@ class Speaker:
     async def mark_unfinished(self) -> None:
         latest = self._manager.view().nodes(NodeType.ACTION, newest_first=True, limit=100)
         # The steps of plans are actions too, but end in an outcome and have no state.
-        speech = (node for node in latest if "plan" not in node.attributes)
-        cut = [_ended(n, "interrupted") for n in speech if n.attributes.get("state") == "started"]
+        speech = [n for n in latest if not ActionRecord.of(n).plan]
+        begun = [n for n in speech if ActionRecord.of(n).state == "started"]
+        cut = [ActionRecord.revise(node, state="interrupted") for node in begun]
         await self._manager.add(Change(revisions=cut), author=_AUTHOR)
 
     def say(self, text: str) -> None:
@@ -120,7 +122,9 @@ class Speaker:
                 self.ended_at = time.monotonic()
                 self.speaking.clear()
                 self.quiet.set()
-                outcome = replace(_ended(action, state), content=" ".join(spoken))
+                outcome = replace(
+                    ActionRecord.revise(action, state=state), content=" ".join(spoken)
+                )
                 with suppress(StoreError):
                     await self._manager.add(Change(revisions=[outcome]), author=_AUTHOR)
 
@@ -130,10 +134,6 @@ def _action(script: Script) -> Node:
         node_id(NodeType.ACTION, "say", script.cause or uuid.uuid4().hex),
         NodeType.ACTION,
         observed_at=time.time(),
-        attributes={"action": "say", "state": "started"},
+        attributes=ActionRecord(action="say", state="started").attributes,
         derived_from=(script.cause,) if script.cause else (),
     )
-
-
-def _ended(action: Node, state: str) -> Node:
-    return replace(action, attributes={**action.attributes, "state": state})

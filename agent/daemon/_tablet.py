@@ -6,7 +6,7 @@ import logging
 from collections.abc import Awaitable, Callable
 from urllib.parse import urlsplit
 
-from agent.robots._route import route_to as _route_to
+from agent.robots import route_to
 from agent.settings import Settings
 from modules.protocols.robot import Robot, RobotError
 from modules.services.threads import in_thread
@@ -55,7 +55,7 @@ async def facing_address(settings: Settings) -> str:
     url = (settings.robot.url or "").strip()
     try:
         robot = urlsplit(url if "://" in url else f"//{url}").hostname or "127.0.0.1"
-        return await in_thread(lambda: _route_to(robot))
+        return await in_thread(lambda: route_to(robot))
     except (OSError, ValueError) as error:
         raise RobotError(f"cannot tell this machine's address towards {url}: {error}") from error
 

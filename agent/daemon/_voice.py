@@ -16,6 +16,7 @@ from agent.daemon._remarks import Remarks
 from agent.daemon._speaker import Speaker
 from agent.runtime import Reply, Runtime
 from graph_store import Change, StoreError, TourgraphError
+from graph_store.records import UtteranceRecord
 from modules.driving import HEARD_SOMEONE, TOLD_TO_STOP
 from modules.protocols.driving import HALT_TOPIC
 from modules.protocols.plans import running_plans
@@ -170,8 +171,7 @@ class VoiceLoop:
                 log.error("%s", error)
                 return
         log.debug("reply: %s", reply.text)
-        node = self._runtime.manager.view().node(reply.id)
-        act = node.attributes.get("act") if node else None
+        act = UtteranceRecord.of(self._runtime.manager.view().node(reply.id)).act
         if act == "goodbye" or (act is None and _GOODBYE.search(change.nodes[0].content)):
             self._conversation = None
         self._last_turn = time.monotonic()

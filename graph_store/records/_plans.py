@@ -13,7 +13,7 @@ Result = Literal["done", "failed", "stopped", "interrupted"]
 
 
 class Route(TypedDict):
-    tour: Id
+    tour: Id | None
     points: Sequence[Pair]
     map: NotRequired[Id]
 

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from graph_store import GraphView, Memory, NodeType, Sighting, Tour, Visits
+from graph_store.records import ObjectRecord
 from modules.protocols.driving import Point
 from modules.protocols.intent import Intent
 from modules.services.names import linker_of
@@ -33,7 +34,7 @@ _BEFORE_THE_DOOR = 1.0
 
 
 @dataclass(frozen=True)
-class Told:
+class Estimate:
     whereabouts: Whereabouts | None
     text: str
     """What it has taken from that, or else what it must still be told."""
@@ -50,7 +51,7 @@ class Locator:
     """Of the tours that have the place, one that it accepts is taken."""
     needs_pose: bool
 
-    def read(self, intent: Intent) -> Told:
+    def read(self, intent: Intent) -> Estimate:
         where, facing, is_away = _parts(" ".join(plain_words(intent.text)))
         known = self.believed if self.believed and self.believed.is_known else None
         places = self._places(where)
@@ -67,49 +68,53 @@ class Locator:
             places = (self.believed.place,) if known else ()
         return self._in(list(dict.fromkeys(places)), where, facing, is_away, known)
 
-    def _at_an_end(self, *, is_start: bool) -> Told:
+    def _at_an_end(self, *, is_start: bool) -> Estimate:
         tour = max(reversed(self.memory.tours), key=self.prefers)
         visit = tour.visits[0 if is_start else -1]
         here = Whereabouts(tour.id, visit.place.id if visit.place else None)
         said = f"I am where the tour {'began' if is_start else 'ended'}"
         ends = self.graph.nodes(NodeType.POSITION, tour=tour.id, newest_first=not is_start, limit=1)
         if not ends or not (pose := aligned_pose(self.graph, ends[0])):
-            return Told(here, f"{said}.")
+            return Estimate(here, f"{said}.")
         x, y, heading = pose
-        return Told(replace(here, x=x, y=y, heading=heading), f"{said}, facing as I did then.")
+        return Estimate(replace(here, x=x, y=y, heading=heading), f"{said}, facing as I did then.")
 
     def _in(
         self, places: list[str], where: str, facing: str, is_away: bool, known: Whereabouts | None
-    ) -> Told:
+    ) -> Estimate:
         visited = {place: [t for t in self.memory.tours if _has(t, place)] for place in places}
         places = [place for place in places if visited[place]]
         if len(places) != 1:
-            return Told(None, self._which_of(places), is_question=bool(self.memory.tours))
+            return Estimate(None, self._which_of(places), is_question=bool(self.memory.tours))
         (place,) = places
         tour = max(reversed(visited[place]), key=self.prefers)
         said, ground = f"I am in {self._name(place)}", self.ground_of(tour.id)
         here = Whereabouts(tour.id, place)
         if not ground or place not in ground.places:
-            return Told(here, f"{said}.")
+            return Estimate(here, f"{said}.")
         doors, is_at_door = ground.doors(place), bool(_DOOR.search(where) or _OUTSIDE.search(where))
         if known and known.heading is None and not where:  # It was told the rest a moment ago.
             is_at_door = any(door.point == (known.x, known.y) for door in doors)
         is_as_thought = known and known.pose and (known.tour, known.place) == (tour.id, place)
         if known and is_as_thought and not facing and not is_at_door:
-            return Told(replace(known, basis="told"), f"{said}, as I thought.")
+            return Estimate(replace(known, basis="told"), f"{said}, as I thought.")
         if found := facing and self._facing(ground, place, where, facing, is_at_door):
             (x, y), heading, words = found
             heading = math.remainder(heading + math.pi * is_away, math.tau)
             here = Whereabouts(tour.id, ground.place_at((x, y), place), x, y, heading)
-            return Told(here, words.replace("facing", "with my back to" if is_away else "facing"))
+            return Estimate(
+                here, words.replace("facing", "with my back to" if is_away else "facing")
+            )
         x, y = doors[0].point if is_at_door and len(doors) == 1 else ground.middle(place)
         if _OUTSIDE.search(where) and len(doors) == 1 and doors[0].neighbour:
             x, y, _ = compose((x, y, doors[0].heading), (_BEFORE_THE_DOOR, 0.0, 0.0))
             place, said = doors[0].neighbour, f"I am just outside {self._name(place)}"
         here = replace(here, place=place, x=x, y=y)
         if not self.needs_pose and not facing:
-            return Told(here, f"{said}.")
-        return Told(here, f"{said}. {self._what_to_face(ground, place, facing)}", is_question=True)
+            return Estimate(here, f"{said}.")
+        return Estimate(
+            here, f"{said}. {self._what_to_face(ground, place, facing)}", is_question=True
+        )
 
     def _facing(
         self, ground: Ground, place: str, where: str, facing: str, is_at_door: bool
@@ -141,7 +146,7 @@ class Locator:
             x, y, heading = compose(outwards, (-_BEFORE_THE_DOOR, 0.0, 0.0))
             return (x, y), heading, f"I am in {name}, a step from {beyond}, facing its door."
         middle = ground.middle(place)
-        which = f" to {beyond}" * (len(doors) > 1)
+        which = f" to {beyond}" if len(doors) > 1 else ""
         words = f"I am in the middle of {name}, facing the door{which}."
         return middle, bearing(middle, door.point), words
 
@@ -152,7 +157,7 @@ class Locator:
         if len(things) != 1 or wanted == "door":
             return None
         (thing,), name = things, self._name(place)
-        if position := thing.node.attributes.get("position"):
+        if position := ObjectRecord.of(thing.node).position:
             at = (position[0], position[1])
             is_large = ground.extent(place) > _LARGEST_ROOM
             spot = ground.nearest(at, place) if is_large else ground.middle(place)
@@ -192,7 +197,7 @@ class Locator:
         options = ["the door"] if len(neighbours) == 1 else [self._name(id) for id in single[:3]]
         labels = [thing.label for thing in _things(ground.tour, place)]
         options += [f"the {label}" for label in labels if labels.count(label) == 1][:1]
-        sorry = "I cannot tell my direction from that. " * bool(facing)
+        sorry = "I cannot tell my direction from that. " if facing else ""
         if not options:
             return f"{sorry}Can you show me on the console's map where I stand?"
         return f"{sorry}What am I facing? It could be {listed(options, 'or')}."

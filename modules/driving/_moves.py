@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from modules.driving._errors import CannotDriveError
 from modules.protocols.robot import Planar
 from modules.services.names.words import NUMBERS, fold, read_number
+from verbalizer.english import counted
 
 _FURTHEST, _FURTHEST_BLIND = 2.0, 1.0
 """Metres for one order: in all, and backwards or sideways, where its sensors see less."""
@@ -143,8 +144,8 @@ def _move(clause: str) -> Move | None:
 
 def spoken_length(metres: float) -> str:
     if metres < 0.995:
-        return f"{metres * 100:.0f} centimeter{'s' * (round(metres * 100) != 1)}"
-    return f"{round(metres, 1):g} meter{'s' * (round(metres, 1) != 1)}"
+        return counted(round(metres * 100), "centimeter")
+    return f"{round(metres, 1):g} meter{'' if round(metres, 1) == 1 else 's'}"
 
 
 def _amount(clause: str, units: dict[str, float]) -> float | None:

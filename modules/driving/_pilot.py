@@ -4,13 +4,13 @@ import asyncio
 import logging
 import math
 import time
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Protocol
 
 from graph_store import Change, GraphView, MemoryCache, Node, StoreError, TourgraphError
-from graph_store.records import Result
+from graph_store.records import ActionRecord, Result
 from modules.driving._errors import CannotDriveError, LostError
 from modules.driving._reckoning import STILL, Reckoning
 from modules.driving._steering import Steering
@@ -132,7 +132,7 @@ class Pilot:
         self.under_way.set()
         self._steering = asyncio.create_task(self._steer(self._connection, motion))
         self._motion = asyncio.create_task(self._finish(self._connection, motion, self._steering))
-        if motion.attributes["ordered_at"] < self.halted_at:
+        if ActionRecord.of(motion).ordered_at < self.halted_at:
             self._cut("stopped", self.halted_for)
         return True
 
@@ -143,7 +143,7 @@ class Pilot:
             self._steering.cancel()
 
     async def _steer(self, connection: _Connection, motion: Node) -> None:
-        wheels, order, has_told = connection.wheels, motion.attributes, False
+        wheels, order, has_told = connection.wheels, ActionRecord.of(motion), False
 
         async def tell(text: str) -> None:
             nonlocal has_told
@@ -155,23 +155,23 @@ class Pilot:
         await wheels.set_driving(True)
         steering = Steering(wheels, self.reckoning, self._speed, tell)
         await steering.look()
-        if "steps" in order:
-            for step in order["steps"]:
-                await steering.step(step)
+        if order.steps:
+            for ahead, left, turn in order.steps:
+                await steering.step((ahead, left, turn))
             return
         here = await self.whereabouts(connection.host.view())
-        if not (here and here.pose and here.odometry and here.tour == order["map"]):
+        if not (here and here.pose and here.odometry and here.tour == order.map):
             raise CannotDriveError("I no longer know where I am.")
         pose, odometry = here.pose, here.odometry
-        if math.dist(pose[:2], order["points"][0]) > WIDTH:
+        if math.dist(pose[:2], order.points[0]) > WIDTH:
             raise CannotDriveError("I was moved before I could set off. Please ask me again.")
 
-        def for_wheels(point: Point) -> Point:
-            return compose(odometry, step_between(pose, (*point, 0.0)))[:2]
+        def for_wheels(point: Sequence[float]) -> Point:
+            return compose(odometry, step_between(pose, (point[0], point[1], 0.0)))[:2]
 
         await steering.follow(
-            [for_wheels(point) for point in order["points"][1:]],
-            order["face"] and for_wheels(order["face"]),
+            [for_wheels(point) for point in order.points[1:]],
+            for_wheels(order.face) if order.face else None,
         )
 
     async def _finish(

@@ -80,7 +80,7 @@ class Steering:
                 return
             if effort(made) > _STILL:
                 in_vain, metres = 0, math.hypot(*made[:2])
-                after = f" after {spoken_length(metres)}" * (metres > _STILL)
+                after = f" after {spoken_length(metres)}" if metres > _STILL else ""
                 await self._tell(f"I was held up{after}. I will try again from here.")
                 continue
             await self._check_wheels()

@@ -7,6 +7,7 @@ from operator import attrgetter
 from typing import NamedTuple
 
 from graph_store import GraphView, NodeType, node_id
+from graph_store.records import AlignmentRecord
 
 ALIGNMENT = NodeType.ALIGNMENT
 """The node type. A tour has at most one, with the id `node_id(ALIGNMENT, tour_id)`."""
@@ -38,7 +39,7 @@ class Alignment:
     def of(cls, graph: GraphView, tour_id: str) -> "Alignment":
         """The identity, where nothing has been corrected."""
         node = graph.node(node_id(ALIGNMENT, tour_id))
-        return cls(tuple(Knot(*knot) for knot in node.attributes["knots"]) if node else ())
+        return cls(tuple(Knot(*knot) for knot in AlignmentRecord.of(node).knots) if node else ())
 
     def apply(
         self, time: float, x: float, y: float, yaw: float = 0.0, frame: str | int | None = None

@@ -2,8 +2,8 @@
 
 import json
 import time
-from collections.abc import Iterable
-from dataclasses import asdict, replace
+from collections.abc import Collection, Iterable
+from dataclasses import replace
 from typing import Any
 
 from graph_store import Change, Edge, GraphView, Node, NodeType, Relation, node_id
@@ -34,14 +34,16 @@ def prompts_of(utterance: Node) -> dict[str, str]:
     return dict(UtteranceRecord.of(utterance).prompts)
 
 
-def question_in(node: Node, graph: GraphView) -> Node | None:
+def question_in(node: Node, graph: GraphView, modes: Collection[str]) -> Node | None:
     """For the modes that need no understanding, from an utterance or an intent.
 
     What may steer a tour is understood first, and is a question only if it does not.
     """
     if node.type == NodeType.INTENT:
-        return None if node.content in STEERING_ACTS else graph.node(node.derived_from[0])
-    return node if is_from_person(node) and not UtteranceRecord.of(node).may_steer else None
+        question = None if node.content in STEERING_ACTS else graph.node(node.derived_from[0])
+    else:
+        question = node if is_from_person(node) and not UtteranceRecord.of(node).may_steer else None
+    return question if UtteranceRecord.of(question).mode in modes else None
 
 
 def reply_id(utterance_id: str) -> str:
@@ -86,7 +88,9 @@ def reply_to(
 
 def as_prompt(messages: Iterable[Message]) -> str:
     """How a reply records what a language model was given."""
-    return json.dumps([asdict(message) for message in messages], ensure_ascii=False)
+    return json.dumps(
+        [{"role": m.role, "content": m.content} for m in messages], ensure_ascii=False
+    )
 
 
 def apology(utterance: Node, error: Exception) -> Change:

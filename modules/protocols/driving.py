@@ -8,10 +8,11 @@ A request ends any earlier one. Make none unless `Parts.can_drive()`, or it fail
 """
 
 from collections.abc import Iterable
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from typing import Any
 
 from graph_store import Change, Node, NodeType
+from graph_store.records import ActionRecord, Destination
 from modules.protocols.plans import new_action
 
 DRIVING = "driving"
@@ -37,9 +38,14 @@ class Goal:
 
     @classmethod
     def of(cls, request: Node) -> "Goal":
-        goal = request.attributes["goal"]
-        points = tuple((x, y) for x, y in goal["points"])
-        return cls(goal["place"], goal["tour"], points, goal["face"] and tuple(goal["face"]))
+        return cls.from_stored(ActionRecord.of(request).goal or {})
+
+    @classmethod
+    def from_stored(cls, goal: Destination) -> "Goal":
+        points, face = tuple((x, y) for x, y in goal.get("points", ())), goal.get("face")
+        return cls(
+            goal.get("place"), goal.get("tour"), points, (face[0], face[1]) if face else None
+        )
 
 
 def drive_request(
@@ -65,7 +71,7 @@ def drive_request(
         key,
         DRIVE,
         text,
-        goal=asdict(goal),
+        goal=Destination(place=goal.place, tour=goal.tour, points=goal.points, face=goal.face),
         words=words,
         answering=answering.id if answering else None,
         is_agreed=is_agreed,
@@ -75,4 +81,4 @@ def drive_request(
 
 
 def is_drive_request(node: Node) -> bool:
-    return node.type == NodeType.ACTION and node.attributes.get("action") == DRIVE
+    return node.type == NodeType.ACTION and ActionRecord.of(node).action == DRIVE

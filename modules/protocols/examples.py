@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from graph_store import GraphView, NodeType
+from graph_store.records import ExampleRecord
 
 IN_A_PROMPT = 3
 
@@ -10,7 +11,7 @@ IN_A_PROMPT = 3
 def examples_for_prompt(graph: GraphView) -> list[tuple[str, str]]:
     """Questions with their answers. They are the oldest, so that the prompt stays the same."""
     nodes = graph.nodes(NodeType.EXAMPLE, limit=IN_A_PROMPT)
-    return [(node.content, node.attributes["response"]) for node in nodes]
+    return [(node.content, ExampleRecord.of(node).response) for node in nodes]
 
 
 def as_lines(examples: Iterable[tuple[str, str]]) -> str:

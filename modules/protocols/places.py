@@ -5,6 +5,7 @@ import unicodedata
 from dataclasses import replace
 
 from graph_store import GraphView, Node, NodeType, node_id
+from graph_store.records import LocationRecord
 from modules.protocols.limits import checked_name
 
 
@@ -22,8 +23,9 @@ def location_id(graph: GraphView, name: str) -> str:
     known = graph.node(plain)
     if known and place_key(known.content) == key:
         return plain
-    renamed = [n for n in graph.nodes(NodeType.LOCATION) if "former_names" in n.attributes]
-    return next((node.id for node in renamed if place_key(node.content) == key), plain)
+    return next(
+        (n.id for n in graph.nodes(NodeType.LOCATION) if place_key(n.content) == key), plain
+    )
 
 
 def place_name(tour: str, name: str, time: float, *, source: str | None = None) -> Node:
@@ -41,9 +43,11 @@ def place_name(tour: str, name: str, time: float, *, source: str | None = None) 
 
 def renamed(location: Node, name: str, person: str, *, keep_old: bool) -> Node:
     """With `keep_old`, the name that it had still works."""
-    former = [*location.attributes.get("former_names", ()), *[location.content] * keep_old]
-    attributes = {**location.attributes, "former_names": former, "named_by": person}
-    return replace(location, content=checked_name(name), attributes=attributes, by_person=True)
+    former = list(LocationRecord.of(location).former_names)
+    if keep_old:
+        former.append(location.content)
+    revised = LocationRecord.revise(location, former_names=former, named_by=person)
+    return replace(revised, content=checked_name(name), by_person=True)
 
 
 def sighting_id(visit: str, label: str) -> str:

@@ -100,7 +100,10 @@ class Guide:
             localtime=lambda _: SimpleNamespace(tm_gmtoff=0),
         )
         ids = SimpleNamespace(uuid4=lambda: SimpleNamespace(hex=guide._tour))
-        with patch.multiple("agent.daemon._recorder", time=clock, uuid=ids):
+        with (
+            patch.multiple("agent.daemon._recorder", time=clock, uuid=ids),
+            patch("agent.daemon._tour_writer.time", clock),
+        ):
             await guide.recorder.close_abandoned_tours()
             async with closing_task(guide.recorder.run()):
                 await asyncio.sleep(0)

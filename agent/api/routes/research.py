@@ -10,7 +10,7 @@ from agent.client.requests import SetupChange
 from agent.daemon import Daemon
 from agent.research.tuning.examples import ExampleLines, Spoken, examples_change, exported
 from graph_store import Change, GraphView, NodeType
-from modules.dialogue.wizard import Waiting
+from modules.dialogue.wizard import PendingQuestion
 from modules.protocols.dialogue import reply_id
 from modules.protocols.examples import IN_A_PROMPT
 from modules.services.threads import in_thread
@@ -84,7 +84,7 @@ def routes(daemon: Daemon) -> APIRouter:
     return router
 
 
-def _desk(waiting: Waiting | None, graph: GraphView) -> dict[str, Any]:
+def _desk(waiting: PendingQuestion | None, graph: GraphView) -> dict[str, Any]:
     if waiting is None:
         return {"question": None, "record": verbalize(graph)}
     question = {

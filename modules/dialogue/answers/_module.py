@@ -1,7 +1,6 @@
 """Giving each intent its reply."""
 
 import logging
-import time
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import asdict, replace
 from typing import Any
@@ -60,7 +59,6 @@ class Answers(Module):
         self.matcher = ThingMatcher(Encoder())
         self._leaves = leaves
         self._wants_draft = wants_draft
-        self._started = time.time()
 
     def load(self) -> None:
         self.matcher.load()
@@ -75,7 +73,7 @@ class Answers(Module):
         is_grounded = utterance.attributes.get("mode", "grounded") == "grounded"
         if not is_grounded and node.content not in STEERING_ACTS:
             return None
-        if node.stamp.inserted_at < self._started:
+        if self.is_stale(node):
             return interrupted(utterance)
         memory, earlier = self._memory.read(graph), earlier_turns(graph, utterance, 1)
         voice = _voice(utterance, memory)

@@ -8,6 +8,7 @@ from contextlib import aclosing
 
 import prompts
 from graph_store import Change, GraphView, Memory, MemoryCache, Node, NodeType, TourgraphError
+from graph_store.records import DraftRecord, FactRecord, UtteranceRecord
 from modules.dialogue.phrasing._guard import checked_rewording, is_true
 from modules.protocols.dialogue import (
     as_prompt,
@@ -35,6 +36,7 @@ _LONGEST_WAIT = 20.0
 class Phrasing(Module):
     name = "phrasing"
     types = (NodeType.DRAFT,)
+    is_live = True
 
     def __init__(
         self,
@@ -50,7 +52,6 @@ class Phrasing(Module):
         self._reword = reword
         self._may_download = may_download
         self._deadline = min(deadline, _LONGEST_WAIT)
-        self._started = time.time()
         self._rests_until = 0.0
         self._is_loaded = False
 
@@ -78,11 +79,12 @@ class Phrasing(Module):
         utterance = graph.node(draft.derived_from[0])
         if utterance is None:
             return None
-        if draft.stamp.inserted_at < self._started or self._model is None:
+        if self._model is None:
             return interrupted(utterance)
         memory = await asyncio.to_thread(self._memory.read, graph)
         messages = _messages(draft, utterance, graph, memory)
-        length = 60 + len(draft.content) // 3 * (draft.attributes["task"] == "reword")
+        record = DraftRecord.of(draft)
+        length = 60 + len(draft.content) // 3 if record.task == "reword" else 60
         request = ChatRequest(messages, length, self._deadline, must_finish=True)
         try:
             written = await _sentences(self._model, request)
@@ -98,11 +100,14 @@ class Phrasing(Module):
             model=self._model.spec,
             prompts=prompts_of(utterance),
             rejected=rejected,
-            **draft.attributes["reply"],
+            **record.reply,
         )
 
+    def on_stale(self, node: Node, graph: GraphView) -> Change:
+        return interrupted(utterance_behind(node))
+
     def on_fault(self, node: Node, error: Exception) -> Change:
-        final = node.attributes["reply"]
+        final = DraftRecord.of(node).reply
         return reply_to(utterance_behind(node), node.content, model_error=str(error), **final)
 
 
@@ -122,10 +127,10 @@ async def _sentences(model: LanguageModel, request: ChatRequest) -> list[str]:
 def _messages(
     draft: Node, utterance: Node, graph: GraphView, memory: Memory
 ) -> tuple[Message, ...]:
-    task, manner = draft.attributes["task"], robot_fact(memory, "manner")
+    task, manner = DraftRecord.of(draft).task, robot_fact(memory, "manner")
     values = {
         "name": robot_name(memory),
-        "manner": manner.attributes["value"] if manner else "friendly and brief",
+        "manner": FactRecord.of(manner).value if manner else "friendly and brief",
     }
     if task == "question":
         values["facts"] = _relevant_facts(draft, graph, memory, parameters_of(utterance))
@@ -136,7 +141,7 @@ def _messages(
 
 def _relevant_facts(draft: Node, graph: GraphView, memory: Memory, chosen: Parameters) -> str:
     """The visits asked about, or else those of the latest tour in which most was seen."""
-    visits = draft.attributes["visits"]
+    visits = DraftRecord.of(draft).visits
     if not visits and memory.tours:
         richest = sorted(memory.tours[-1].visits, key=lambda visit: -len(visit.sightings))
         visits = [visit.id for visit in richest[:6] if visit.sightings]
@@ -146,10 +151,12 @@ def _relevant_facts(draft: Node, graph: GraphView, memory: Memory, chosen: Param
 
 
 def _checked(written: list[str], draft: Node, memory: Memory) -> tuple[str, list[str]]:
-    if draft.attributes["task"] == "reword":
+    record = DraftRecord.of(draft)
+    if record.task == "reword":
         return checked_rewording(" ".join(written), draft.content, memory)
-    focus = draft.attributes["reply"]["focus"]["places"] if draft.attributes["visits"] else []
-    about = [memory.places[id] for id in focus if id in memory.places]
+    focus = UtteranceRecord(**record.reply).focus
+    places = focus["places"] if focus and record.visits else []
+    about = [memory.places[id] for id in places if id in memory.places]
     # Steps come only from the how-to module, which says who wrote them and gives the warnings.
     rejected = [s for s in written[:2] if gives_instructions(s) or not is_true(s, memory, about)]
     # A later sentence often leans on the one before, so one failure replaces the reply.

@@ -1,11 +1,11 @@
 """Answering an utterance in the modes `verbal` and `triples`."""
 
-import time
 from collections.abc import Mapping, Sequence
 from contextlib import aclosing, suppress
 from dataclasses import replace
 
 from graph_store import Change, GraphView, MemoryCache, Node, NodeType
+from graph_store.records import UtteranceRecord
 from modules.dialogue.responder._prompt import Prompt, Style, prompts_that_shrink
 from modules.protocols.channel import Channel
 from modules.protocols.dialogue import (
@@ -45,6 +45,7 @@ _FAILURES = {DeadlineError: "took too long", ReplyCutError: "ran out of tokens"}
 class Responder(Module):
     name = "responder"
     types = (NodeType.UTTERANCE, NodeType.INTENT)
+    is_live = True
     acts = True  # It streams its words.
 
     def __init__(
@@ -62,7 +63,6 @@ class Responder(Module):
         self._channel = channel or Channel()
         self._deadline = deadline
         self._memory = memory or MemoryCache()
-        self._started = time.time()
         self.timeout = READING_SECONDS + 2 * deadline
 
     async def prepare(
@@ -80,17 +80,15 @@ class Responder(Module):
         return None
 
     async def process(self, nodes: Sequence[Node], graph: GraphView) -> Change | None:
-        question = question_in(nodes[0], graph)
-        if question is None or (mode := question.attributes.get("mode")) not in _MODES:
+        if not (question := question_in(nodes[0], graph, _MODES)):
             return None
-        if question.stamp.inserted_at < self._started:
-            return interrupted(question)
+        said = UtteranceRecord.of(question)
         if not question.content.strip():
             return reply_to(question, NOTHING_SAID, "clarify")
         try:
-            if "length" in question.attributes:
+            if said.length:
                 raise PromptTooLongError("the question is too long")
-            return await self._answer(question, graph, str(mode))
+            return await self._answer(question, graph, said.mode)
         except PromptTooLongError as error:
             text = "Sorry, that is too long for my language model. Please ask in fewer words."
             return reply_to(question, text, "clarify", error=str(error))
@@ -98,6 +96,10 @@ class Responder(Module):
             cause = _FAILURES.get(type(error), "is not available")
             text = f"Sorry, I cannot answer: my language model {cause}."
             return reply_to(question, text, "chat", error=str(error))
+
+    def on_stale(self, node: Node, graph: GraphView) -> Change | None:
+        question = question_in(node, graph, _MODES)
+        return interrupted(question) if question else None
 
     def on_fault(self, node: Node, error: Exception) -> Change:
         return apology(utterance_behind(node) if node.type == NodeType.INTENT else node, error)

@@ -1,10 +1,10 @@
 """Starting, pausing and ending tours by voice."""
 
-import time
 from collections.abc import Sequence
 from typing import Protocol
 
 from graph_store import Change, GraphView, Node, NodeType
+from graph_store.records import UtteranceRecord
 from modules.protocols.dialogue import (
     NOT_UNDERSTOOD,
     apology,
@@ -22,8 +22,8 @@ _NO_TOUR = "We are not on a tour. Say “start a tour” to begin one."
 
 
 class Recorder(Protocol):
-    tour: Node | None
-
+    @property
+    def tour(self) -> Node | None: ...
     @property
     def is_paused(self) -> bool: ...
     async def start(self) -> None: ...
@@ -36,22 +36,18 @@ class TourControl(Module):
     name = "tour control"
     types = (NodeType.INTENT,)
     from_history = False
+    is_live = True
 
     recorder: Recorder
-
-    def __init__(self) -> None:
-        self._started = time.time()
 
     async def process(self, nodes: Sequence[Node], graph: GraphView) -> Change | None:
         (node,) = nodes
         utterance = graph.node(node.derived_from[0]) if node.content in TOUR_ACTS else None
         if utterance is None:
             return None
-        if node.stamp.inserted_at < self._started:
-            return interrupted(utterance)
         if node.probability < SURE_ENOUGH_TO_ACT:
             return reply_to(utterance, NOT_UNDERSTOOD, "clarify")
-        if utterance.attributes.get("is_visitor"):
+        if UtteranceRecord.of(utterance).is_visitor:
             return reply_to(utterance, "Sorry, only my operator can start or end tours.", "command")
         was_touring, names = self.recorder.tour, Change()
         text = await self._act(node.content)
@@ -62,6 +58,9 @@ class TourControl(Module):
             text += f" We are in {place_phrase(name)}."
         names.extend(reply_to(utterance, text, "command", act=node.content))
         return names
+
+    def on_stale(self, node: Node, graph: GraphView) -> Change | None:
+        return interrupted(utterance_behind(node)) if node.content in TOUR_ACTS else None
 
     def on_fault(self, node: Node, error: Exception) -> Change:
         return apology(utterance_behind(node), error)

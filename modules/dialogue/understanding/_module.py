@@ -1,7 +1,6 @@
 """Understanding each utterance of the mode `grounded`."""
 
 import re
-import time
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 
@@ -34,7 +33,6 @@ class Understanding(Module):
         self._present = present
         self._memory = memory or MemoryCache()
         self._model = UnderstandingModel()
-        self._started = time.time()
 
     def load(self) -> None:
         parse("hello", PlaceLinker(()), self._model)
@@ -45,7 +43,7 @@ class Understanding(Module):
         is_wanted = mode == "grounded" or utterance.attributes.get("may_steer")
         if not is_from_person(utterance) or not is_wanted:
             return None
-        if utterance.stamp.inserted_at < self._started:
+        if self.is_stale(utterance):
             return interrupted(utterance)
         try:
             intent = self._understand(utterance, graph)

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from graph_store import Change, GraphView, Node, NodeType, TourgraphError
+from graph_store.records import ExampleRecord
 from modules.protocols.dialogue import (
     NOTHING_SAID,
     REMEMBERED_TURNS,
@@ -21,7 +22,7 @@ from modules.protocols.module import Module
 
 
 @dataclass(frozen=True)
-class Waiting:
+class PendingQuestion:
     question: Node
     history: list[tuple[Node, Node]]
     graph_seq: int
@@ -36,15 +37,15 @@ class Wizard(Module):
     types = (NodeType.UTTERANCE, NodeType.INTENT)
     after = ("places", "path")
     from_history = False
+    is_live = True
 
     def __init__(self, deadline: float = 300.0) -> None:
         self._deadline = deadline
-        self._started = time.time()
         self._answer: asyncio.Future[tuple[str, bool]] | None = None
         self.timeout = deadline + 60
         self.has_console = False
         """Whether anyone could see a question."""
-        self.waiting: Waiting | None = None
+        self.waiting: PendingQuestion | None = None
 
     def answer(self, question_id: str, text: str, *, is_example: bool = True) -> None:
         is_waiting = self.waiting and self.waiting.question.id == question_id
@@ -53,17 +54,14 @@ class Wizard(Module):
         self._answer.set_result((text, is_example))
 
     async def process(self, nodes: Sequence[Node], graph: GraphView) -> Change | None:
-        question = question_in(nodes[0], graph)
-        if question is None or question.attributes.get("mode") != "wizard":
+        if not (question := question_in(nodes[0], graph, ["wizard"])):
             return None
-        if question.stamp.inserted_at < self._started:
-            return interrupted(question)
         if not question.content.strip():
             return reply_to(question, NOTHING_SAID, "clarify")
         history = earlier_turns(graph, question, REMEMBERED_TURNS)
         deadline = question.stamp.inserted_at + self._deadline
         self._answer = asyncio.get_running_loop().create_future()
-        self.waiting = Waiting(question, history, graph.seq, deadline)
+        self.waiting = PendingQuestion(question, history, graph.seq, deadline)
         try:
             text, is_example = await asyncio.wait_for(self._answer, deadline - time.time())
         except TimeoutError:
@@ -73,12 +71,16 @@ class Wizard(Module):
             self.waiting = None
         change = reply_to(question, text, mode="wizard", graph_seq=graph.seq)
         if is_example:
-            example = question.derive(
-                NodeType.EXAMPLE, question.content, response=text, graph_seq=graph.seq
+            example = ExampleRecord(response=text, graph_seq=graph.seq).derive(
+                question, question.content
             )
             sources = question.id, reply_id(question.id)
             change.nodes.append(replace(example, derived_from=sources, by_person=True))
         return change
+
+    def on_stale(self, node: Node, graph: GraphView) -> Change | None:
+        question = question_in(node, graph, ["wizard"])
+        return interrupted(question) if question else None
 
     def on_fault(self, node: Node, error: Exception) -> Change:
         return apology(utterance_behind(node) if node.type == NodeType.INTENT else node, error)

@@ -3,11 +3,11 @@
 import math
 from collections.abc import Iterable
 from dataclasses import replace
-from typing import Any
 
 from graph_store import Place, Sighting, Tour, Visits
+from graph_store.records import ObjectRecord, ThingRecord
 from modules.protocols.intent import Intent, Mention
-from modules.routes.guiding._setting import RefusalError, Setting, Trip
+from modules.routes.guiding._context import Context, RefusalError, Trip, drawn
 from modules.services.names import ThingMatcher, linker_of
 from modules.services.names.lexicon import is_place_word
 from modules.services.names.words import plain_words
@@ -24,14 +24,14 @@ _MOST_CHOICES, _MOST_KNOWN = 4, 10
 
 
 class Destinations:
-    def __init__(self, setting: Setting, matcher: ThingMatcher, *, drives: bool) -> None:
-        self._setting, self._matcher, self._drives = setting, matcher, drives
-        self._memory = setting.memory
+    def __init__(self, context: Context, matcher: ThingMatcher, *, drives: bool) -> None:
+        self._context, self._matcher, self._drives = context, matcher, drives
+        self._memory = context.memory
 
     def find(self, intent: Intent) -> list[Trip]:
         """The nearest first. Several are to be asked about."""
-        setting = self._setting
-        if journey := journey_on_a_file(setting.layouts, intent.text, setting.here, self._memory):
+        context = self._context
+        if journey := journey_on_a_file(context.layouts, intent.text, context.here, self._memory):
             return [self._on_a_file(journey)]
         start = self._start(intent)
         wanted = [m for m in intent.mentions if m.role not in ("after", "here", "tour", "except")]
@@ -56,17 +56,17 @@ class Destinations:
     def _start(self, intent: Intent) -> Location | None:
         """A robot that drives starts where it is, whatever the person says."""
         told = [m.places[0] for m in intent.with_role("after") if len(m.places) == 1]
-        return Location(told[0]) if told and not self._drives else self._setting.here
+        return Location(told[0]) if told and not self._drives else self._context.here
 
     def _things(self, mention: Mention) -> list[str]:
-        focus = self._setting.left_open.get("focus") or {}
+        focus = self._context.focus
         if mention.role == "it":
             return list(focus.get("things", ()))
         if mention.role == "place" and not mention.places:  # The model may take a thing for one.
             is_seen = any(self._seen_on(tour, mention.text, "") for tour in self._memory.tours)
-            return [mention.text] * (is_seen and not is_place_word(mention.text))
+            return [mention.text] if is_seen and not is_place_word(mention.text) else []
         is_thing = mention.role in ("thing", "with") and not self._named(mention)
-        return [mention.text] * is_thing
+        return [mention.text] if is_thing else []
 
     def _named(self, mention: Mention) -> list[Place]:
         ids = mention.places
@@ -75,7 +75,7 @@ class Destinations:
         return [self._memory.places[id] for id in ids if id in self._memory.places]
 
     def _places(self, mention: Mention) -> list[Place]:
-        memory, focus = self._memory, self._setting.left_open.get("focus") or {}
+        memory, focus = self._memory, self._context.focus
         if mention.role in ("ref", "it"):
             return [memory.places[id] for id in focus.get("places", ()) if id in memory.places]
         if mention.role in _ORDINALS and memory.tours:
@@ -93,7 +93,7 @@ class Destinations:
 
     def _never_saw(self, what: str) -> RefusalError:
         toured = (p for tour in reversed(self._memory.tours) for p in Visits.of(tour).places())
-        drawn = (n for layout in self._setting.layouts for n in layout.names.values())
+        drawn = (n for layout in self._context.layouts for n in layout.names.values())
         names = [*map(name_of, toured), *map(place_phrase, drawn)]
         known = f"I know {some(names, _MOST_KNOWN, 'place')}"
         return RefusalError(
@@ -108,14 +108,14 @@ class Destinations:
     ) -> list[tuple[float, Trip]]:
         """A person's word on where a thing is now outranks the tour."""
         memory = self._memory
-        things = present_things(self._setting.graph, memory)
+        things = present_things(self._context.graph, memory)
         moved = [thing for thing in things if thing.tour and has_moved(thing)]
         if not moved:
             return []
         wanted = self._matcher.match(phrase, tuple({t.content: t for t in moved}), sentence).labels
         trips, moved = [], [thing for thing in moved if thing.content in wanted]
         for thing in moved:
-            place = memory.places.get(thing.attributes["place"])
+            place = memory.places.get(ThingRecord.of(thing).place or "")
             if place and (not places or place in places):
                 (cost, trip), now = self._to_place(place, start), whereabouts(thing, things, memory)
                 first, instead = say(now, "I will take you there"), say(now, trip.instead)
@@ -146,7 +146,7 @@ class Destinations:
     def _journey(self, start: Location | None, goal: Location) -> Journey | None:
         if start is None:
             return None
-        return find_journey(self._setting.layouts, start, goal, covered=self._drives)
+        return find_journey(self._context.layouts, start, goal, covered=self._drives)
 
     def _to_place(self, place: Place, start: Location | None) -> tuple[float, Trip]:
         name, journey = name_of(place), self._journey(start, Location(place.id))
@@ -159,15 +159,15 @@ class Destinations:
             say(f"here is {name}"),
             say(f"we are in {name} already") if is_there else self._way(start, name, journey),
             None if is_there else {"place": place.id},
-            **_drawn(None if is_there else journey, place.id),
+            **drawn(None if is_there else journey, place.id),
         )
         return 0.0 if is_there else _cost(journey), trip
 
     def _to_thing(self, sighting: Sighting, start: Location | None) -> tuple[float, Trip]:
-        goal = Location.of_thing(sighting, self._setting.graph)
+        goal = Location.of_thing(sighting, self._context.graph)
         assert goal  # Only sightings in a named place come here.
         name, journey = name_of(self._memory.places[goal.place]), self._journey(start, goal)
-        thing, stands_at = f"the {sighting.label}", sighting.node.attributes.get("position")
+        thing, stands_at = f"the {sighting.label}", ObjectRecord.of(sighting.node).position
         doubt = "I saw" if sighting.is_certain else "I may have seen"
         where = f"{'I was told about' if sighting.told_by else doubt} {thing} in {name}"
         is_there = start and start.place == goal.place and not (journey and journey.steps)
@@ -184,13 +184,13 @@ class Destinations:
                 "points": [goal.point] if goal.point else [],
                 "face": stands_at and stands_at[:2],
             },
-            **_drawn(journey, sighting.node.id),
+            **drawn(journey, sighting.node.id),
         )
         return _cost(journey), trip
 
     def _on_a_file(self, journey: Journey) -> Trip:
         name = place_called(journey.layout, journey.places[-1])
-        return Trip(name, None, f"go to {name}", "", "", journey.text, **_drawn(journey))
+        return Trip(name, None, f"go to {name}", "", "", journey.text, **drawn(journey))
 
     def _way(self, start: Location | None, name: str, journey: Journey | None) -> str:
         if journey:
@@ -202,10 +202,3 @@ class Destinations:
 
 def _cost(journey: Journey | None) -> float:
     return math.inf if journey is None else journey.metres or len(journey.ways)
-
-
-def _drawn(journey: Journey | None, *evidence: str) -> dict[str, Any]:
-    if journey is None:
-        return {"evidence": list(evidence)}
-    steps = [step.order for step in journey.steps]
-    return {"steps": steps, "route": journey.route, "evidence": [*evidence, journey.layout.id]}

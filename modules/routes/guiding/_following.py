@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from modules.routes.guiding._setting import RefusalError, Setting, Trip
+from modules.routes.guiding._context import Context, RefusalError, Trip, drawn
 from modules.routes.planning import Misfit, Planner, Reading
 from modules.services.wayfinding.directions import place_called
 from modules.services.wayfinding.journeys import Journey, with_start
@@ -24,26 +24,26 @@ _WHERE = {
 }
 
 
-def follow(text: str, setting: Setting, planner: Planner) -> list[Trip]:
+def follow(text: str, context: Context, planner: Planner) -> list[Trip]:
     """One walk, or the two that are to be asked about."""
-    layout, start = _start(text, setting)
+    layout, start = _start(text, context)
     if not layout.moves[start]:
         raise RefusalError(say(f"I know no way out of {_place(layout, start)}"))
     plan = planner.plan(layout.behaviour_map, start, text)
     if plan.misfit:
         raise RefusalError(_where_they_fail(layout, plan.misfit))
     readings = filter(None, (plan, plan.alternative))
-    return [_trip(layout, start, reading, setting.here) for reading in readings]
+    return [_trip(layout, start, reading, context.here) for reading in readings]
 
 
-def _start(text: str, setting: Setting) -> tuple[Layout, str]:
-    here = setting.here
-    if not setting.layouts:
+def _start(text: str, context: Context) -> tuple[Layout, str]:
+    here = context.here
+    if not context.layouts:
         raise RefusalError("I cannot follow directions, because I have no map. Take me on a tour.")
-    for layout in setting.layouts:
+    for layout in context.layouts:
         if room := named_rooms(layout, text).start:
             return layout, room
-    layouts = [layout for layout in setting.layouts if here and here.place in layout.places]
+    layouts = [layout for layout in context.layouts if here and here.place in layout.places]
     if here is None or not layouts:
         raise RefusalError(f"I do not know where I am. {_TELL_ME}")
     layout, (start, *_), is_oriented = with_start(layouts[0], here)
@@ -85,9 +85,7 @@ def _trip(layout: Layout, start: str, reading: Reading, here: Location | None) -
         say(f"here is {name}"),
         say(leads),
         {"place": place, "tour": layout.tour, "points": points} if points else None,
-        [step.order for step in journey.steps],
-        journey.route,
-        [*filter(None, [layout.tour and place]), layout.id],
+        **drawn(journey, *filter(None, [layout.tour and place])),
     )
 
 
@@ -99,7 +97,7 @@ def _waypoints(journey: Journey, start: str, here: Location | None) -> list[Poin
     if not ways or not all(way.points for way in ways):
         return []
     is_elsewhere = here is None or (layout.room_at(start) or here.place) != here.place
-    points = [*ways[0].points[:is_elsewhere]]
+    points = [ways[0].points[0]] if is_elsewhere else []
     for way in ways[:-1]:
         if way.behaviour == "cf" and length_of(way.points) > 3:
             points.append(rounded(point_at(line_through(way.points), length_of(way.points) / 2)))
@@ -137,7 +135,7 @@ def _ahead(layout: Layout, node: str, *, has_left: bool) -> str:
         moves = layout.moves[node]
         for behaviour, way in moves.items():
             is_door = bool(layout.room_at(way.target))
-            where = _WHERE.get(behaviour, "at the end" * is_door)
+            where = _WHERE.get(behaviour, "at the end" if is_door else "")
             if where and (passed or not (has_left and is_door)):
                 counts["door" if is_door else "turning", where] += 1
         passed.add(node)

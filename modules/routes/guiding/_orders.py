@@ -2,18 +2,18 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import asdict, replace
+from dataclasses import replace
 from typing import Any
 
 from graph_store import Change, Node, Visits
-from graph_store.records import Kind
+from graph_store.records import Kind, PlanRecord, PlanStep, UtteranceRecord
 from modules.protocols.driving import Goal, drive_request
 from modules.protocols.intent import SURE_ENOUGH_TO_ACT, Intent, Mention
 from modules.protocols.plans import new_plan, revised, speak
+from modules.routes.guiding._context import ROUTES, Context, RefusalError, Trip
 from modules.routes.guiding._destinations import Destinations
 from modules.routes.guiding._following import follow
 from modules.routes.guiding._presenting import in_words, tour_to_give
-from modules.routes.guiding._setting import ROUTES, RefusalError, Setting, Trip
 from modules.routes.guiding._touring import go_to_stop, is_a_tour
 from modules.routes.planning import Planner
 from modules.services.names import ThingMatcher, linker_of
@@ -31,10 +31,10 @@ _SHOW_ME = re.compile(r"\bshow (me|us)( the way)?( there)?( please)?$")
 
 class Orders:
     def __init__(
-        self, setting: Setting, matcher: ThingMatcher, planner: Planner, *, drives: bool
+        self, context: Context, matcher: ThingMatcher, planner: Planner, *, drives: bool
     ) -> None:
-        self._setting, self._matcher, self._planner = setting, matcher, planner
-        self._utterance, self._drives = setting.utterance, drives
+        self._context, self._matcher, self._planner = context, matcher, planner
+        self._utterance, self._drives = context.utterance, drives
 
     def reply(self, intent: Intent, plan: Node | None) -> Change:
         """Gives the one reply, or has `driving` give it. `plan` is the one under way."""
@@ -44,7 +44,7 @@ class Orders:
             if intent.act == "go_to" or _SHOW_ME.search(" ".join(plain_words(intent.text))):
                 return self._go_to(intent)
             if intent.act == "directions":
-                return self._one_of(follow(intent.text, self._setting, self._planner))
+                return self._one_of(follow(intent.text, self._context, self._planner))
             if intent.act == "give_tour":
                 return self._offer_tour()
         except NoWayError as error:
@@ -64,10 +64,10 @@ class Orders:
         return self._say(text, kind, awaits="words", asks=asks, **attributes)
 
     def _go_to(self, intent: Intent) -> Change:
-        focus = self._setting.left_open.get("focus") or {}
+        focus = self._context.focus
         if not intent.mentions and len(focus.get("places", ())) == 1:  # "Lead the way."
             intent = replace(intent, mentions=(Mention("ref", "there"),))
-        trips = Destinations(self._setting, self._matcher, drives=self._drives).find(intent)
+        trips = Destinations(self._context, self._matcher, drives=self._drives).find(intent)
         return self._one_of(trips)
 
     def _one_of(self, trips: list[Trip]) -> Change:
@@ -78,18 +78,20 @@ class Orders:
             names = [f"the {ordinal(n)} spot in {name}" for n, name in enumerate(names, 1)]
         evidence = [id for trip in trips for id in trip.evidence]
         question = f"Do you mean {listed(names, 'or')}?"
-        return self._ask(question, "which", evidence=evidence, trips=list(map(asdict, trips)))
+        return self._ask(
+            question, "which", evidence=evidence, trips=[trip.stored() for trip in trips]
+        )
 
     def _begin(self, trip: Trip) -> Change:
         drawn: dict[str, Any] = {"route": trip.route} if trip.route else {}
         if self._drives and trip.goal:
-            steps = [{"text": trip.aim}]
+            steps = [PlanStep(text=trip.aim)]
             plan = new_plan(self._utterance, ROUTES, trip.aim, steps, arrival=trip.arrival, **drawn)
             change = drive_request(
                 plan,
                 0,
                 trip.aim,
-                Goal(**trip.goal),
+                Goal.from_stored(trip.goal),
                 words=trip.announcement,
                 answering=self._utterance,
                 evidence=trip.evidence,
@@ -101,19 +103,22 @@ class Orders:
         focus = {"places": [trip.place] if trip.place else []}
         change = self._say(text, evidence=trip.evidence, focus=focus, **drawn)
         if trip.steps:
-            aim, steps = f"show the way to {trip.name}", [{"text": text} for text in trip.steps]
+            aim, steps = (
+                f"show the way to {trip.name}",
+                [PlanStep(text=text) for text in trip.steps],
+            )
             change.nodes.append(
                 revised(new_plan(self._utterance, ROUTES, aim, steps, **drawn), "done")
             )
         return change
 
     def _offer_tour(self, *, is_agreed: bool = False) -> Change:
-        memory = self._setting.memory
-        if (tour := tour_to_give(memory, self._setting.tour)) is None:
+        memory = self._context.memory
+        if (tour := tour_to_give(memory, self._context.tour)) is None:
             return self._say("I cannot give a tour, because I have not been shown any place yet.")
         visits = Visits.of(tour)
         places, metres = visits.places(), visits.total("distance")
-        steps = [{"text": f"present {name_of(place)}", "place": place.id} for place in places]
+        steps = [PlanStep(text=f"present {name_of(place)}", place=place.id) for place in places]
         plan = new_plan(self._utterance, ROUTES, "give the tour", steps, map=tour.id)
         if not (self._drives and metres):
             text, evidence = in_words(tour, memory)
@@ -130,36 +135,36 @@ class Orders:
         return self._ask(f"The tour has {length}. Shall we go?", "tour", "command")
 
     def _answered(self, intent: Intent) -> Change:
-        asked = self._setting.last_asked
+        asked = self._context.last_asked
         if asked is None or self._utterance.observed_at - asked.observed_at > _LONGEST_WAIT:
             return self._say("I am no longer waiting for an answer. Please ask me again.")
-        said, is_sure = asked.attributes, intent.confidence >= SURE_ENOUGH_TO_ACT
+        said, is_sure = UtteranceRecord.of(asked), intent.confidence >= SURE_ENOUGH_TO_ACT
         if intent.act == "repeat":
-            kept = {name: said[name] for name in ("asks", "trips") if name in said}
-            return self._say(asked.content, said["kind"], awaits="words", **kept)
-        trips = [Trip(**trip) for trip in said.get("trips", ())]
+            kind = said.kind or "clarify"
+            return self._ask(asked.content, said.asks or "", kind, trips=said.trips)
+        trips = [Trip.of(trip) for trip in said.trips]
         if chosen := self._chosen(intent, trips):
             return self._begin(chosen)
         if intent.act == "deny" or {"neither", "none"} & set(plain_words(intent.text)):
             return self._say("All right, we will stay here.")
-        if said.get("asks") == "tour":
+        if said.asks == "tour":
             if is_sure and intent.act in ("affirm", "next_step", "give_tour", "start_tour"):
                 return self._offer_tour(is_agreed=True)
             return self._say("I did not hear a yes, so we will stay here.")
-        if said.get("asks") == "where" or intent.with_role("place"):
+        if said.asks == "where" or intent.with_role("place"):
             named = intent.with_role("place", "name", "thing") or [Mention("place", intent.text)]
-            places = named[0].places or linker_of(self._setting.memory).link(named[0].text)
+            places = named[0].places or linker_of(self._context.memory).link(named[0].text)
             mention = Mention("place", named[0].text, places)
             return self._go_to(Intent("go_to", intent.text, mentions=(mention,)))
-        if said.get("is_asked_again") or not trips:
+        if said.is_asked_again or not trips:
             return self._say("I did not understand which one, so we will stay here.")
         question = f"Which one: {listed((trip.name for trip in trips), 'or')}?"
-        return self._ask(question, "which", trips=said["trips"], is_asked_again=True)
+        return self._ask(question, "which", trips=said.trips, is_asked_again=True)
 
     def _chosen(self, intent: Intent, trips: list[Trip]) -> Trip | None:
         said = set(plain_words(intent.text))
         linked = {id for mention in intent.mentions for id in mention.places}
-        linker = linker_of(self._setting.memory)
+        linker = linker_of(self._context.memory)
         linked |= {id for span in linker.find(plain_words(intent.text)) for id in span.places}
         linked |= set(linker.link(intent.text))
         if "not" in said:
@@ -169,8 +174,8 @@ class Orders:
         for fitting in (
             [trip for trip in trips if trip.place in linked],
             [trip for n, trip in enumerate(trips, 1) if ordinal(n) in said],
-            trips[-1:] * bool(said & {"last", "latter"}),
-            trips[:1] * bool(said & {"nearest", "nearer", "closest", "closer", "either", "any"}),
+            trips[-1:] if said & {"last", "latter"} else [],
+            trips[:1] if said & {"nearest", "nearer", "closest", "closer", "either", "any"} else [],
             [trip for trip in trips if telling and telling <= set(plain_words(trip.name))],
         ):
             if len(fitting) == 1:
@@ -178,14 +183,14 @@ class Orders:
         return None
 
     def _aside(self, intent: Intent, plan: Node | None) -> Change:
-        act, last = intent.act, self._setting.last_said
+        act, last = intent.act, self._context.last_said
         if act == "repeat" and last:
             return self._say(last.content, "chat")
         if plan is None:
             return self._say(
                 "I am not guiding anyone just now. Tell me where you want to go.", "chat"
             )
-        position, steps = plan.attributes["position"], plan.attributes["steps"]
+        position, steps = PlanRecord.of(plan).position, PlanRecord.of(plan).steps
         if act in ("next_step", "previous_step") and is_a_tour(plan):
             index = position + (1 if act == "next_step" else -1)
             if 0 <= index < len(steps):

@@ -1,6 +1,7 @@
 """What the robot says of each place when it gives the tour."""
 
 from graph_store import Memory, Place, Tour, Visits
+from graph_store.records import FactRecord
 from modules.services.names import linker_of
 from modules.services.sight.vocabulary import PERSON, main_name
 from verbalizer.english import counted
@@ -23,7 +24,7 @@ def about(place: Place, memory: Memory, tour: str, lead: str) -> tuple[list[str]
     facts = [
         fact
         for fact in memory.facts
-        if fact.attributes.get("place") and linker.link(fact.attributes["place"]) == (place.id,)
+        if (name := FactRecord.of(fact).place) and linker.link(name) == (place.id,)
     ]
     visits = [Visits.of(each).in_places([place]) for each in memory.tours if each.id == tour]
     seen = [s for each in visits for s in each.sightings() if s.is_certain and not s.told_by]
@@ -31,8 +32,9 @@ def about(place: Place, memory: Memory, tour: str, lead: str) -> tuple[list[str]
     seen = [s for s in seen if main_name(s.label) not in (PERSON, "door")]
     seen.sort(key=lambda sighting: -sighting.node.probability)
     labels = list(dict.fromkeys(sighting.label for sighting in seen))[:_MOST_THINGS]
-    clauses = [fact.attributes["value"] for fact in facts]
-    clauses += [f"{lead} I saw {things(labels)}"] * bool(labels)
+    clauses = [FactRecord.of(fact).value for fact in facts]
+    if labels:
+        clauses.append(f"{lead} I saw {things(labels)}")
     shown = {s.label: s.node.id for s in reversed(seen) if s.label in labels}
     return clauses, [place.id, *(fact.id for fact in facts), *shown.values()]
 
@@ -41,9 +43,9 @@ def in_words(tour: Tour, memory: Memory) -> tuple[str, list[str]]:
     places = Visits.of(tour).places()
     clauses, evidence = [f"the tour has {counted(len(places), 'place')}"], []
     for index, place in enumerate(places[:_MOST_PRESENTED]):
-        told, ids = about(place, memory, tour.id, "there")
+        described, ids = about(place, memory, tour.id, "there")
         opening = "first" if not index else "last" if place is places[-1] else "next"
-        clauses += [f"{opening} comes {name_of(place)}", *told]
+        clauses += [f"{opening} comes {name_of(place)}", *described]
         evidence += ids
     if rest := places[_MOST_PRESENTED:]:
         clauses.append(f"after that it goes on to {names_of(rest)}")

@@ -3,15 +3,16 @@
 from collections.abc import Iterable
 
 from graph_store import Change, Memory, Node
+from graph_store.records import PlanRecord
 from modules.protocols.driving import Goal, drive_request
 from modules.protocols.plans import revised, speak
+from modules.routes.guiding._context import ROUTES
 from modules.routes.guiding._presenting import about
-from modules.routes.guiding._setting import ROUTES
 from verbalizer.voice import name_of, say
 
 
 def is_a_tour(plan: Node) -> bool:
-    return "map" in plan.attributes
+    return PlanRecord.of(plan).map is not None
 
 
 def go_to_stop(
@@ -23,10 +24,10 @@ def go_to_stop(
     evidence: Iterable[str] = (),
 ) -> Change:
     """The robot sets off only when the `words` have been said to their end."""
-    step = plan.attributes["steps"][index]
+    step = PlanRecord.of(plan).steps[index]
     change = drive_request(
         plan,
-        (index, answering and answering.id, plan.attributes.get("request")),
+        (index, answering and answering.id, PlanRecord.of(plan).request),
         step["text"].replace("present", "go to", 1),
         Goal(step["place"]),
         words=words,
@@ -39,9 +40,10 @@ def go_to_stop(
 
 
 def on_arrival(plan: Node, outcome: Node, memory: Memory) -> Change:
-    index, steps = plan.attributes["position"], plan.attributes["steps"]
+    record = PlanRecord.of(plan)
+    index, steps = record.position, record.steps
     place = memory.places[steps[index]["place"]]
-    clauses, evidence = about(place, memory, plan.attributes["map"], "on my tour")
+    clauses, evidence = about(place, memory, record.map or "", "on my tour")
     clauses.insert(0, f"this is {name_of(place)}")
     if index + 1 < len(steps):
         following = name_of(memory.places[steps[index + 1]["place"]])

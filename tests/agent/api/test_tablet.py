@@ -211,7 +211,7 @@ async def test_a_robot_without_the_method_goes_on(start, caplog):
 
 async def test_the_tablet_is_sent_to_an_address_that_is_listened_on(monkeypatch):
     asked = []
-    monkeypatch.setattr(_tablet, "_route_to", lambda host: asked.append(host) or "192.0.2.7")
+    monkeypatch.setattr(_tablet, "route_to", lambda host: asked.append(host) or "192.0.2.7")
 
     def host(listening, url="tcp://pepper.invalid:9559"):
         return _tablet.tablet_host(Settings(console={"host": listening}, robot={"url": url}))

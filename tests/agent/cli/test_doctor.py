@@ -77,7 +77,7 @@ async def test_it_warns_of_a_loopback_host_when_the_robot_is_elsewhere(monkeypat
         pass
 
     monkeypatch.setattr(doctor, "configured_robot", lambda settings: RobotWithABlankTablet())
-    monkeypatch.setattr("agent.daemon._tablet._route_to", lambda host: "192.0.2.7")
+    monkeypatch.setattr("agent.daemon._tablet.route_to", lambda host: "192.0.2.7")
     monkeypatch.setattr(doctor, "_show_test_page", show_nothing)
     assert "--host 0.0.0.0" in (await findings())["Host"][1]
     assert "Host" not in await findings(console={"host": "0.0.0.0"})

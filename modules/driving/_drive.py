@@ -8,7 +8,7 @@ from itertools import pairwise
 from typing import Any
 
 from graph_store import Change, GraphView, Node, NodeType, Tour, Visits
-from graph_store.records import Awaited, Kind, PlanState, Result
+from graph_store.records import ActionRecord, Awaited, Kind, PlanRecord, PlanState, Result, Route
 from modules.driving._errors import CannotDriveError
 from modules.driving._pilot import Pilot
 from modules.driving._stopping import HEARD_SOMEONE
@@ -37,7 +37,7 @@ _STATES: dict[Result, PlanState] = {
 
 
 @dataclass(frozen=True)
-class Journey:
+class Drive:
     """The plan's `stage` is locating, consent or moving. `serves` names the request, if any."""
 
     plan: Node
@@ -45,18 +45,22 @@ class Journey:
     pilot: Pilot
 
     @property
+    def record(self) -> PlanRecord:
+        return PlanRecord.of(self.plan)
+
+    @property
     def stage(self) -> str:
-        return str(self.plan.attributes["stage"])
+        return self.record.stage or ""
 
     @property
     def request(self) -> Node | None:
-        return self.graph.node(self.plan.attributes.get("serves", ""))
+        return self.graph.node(self.record.serves or "")
 
     @property
     def may_go_on(self) -> bool:
         """Whether an answer to its question still counts."""
-        is_recent = time.time() - self.plan.attributes["asked_at"] < _LONGEST_WAIT
-        return bool(is_recent and self.plan.observed_at > self.pilot.halted_at)
+        is_recent = time.time() - (self.record.asked_at or 0) < _LONGEST_WAIT
+        return is_recent and self.plan.observed_at > self.pilot.halted_at
 
     def suits(self, tour: Tour) -> bool:
         """Whether the goal is on this tour's map."""
@@ -94,39 +98,36 @@ class Journey:
     ) -> Change:
         if (request := self.request) is None:
             return self.end("failed", "I no longer know where I was to go.", cause)
-        goal, evidence = Goal.of(request), request.attributes["evidence"]
+        goal, evidence = Goal.of(request), ActionRecord.of(request).evidence
         try:
             way = await in_thread(lambda: self._way(goal, here))
         except CannotDriveError as error:
             return self.end("failed", str(error), cause)
         if way is None or here is None:
-            question = f"{words}{' But' * bool(words)} I do not know where I am. {WHERE_AM_I}"
+            question = f"{words}{' But' if words else ''} I do not know where I am. {WHERE_AM_I}"
             if here and here.is_known and here.pose:
                 question = f"{words} That is on another tour's map. {WHERE_AM_I}"
             return self.ask(cause, question, "locating")
         metres = sum(math.dist(*leg) for leg in pairwise(way))
-        route = {"tour": here.tour, "points": way}
-        if metres > self.plan.attributes["long_drive"] and not self.plan.attributes["is_agreed"]:
+        route = Route(tour=here.tour, points=way)
+        if metres > (self.record.long_drive or 0) and not self.record.is_agreed:
             question = f"{words} That is {counted(round(metres), 'meter')}. Shall I go?"
             return self.ask(cause, question, "consent", route=route)
         if not words and cause.type == NodeType.UTTERANCE:
             words = "I am on my way." if metres > WIDTH else "We are there already."
-        order = {"map": here.tour, "points": way, "face": goal.face}
-        return self.set_off(cause, words, order, ordered_at, evidence, route=route)
+        order = ActionRecord(map=here.tour, points=way, face=goal.face, ordered_at=ordered_at)
+        return self.set_off(cause, words, order, evidence, route=route)
 
     def set_off(
         self,
         cause: Node,
         words: str,
-        order: dict[str, Any],
-        ordered_at: float,
+        order: ActionRecord,
         evidence: Sequence[str] = (),
         **attributes: Any,
     ) -> Change:
         change = self._said(cause, words, evidence=evidence)
-        change.extend(
-            new_action(self.plan, MOTION, MOTION, self.plan.content, ordered_at=ordered_at, **order)
-        )
+        change.extend(new_action(self.plan, MOTION, MOTION, self.plan.content, **order.attributes))
         change.revisions.append(revised(self.plan, stage="moving", **attributes))
         return change
 

@@ -1,12 +1,14 @@
 """What an order is carried out in the light of, and what it comes to."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
 from graph_store import GraphView, Memory, Node, NodeType
+from graph_store.records import Destination, Route, StoredTrip, UtteranceRecord
 from modules.protocols.dialogue import is_from_person
+from modules.services.wayfinding.journeys import Journey
 from modules.services.wayfinding.layout import Layout
 from modules.services.wayfinding.locations import Location
 from modules.services.wayfinding.maps import read_layouts
@@ -16,7 +18,7 @@ ROUTES = "routes"
 
 
 @dataclass(frozen=True)
-class Setting:
+class Context:
     graph: GraphView
     memory: Memory
     utterance: Node
@@ -53,17 +55,16 @@ class Setting:
     @property
     def last_asked(self) -> Node | None:
         """Other talk may have come between a question and its answer."""
-        return next((node for node in self._said if node.attributes.get("asks")), None)
+        return next((node for node in self._said if UtteranceRecord.of(node).asks), None)
 
     @property
-    def left_open(self) -> Mapping[str, Any]:
-        """The attributes of what the robot said last."""
-        return self.last_said.attributes if self.last_said else {}
+    def focus(self) -> Mapping[str, Any]:
+        return UtteranceRecord.of(self.last_said).focus or {}
 
 
 @dataclass(frozen=True)
 class Trip:
-    """One thing that an order may mean. It is JSON, so that a question can carry it."""
+    """One thing that an order may mean."""
 
     name: str
     """As it stands in "Do you mean this or that?"."""
@@ -74,11 +75,39 @@ class Trip:
     arrival: str
     instead: str
     """What is said after "I cannot drive"."""
-    goal: dict[str, Any] | None = None
-    """The fields of a `Goal`. None if no tour has been there."""
-    steps: list[str] = field(default_factory=list)
-    route: dict[str, Any] | None = None
-    evidence: list[str] = field(default_factory=list)
+    goal: Destination | None = None
+    """None if no tour has been there."""
+    steps: Sequence[str] = ()
+    route: Route | None = None
+    evidence: Sequence[str] = ()
+
+    @classmethod
+    def of(cls, trip: StoredTrip) -> "Trip":
+        words = trip["aim"], trip["announcement"], trip["arrival"], trip["instead"]
+        way = trip["goal"], trip["steps"], trip["route"]
+        return cls(trip["name"], trip["place"], *words, *way, trip["evidence"])
+
+    def stored(self) -> StoredTrip:
+        return StoredTrip(
+            name=self.name,
+            place=self.place,
+            aim=self.aim,
+            announcement=self.announcement,
+            arrival=self.arrival,
+            instead=self.instead,
+            goal=self.goal,
+            steps=self.steps,
+            route=self.route,
+            evidence=self.evidence,
+        )
+
+
+def drawn(journey: Journey | None, *evidence: str) -> dict[str, Any]:
+    """The fields of a `Trip` that its way fills."""
+    if journey is None:
+        return {"evidence": list(evidence)}
+    steps = [step.order for step in journey.steps]
+    return {"steps": steps, "route": journey.route, "evidence": [*evidence, journey.layout.id]}
 
 
 class RefusalError(Exception):

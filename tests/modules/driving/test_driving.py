@@ -117,7 +117,7 @@ async def test_a_click_lets_the_waiting_drive_go_on_unless_it_was_halted(start):
 async def test_being_pushed_is_followed_and_a_restart_is_not(start):
     scene = await start()
     for _ in range(2):
-        scene.wheels.base.drive(1.5, 0, 0)
+        scene.wheels.base.drive(1.5, 0, 0, 0.35)
         here = await scene.pilot.whereabouts(scene.manager.view())
     assert here.pose == pytest.approx(scene.wheels.pose)
     scene.wheels.base.restart()

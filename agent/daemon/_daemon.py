@@ -21,7 +21,6 @@ from graph_store import Change, StoreError, TourgraphError
 from modules.dialogue.tour_control import TourControl
 from modules.driving import TOLD_TO_STOP, says_stop
 from modules.protocols.driving import DRIVING, HALT_TOPIC
-from modules.protocols.intent import TOUR_ACTS
 from modules.protocols.robot import Robot
 from modules.protocols.speech import Hypothesis, Recognizer
 from modules.services.speech import open_recognizer
@@ -69,7 +68,6 @@ class Daemon:
         self.runtime = Runtime(store, self.settings, modules=[self._control] if self._robot else [])
         spec = self.settings.hearing.recognizer
         self._recognizer = recognizer or self.runtime.parts.hearing(open_recognizer(spec))
-        self.runtime.parts.acts_of_others.update(TOUR_ACTS if self._robot else ())
         self.link: Link | None = None
         self.ready = asyncio.Event()
         self.tablet_token = secrets.token_urlsafe(24)

@@ -2,7 +2,7 @@
 
 import asyncio
 import logging
-import re
+import math
 import time
 import uuid
 from collections.abc import Awaitable, Callable, Coroutine
@@ -15,10 +15,13 @@ from agent.daemon._own_voice import asks_to_stop, has_other_voice, is_echo
 from agent.daemon._remarks import Remarks
 from agent.daemon._speaker import Speaker
 from agent.runtime import Reply, Runtime
-from graph_store import Change, StoreError, TourgraphError
+from graph_store import Change, GraphView, Node, NodeType, StoreError, TourgraphError
 from graph_store.records import UtteranceRecord
 from modules.driving import HEARD_SOMEONE, TOLD_TO_STOP
+from modules.protocols.dialogue import is_from_person
+from modules.protocols.dialogue_state import PLAN_EXPIRY
 from modules.protocols.driving import HALT_TOPIC
+from modules.protocols.new_intent import Intent
 from modules.protocols.plans import running_plans
 from modules.protocols.robot import Expression, Robot, RobotError
 from modules.services.speech import to_wav
@@ -33,7 +36,6 @@ _BETWEEN_DRIVES = 1.5
 """Seconds. A "stop" that is said as one leg ends must still halt the next."""
 _OWN_SOUND = 0.8
 """Seconds for which its own voice still arrives, through the room and the network."""
-_GOODBYE = re.compile(r"\b(good ?)?bye\b", re.IGNORECASE)
 
 
 class VoiceLoop:
@@ -55,8 +57,8 @@ class VoiceLoop:
         self.remarks = Remarks(runtime.manager, speaker, self._await_answer)
         self._tapped = asyncio.Event()
         self._expects_reply = False
-        self._conversation: str | None = None
-        self._last_turn = self._next_leg_by = 0.0
+        self._conversation = _left_unfinished(runtime)
+        self._last_turn, self._next_leg_by = -math.inf, 0.0
         self.problem: str | None = None
         """Why it cannot hear, if it cannot."""
 
@@ -171,8 +173,7 @@ class VoiceLoop:
                 log.error("%s", error)
                 return
         log.debug("reply: %s", reply.text)
-        act = UtteranceRecord.of(self._runtime.manager.view().node(reply.id)).act
-        if act == "goodbye" or (act is None and _GOODBYE.search(change.nodes[0].content)):
+        if _says_goodbye(self._runtime.manager.view(), change.nodes[0]):
             self._conversation = None
         self._last_turn = time.monotonic()
         self._expects_reply = reply.text.endswith("?") and "microphone" in self._robot.abilities
@@ -181,10 +182,10 @@ class VoiceLoop:
             await asyncio.wait_for(self._speaker.speaking.wait(), 0.2)
 
     def _spoken(self, heard: Heard) -> Change:
-        silence = heard.began_at - max(self._last_turn, 0)
-        is_over = silence > self._settings.new_conversation_after and not any(
-            plan.conversation == self._conversation
-            for plan in running_plans(self._runtime.manager.view())
+        silence, graph = heard.began_at - self._last_turn, self._runtime.manager.view()
+        is_over = (
+            silence > self._settings.new_conversation_after
+            and self._conversation not in _with_plans(graph)
         )
         if self._conversation is None or is_over:
             self._conversation = uuid.uuid4().hex
@@ -261,6 +262,32 @@ class VoiceLoop:
     async def _show(self, expression: Expression) -> None:
         with suppress(RobotError):
             await self._robot.show(expression)
+
+
+def _with_plans(graph: GraphView) -> dict[str | None, Node]:
+    """The conversations whose plans have not expired, each with what its person said last."""
+    found: dict[str | None, Node] = {}
+    since = time.time() - PLAN_EXPIRY
+    for name in (plan.conversation for plan in running_plans(graph) if plan.conversation):
+        turns = graph.nodes(NodeType.UTTERANCE, conversation=name, since=since)
+        found |= {name: turn for turn in turns if is_from_person(turn)}
+    return found
+
+
+def _left_unfinished(runtime: Runtime) -> str | None:
+    """The spoken conversation that had a plan when the daemon last stopped."""
+    graph = runtime.manager.view()
+    for conversation, last in _with_plans(graph).items():
+        said = UtteranceRecord.of(last)
+        is_same_person = said.is_spoken and said.is_visitor == runtime.settings.visitor_mode
+        if is_same_person and not _says_goodbye(graph, last):
+            return conversation
+    return None
+
+
+def _says_goodbye(graph: GraphView, utterance: Node) -> bool:
+    intents = (Intent.of(n) for n in graph.derived(utterance.id) if n.type == NodeType.INTENT)
+    return any(intent.is_sure and intent.frame.op == "goodbye" for intent in intents)
 
 
 def _gone_deaf(robot: Robot) -> str:

@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal
 from typing_extensions import TypedDict
 
 from graph_store._vocabulary import NodeType
-from graph_store.records._plans import Route, StoredTrip
+from graph_store.records._plans import Route, StoredTrip, Walk
 from graph_store.records._record import Id, Mark, Record, Words
 
 Kind = Literal["answer", "clarify", "command", "howto", "chat"]
@@ -105,6 +105,8 @@ class UtteranceRecord(Record, node_type=NodeType.UTTERANCE):
     trips: Sequence[StoredTrip] = ()
     """The choices of a question about where to go."""
     is_asked_again: bool = False
+    walked: Walk | None = None
+    """Where the person has just said that they are."""
     thinks_about: Id | None = None
     """The plan whose steps will follow in a deferred reply."""
 

@@ -149,11 +149,13 @@ class ActionRecord(Record, node_type=NodeType.ACTION):
     """Of speech."""
     step: Id | None = None
     goal: Destination | None = None
-    """Of a request to drive, as are the next four."""
+    """Of a request to drive, as are the next five."""
     words: Words = ""
     answering: Id | None = None
     is_agreed: bool = False
     evidence: Sequence[Id] = ()
+    reply: Annotated[Mapping[str, Any], Mark.ID, Mark.WORDS] = {}
+    """Further attributes for the reply."""
     ordered_at: Time = 0.0
     """Of a motion, as are the rest."""
     map: Id | None = None

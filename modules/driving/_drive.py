@@ -2,18 +2,33 @@
 
 import math
 import time
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import Any
 
-from graph_store import Change, GraphView, Node, NodeType, Tour, Visits
-from graph_store.records import ActionRecord, Awaited, Kind, PlanRecord, PlanState, Result, Route
+from graph_store import Change, GraphView, Node, NodeType, Tour, Visits, node_id
+from graph_store.records import (
+    ActionRecord,
+    Kind,
+    PlanRecord,
+    PlanState,
+    Result,
+    Route,
+    UtteranceRecord,
+)
 from modules.driving._errors import CannotDriveError
 from modules.driving._pilot import Pilot
 from modules.driving._stopping import HEARD_SOMEONE
+from modules.protocols.dialogue_state import QUESTION_EXPIRY
 from modules.protocols.driving import DRIVING, Goal, Point
-from modules.protocols.plans import actions_of, new_action, new_outcome, revised, speak
+from modules.protocols.plans import (
+    actions_of,
+    new_action,
+    new_outcome,
+    revised,
+    running_plans,
+    speak,
+)
 from modules.protocols.robot import RobotError
 from modules.services.threads import in_thread
 from modules.services.wayfinding.ground import WIDTH
@@ -25,8 +40,8 @@ MOTION = "motion"
 WHERE_AM_I = "Which place am I in, and what am I facing?"
 NEW_ORDER = "I was given a new order."
 NO_WHEELS = "I could not move, because my wheels do not answer."
-_LONGEST_WAIT = 300.0
-"""Seconds. A later answer may be about something else, and nobody expects it to set off."""
+BUSY = "I am on my way for someone else. Please ask me again when I stand."
+_LOST_WITH_A_VISITOR = "I cannot drive there until my operator has told me where I am."
 _FURTHEST_OFF_THE_GROUND = 2.1
 _STATES: dict[Result, PlanState] = {
     "done": "done",
@@ -38,7 +53,10 @@ _STATES: dict[Result, PlanState] = {
 
 @dataclass(frozen=True)
 class Drive:
-    """The plan's `stage` is locating, consent or moving. `serves` names the request, if any."""
+    """The plan's `stage` is locating, consent or moving. `serves` names the request, if any.
+
+    Each conversation has at most one, and of them all at most one is moving.
+    """
 
     plan: Node
     graph: GraphView
@@ -57,10 +75,28 @@ class Drive:
         return self.graph.node(self.record.serves or "")
 
     @property
+    def is_moving(self) -> bool:
+        return self.stage == "moving"
+
+    @property
+    def has_expired(self) -> bool:
+        return not self.is_moving and time.time() - (self.record.asked_at or 0) > QUESTION_EXPIRY
+
+    @property
     def may_go_on(self) -> bool:
         """Whether an answer to its question still counts."""
-        is_recent = time.time() - (self.record.asked_at or 0) < _LONGEST_WAIT
-        return is_recent and self.plan.observed_at > self.pilot.halted_at
+        return not self.has_expired and self.plan.observed_at > self.pilot.halted_at
+
+    @property
+    def order(self) -> Node | None:
+        """The utterance that it goes back to."""
+        request = self.request
+        plan = self.graph.node(ActionRecord.of(request).plan or "") if request else self.plan
+        return self.graph.node(plan.derived_from[0]) if plan else None
+
+    @property
+    def is_for_a_visitor(self) -> bool:
+        return UtteranceRecord.of(self.order).is_visitor
 
     def suits(self, tour: Tour) -> bool:
         """Whether the goal is on this tour's map."""
@@ -70,40 +106,63 @@ class Drive:
         wanted = self.pilot.reckoning.memory.read(self.graph).places.get(goal.place or "")
         return bool(goal.points) or wanted in Visits.of(tour).places()
 
+    async def take_over(self) -> Change | None:
+        """End another conversation's drive that has the wheels. None if that need not give way.
+
+        A visitor's gives way to the operator, as does one ordered outside any conversation.
+        """
+        change = Change()
+        for plan in running_plans(self.graph, DRIVING):
+            other = replace(self, plan=plan)
+            if other.is_moving and plan.conversation != self.plan.conversation:
+                order = other.order
+                is_lone = order and order.id == node_id(NodeType.UTTERANCE, order.conversation)
+                if self.is_for_a_visitor or not (other.is_for_a_visitor or is_lone):
+                    return None
+                change.extend(await other.give_way(NEW_ORDER))
+        return change
+
     async def give_way(self, reason: str) -> Change:
-        await self.pilot.end("stopped", reason)
+        if self.is_moving:
+            await self.pilot.end("stopped", reason)
         change = self.end("stopped", reason, is_told=True)
         for motion, _ in actions_of(self.graph, self.plan):
             change.extend(new_outcome(motion, "stopped", reason))  # If it had not begun.
         return change
 
     async def go_on(
-        self, cause: Node, ordered_at: float, words: str = "", told: Whereabouts | None = None
+        self, cause: Node, ordered_at: float, words: str = "", here: Whereabouts | None = None
     ) -> Change:
         """Set off, or ask what it must know first. `cause` gets the reply or remark."""
         if ordered_at < self.pilot.halted_at:
             reason = self.pilot.halted_for
             is_said = cause.type == NodeType.UTTERANCE or reason == HEARD_SOMEONE
             return self.end("stopped", reason, cause if is_said else None, is_told=True)
+        if (change := await self.take_over()) is None:
+            return self.end("failed", BUSY, cause)
         try:
             if obstacle := await self.pilot.obstacle():
-                return self.end("failed", obstacle, cause)
-            here = told or await self.pilot.whereabouts(self.graph)
+                change.extend(self.end("failed", obstacle, cause))
+            else:
+                here = here or await self.pilot.whereabouts(self.graph)
+                change.extend(await self._from(here, cause, ordered_at, words))
         except RobotError:
-            return self.end("failed", NO_WHEELS, cause)
-        return await self._from(here, cause, ordered_at, words)
+            change.extend(self.end("failed", NO_WHEELS, cause))
+        return change
 
     async def _from(
         self, here: Whereabouts | None, cause: Node, ordered_at: float, words: str
     ) -> Change:
         if (request := self.request) is None:
             return self.end("failed", "I no longer know where I was to go.", cause)
-        goal, evidence = Goal.of(request), ActionRecord.of(request).evidence
+        goal, asked = Goal.of(request), ActionRecord.of(request)
         try:
             way = await in_thread(lambda: self._way(goal, here))
         except CannotDriveError as error:
             return self.end("failed", str(error), cause)
         if way is None or here is None:
+            if self.is_for_a_visitor:
+                return self.end("failed", _LOST_WITH_A_VISITOR, cause)
             question = f"{words}{' But' if words else ''} I do not know where I am. {WHERE_AM_I}"
             if here and here.is_known and here.pose:
                 question = f"{words} That is on another tour's map. {WHERE_AM_I}"
@@ -116,27 +175,25 @@ class Drive:
         if not words and cause.type == NodeType.UTTERANCE:
             words = "I am on my way." if metres > WIDTH else "We are there already."
         order = ActionRecord(map=here.tour, points=way, face=goal.face, ordered_at=ordered_at)
-        return self.set_off(cause, words, order, evidence, route=route)
+        change = self._said(cause, words, evidence=asked.evidence, **asked.reply)
+        change.extend(self.set_off(order, route=route))
+        return change
 
-    def set_off(
-        self,
-        cause: Node,
-        words: str,
-        order: ActionRecord,
-        evidence: Sequence[str] = (),
-        **attributes: Any,
-    ) -> Change:
-        change = self._said(cause, words, evidence=evidence)
-        change.extend(new_action(self.plan, MOTION, MOTION, self.plan.content, **order.attributes))
+    def set_off(self, order: ActionRecord, **attributes: Any) -> Change:
+        change = new_action(self.plan, MOTION, MOTION, self.plan.content, **order.attributes)
         change.revisions.append(revised(self.plan, stage="moving", **attributes))
         return change
 
     def ask(self, cause: Node, question: str, stage: str, **attributes: Any) -> Change:
-        change = self._said(
-            cause, question, "clarify", "consent" if stage == "consent" else "words"
-        )
-        change.revisions.append(revised(self.plan, stage=stage, asked_at=time.time(), **attributes))
+        if stage == "consent":
+            change = self._said(cause, question, "clarify", awaits="consent")
+        else:
+            change = self._said(cause, question, "clarify", awaits="words", asks="place")
+        change.revisions.append(self.waiting(stage, **attributes))
         return change
+
+    def waiting(self, stage: str, **attributes: Any) -> Node:
+        return revised(self.plan, stage=stage, asked_at=time.time(), **attributes)
 
     def end(
         self, result: Result, reason: str, cause: Node | None = None, *, is_told: bool = False
@@ -144,25 +201,22 @@ class Drive:
         """An utterance as `cause` gets the reason as its reply. Else the requester may say it."""
         request = self.request
         speaks = cause is not None and (cause.type == NodeType.UTTERANCE or not request)
-        change = self._said(cause, reason) if cause and speaks else Change()
+        change = (
+            self._said(cause, reason, **ActionRecord.of(request).reply)
+            if cause and speaks
+            else Change()
+        )
         if request:
             change.extend(new_outcome(request, result, reason, is_told=is_told or speaks))
         change.revisions.append(revised(self.plan, _STATES[result], reason=reason))
         return change
 
-    def _said(
-        self,
-        cause: Node,
-        text: str,
-        kind: Kind = "command",
-        awaits: Awaited | None = None,
-        evidence: Sequence[str] = (),
-    ) -> Change:
+    def _said(self, cause: Node, text: str, kind: Kind = "command", **attributes: Any) -> Change:
         if cause.type != NodeType.UTTERANCE:
             cause = replace(cause, conversation=self.plan.conversation)
         if not (text := text.strip()):
             return Change()
-        return speak(cause, DRIVING, text, kind, awaits=awaits, evidence=evidence)
+        return speak(cause, DRIVING, text, kind, **attributes)
 
     def _way(self, goal: Goal, here: Whereabouts | None) -> list[Point] | None:
         """None if it must first be told where it is."""

@@ -9,3 +9,7 @@ class CannotDriveError(TourgraphError):
 
 class LostError(CannotDriveError):
     """Odometry cannot be trusted any more."""
+
+
+class UnclearError(CannotDriveError):
+    """The message asks for the order again."""

@@ -7,13 +7,19 @@ from graph_store import Change, GraphView, Node, NodeType
 from graph_store.records import ActionRecord, OutcomeRecord, PlanRecord
 from modules.driving._drive import MOTION, NEW_ORDER, NO_WHEELS, Drive
 from modules.driving._pilot import Pilot
-from modules.driving._replies import NOT_FROM_AFAR, Replier, is_from_afar
+from modules.driving._replies import Replier
 from modules.driving._stopping import HEARD_SOMEONE, TOLD_TO_STOP, says_stop
-from modules.protocols.addressee import ends_plans, is_for
 from modules.protocols.dialogue import apology, interrupted, is_from_person, utterance_behind
-from modules.protocols.driving import DRIVING, Goal, is_drive_request
-from modules.protocols.intent import Intent
+from modules.protocols.driving import (
+    DRIVING,
+    NOT_FROM_AFAR,
+    Goal,
+    calls_off,
+    is_drive_request,
+    is_from_afar,
+)
 from modules.protocols.module import Module
+from modules.protocols.new_intent import Intent, declined, is_for
 from modules.protocols.plans import (
     actions_of,
     new_outcome,
@@ -25,6 +31,8 @@ from verbalizer.voice import name_of
 
 _RESTARTED = "I was restarted on the way."
 _CALLED_OFF = "The plan was called off."
+_EMERGENCY = "There may be an emergency, so I am not going on."
+_NO_ANSWER = "I got no answer, so I did not go."
 
 
 class Driving(Module):
@@ -36,6 +44,8 @@ class Driving(Module):
         NodeType.OUTCOME,
         NodeType.WHEREABOUTS,
     )
+    frames = ("move", "locate")
+    follow_ups = ("yes", "no", "okay", "unsure", "neither", "choose", "same", "step", "why")
     revisions = True
     from_history = False
     is_live = True
@@ -62,15 +72,21 @@ class Driving(Module):
         if node.stamp.retracted or ActionRecord.of(node).action == "say":
             return None
         change = self.mark_unfinished(graph)
-        plans = [p for p in running_plans(graph, DRIVING) if not self.is_stale(p)]
-        drive = Drive(plans[0], graph, self._pilot) if plans else None
+        drives = [Drive(p, graph, self._pilot) for p in running_plans(graph, DRIVING)]
+        drives = [drive for drive in drives if not self.is_stale(drive.plan)]
+        for drive in [drive for drive in drives if drive.has_expired]:
+            if drive.plan.conversation != node.conversation:  # Its own person is told so.
+                change.extend(await drive.give_way(_NO_ANSWER))
+                drives.remove(drive)
         if node.type == NodeType.INTENT:
-            change.extend(await self._on_intent(node, graph, drive))
+            change.extend(await self._on_intent(node, graph, drives))
         elif is_drive_request(node) and not graph.node(outcome_id(node.id)):
-            change.extend(await drive.give_way(NEW_ORDER) if drive else Change())
-            change.extend(await self._on_request(node, graph))
-        elif drive:
-            change.extend(await self._on_news(node, drive))
+            change.extend(await self._on_request(node, graph, drives))
+        elif node.type == NodeType.WHEREABOUTS:
+            change.extend(await self._on_whereabouts(node, drives))
+        else:
+            for drive in drives:
+                change.extend(await self._on_news(node, drive))
         return change
 
     def on_stale(self, node: Node, graph: GraphView) -> Change:
@@ -107,11 +123,16 @@ class Driving(Module):
         elif node.type == NodeType.PLAN and request and ActionRecord.of(request).plan == node.id:
             if PlanRecord.of(node).state in ("cancelled", "failed"):
                 return await drive.give_way(_CALLED_OFF)
-        elif node.type == NodeType.WHEREABOUTS and node.stamp.author != DRIVING:
-            if drive.stage == "moving":
-                await self._pilot.end("stopped", "I was told that I am somewhere else.")
-            elif drive.stage == "locating" and drive.may_go_on:
-                return await drive.go_on(node, node.observed_at, "Thank you.")
+        return Change()
+
+    async def _on_whereabouts(self, node: Node, drives: list[Drive]) -> Change:
+        """The operator has placed it on the console's map."""
+        if node.stamp.author == DRIVING:
+            return Change()
+        if any(drive.is_moving for drive in drives):
+            await self._pilot.end("stopped", "I was told that I am somewhere else.")
+        elif waiting := [d for d in drives if d.stage == "locating" and d.may_go_on]:
+            return await waiting[0].go_on(node, node.observed_at, "Thank you.")
         return Change()
 
     def _ended(self, outcome: Node, drive: Drive) -> Change:
@@ -124,7 +145,7 @@ class Driving(Module):
         is_told = result == "stopped" and reason != HEARD_SOMEONE
         return drive.end(result, reason, None if is_told else outcome, is_told=is_told)
 
-    async def _on_request(self, request: Node, graph: GraphView) -> Change:
+    async def _on_request(self, request: Node, graph: GraphView, drives: list[Drive]) -> Change:
         asked = ActionRecord.of(request)
         answering = graph.node(asked.answering or "")
         cause, served = answering or request, graph.node(asked.plan or "")
@@ -139,24 +160,35 @@ class Driving(Module):
             long_drive=self._long_drive,
         )
         drive = Drive(plan, graph, self._pilot)
-        origin = graph.node(served.derived_from[0]) if served else None
+        origin = drive.order
         if served is None or PlanRecord.of(served).state in ("cancelled", "failed"):
             return drive.end("stopped", _CALLED_OFF, answering, is_told=True)
         if is_from_afar(origin) or is_from_afar(answering):
             return drive.end("failed", NOT_FROM_AFAR, cause)
         ordered_at = answering.observed_at if answering else _last_go_ahead(served, origin, graph)
-        return await drive.go_on(cause, ordered_at, asked.words)
+        change = Change()
+        for earlier in drives:
+            if earlier.plan.conversation == plan.conversation:
+                change.extend(await earlier.give_way(NEW_ORDER))
+        change.extend(await drive.go_on(cause, ordered_at, asked.words))
+        return change
 
-    async def _on_intent(self, node: Node, graph: GraphView, drive: Drive | None) -> Change:
-        change, utterance = Change(), graph.node(node.derived_from[0])
-        if node.content == "stop":
-            self._pilot.refuse_orders_before(node.observed_at)
-        if drive and ends_plans(node):
-            reason = TOLD_TO_STOP if node.content == "stop" else NEW_ORDER
-            change, drive = await drive.give_way(reason), None
-        if utterance and is_for(DRIVING, node):
-            replier = Replier(Intent.from_dict(node.attributes), utterance, graph, self._pilot)
-            change.extend(await replier.reply(drive))
+    async def _on_intent(self, node: Node, graph: GraphView, drives: list[Drive]) -> Change:
+        change, intent, reason = Change(), Intent.of(node), NEW_ORDER
+        if intent.frame.type == "emergency":
+            self._pilot.halt(reason := _EMERGENCY)
+        elif intent.frame.op == "stop":
+            self._pilot.refuse_orders_before(node.observed_at, reason := TOLD_TO_STOP)
+        elif not intent.is_order:
+            reason = TOLD_TO_STOP
+        if (utterance := graph.node(node.derived_from[0])) is None:
+            return change
+        for drive in [drive for drive in drives if calls_off(intent, utterance, drive.plan)]:
+            change.extend(await drive.give_way(reason))
+            drives.remove(drive)
+        if is_for(DRIVING, node):
+            reply = await Replier(intent, utterance, graph, self._pilot, drives).reply()
+            change.extend(reply or declined(node, utterance))
         return change
 
 

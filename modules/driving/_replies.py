@@ -2,31 +2,33 @@
 
 import time
 from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
 
 from graph_store import Change, GraphView, Node
-from graph_store.records import ActionRecord, Awaited, Kind, UtteranceRecord
-from modules.driving._drive import NEW_ORDER, NO_WHEELS, WHERE_AM_I, Drive
-from modules.driving._errors import CannotDriveError
-from modules.driving._locating import Estimate, Locator
-from modules.driving._moves import read_moves
+from graph_store.records import ActionRecord, Kind, UtteranceRecord, Walk
+from modules.driving._drive import BUSY, NO_WHEELS, WHERE_AM_I, Drive
+from modules.driving._errors import UnclearError
+from modules.driving._locating import Estimate, Locator, as_answer
+from modules.driving._motions import moves_of, why_too_large
 from modules.driving._pilot import Pilot
-from modules.protocols.driving import DRIVING
-from modules.protocols.intent import SURE_ENOUGH_TO_ACT, Intent
+from modules.protocols.dialogue_state import DialogueState, read_state
+from modules.protocols.driving import DRIVING, NOT_FROM_AFAR, is_from_afar, is_own
+from modules.protocols.meaning import Term, to_json
+from modules.protocols.new_intent import Intent
 from modules.protocols.plans import new_plan, revised, speak
 from modules.protocols.robot import RobotError
-from modules.services.names.words import plain_words
 from modules.services.threads import in_thread
 from modules.services.wayfinding.whereabouts import Whereabouts
 from verbalizer.english import listed
+from verbalizer.voice import name_of, names_of, say
 
-NOT_FROM_AFAR = "Sorry, only my operator, or someone who speaks to me, can make me move."
-_NOT_GOING = "I am not on my way anywhere. Tell me where to go."
-_NOT_ME = "I see. If I am there too, say “you are in”, the place, and what I am facing."
-
-
-def is_from_afar(utterance: Node | None) -> bool:
-    said = UtteranceRecord.of(utterance)
-    return said.is_visitor and not said.is_spoken
+_ONLY_MY_OPERATOR = (
+    "Sorry, only my operator can tell me where I am. To have directions start where you are,"
+    " say “I am in” and the place."
+)
+_IF_I_AM_THERE = "If I am there too, say “you are in”, the place, and what I am facing."
+_REFUSALS = ("no", "neither", "cancel", "wait")
 
 
 @dataclass(frozen=True)
@@ -35,88 +37,127 @@ class Replier:
     utterance: Node
     graph: GraphView
     pilot: Pilot
+    drives: list[Drive]
+    """Those under way or waiting, in any conversation."""
 
-    async def reply(self, drive: Drive | None) -> Change:
-        act = self.intent.act
-        is_answer = self.intent.is_choice and act not in ("affirm", "deny", "repeat")
-        if is_from_afar(self.utterance) and (act == "move" or self.pilot.is_allowed):
-            return self._say(NOT_FROM_AFAR)
-        if act == "move":
-            change = await drive.give_way(NEW_ORDER) if drive else Change()
-            change.extend(await self._move())
-            return change
-        if act == "name_place" and not is_answer and self._is_only_about_the_person():
-            return self._say(_NOT_ME, "chat")
-        if act in ("locate", "name_place") or is_answer:
-            return await self._locate(drive)
-        if drive:
-            return await self._about(drive)
-        return self._say(_NOT_GOING if act == "next_step" else "All right.")
+    async def reply(self) -> Change | None:
+        """None if it turns out to have nothing to do with driving."""
+        frame, is_visitor = self.intent.frame, UtteranceRecord.of(self.utterance).is_visitor
+        asks = self._question.asks
+        if len(self.intent.frames) > 1:
+            return None
+        if frame.op == "move":
+            return await self._move()
+        if frame.op == "speaker_at" and (is_visitor or self.pilot.can_drive):
+            return self._place_speaker(frame, is_visitor=is_visitor)
+        if frame.op in ("choose", "same") and asks in ("place", "facing"):
+            frame = as_answer(frame, is_about_facing=asks == "facing")
+        if frame.type == "locate":
+            return self._say(_ONLY_MY_OPERATOR) if is_visitor else await self._locate(frame)
+        if self._own and frame.op not in ("choose", "same"):
+            return await self._about(self._own)
+        return self._say("All right.") if asks and frame.op in (*_REFUSALS, "unsure") else None
 
-    def _is_only_about_the_person(self) -> bool:
-        """Without wheels, where the person is is all that matters."""
-        return self.pilot.can_drive and {"we", "were"}.isdisjoint(plain_words(self.intent.text))
+    @cached_property
+    def _state(self) -> DialogueState:
+        return read_state(self.graph, self.utterance)
 
-    def _say(self, text: str, kind: Kind = "command", awaits: Awaited | None = None) -> Change:
-        return speak(self.utterance, DRIVING, text, kind, awaits=awaits)
+    @property
+    def _question(self) -> UtteranceRecord:
+        """Its own that is open. Without one, the record is empty."""
+        asked = UtteranceRecord.of(self._state.question)
+        return asked if asked.module == DRIVING else UtteranceRecord()
 
-    async def _about(self, drive: Drive) -> Change:
-        intent, utterance, aim = self.intent, self.utterance, drive.plan.content
-        if intent.act == "deny":
+    @property
+    def _own(self) -> Drive | None:
+        return next((drive for drive in self.drives if is_own(drive.plan, self.utterance)), None)
+
+    def _say(self, text: str, kind: Kind = "command", **attributes: Any) -> Change:
+        return speak(self.utterance, DRIVING, text, kind, **attributes)
+
+    async def _about(self, drive: Drive) -> Change | None:
+        op, utterance, aim = self.intent.frame.op, self.utterance, drive.plan.content
+        is_topic = self._question.awaits or UtteranceRecord.of(self._state.last).module == DRIVING
+        if self.intent.frame.type != "step" and not is_topic:
+            return None
+        if op in _REFUSALS:
             change = await drive.give_way("You did not want me to go.")
             change.extend(self._say("All right, I will stay here."))
             return change
-        if drive.stage == "moving":
-            text = f"I was asked to {aim}, and I am on my way."
-            return speak(utterance, DRIVING, text, evidence=[drive.plan.id])
+        if drive.is_moving:
+            return self._say(f"I was asked to {aim}, and I am on my way.", evidence=[drive.plan.id])
         if not drive.may_go_on:
             return drive.end("stopped", "I am no longer waiting to go. Ask me again.", utterance)
-        is_yes = intent.act == "affirm" and intent.confidence >= SURE_ENOUGH_TO_ACT
-        is_asked = utterance.conversation == drive.plan.conversation
-        if drive.stage == "consent" and is_yes and is_asked:
+        if drive.stage == "consent" and op in ("yes", "okay") and self._question.awaits:
             agreed = replace(drive, plan=revised(drive.plan, is_agreed=True))
             return await agreed.go_on(utterance, utterance.observed_at)
         question = "Shall I go?" if drive.stage == "consent" else WHERE_AM_I
         return drive.ask(utterance, f"I was asked to {aim}. {question}", drive.stage)
 
     async def _move(self) -> Change:
+        utterance = self.utterance
         try:
-            moves = read_moves(self.intent.text)
-            if obstacle := await self.pilot.obstacle():
-                return self._say(obstacle)
-        except CannotDriveError as error:
-            return self._say(str(error), "clarify" if "?" in str(error) else "command")
+            moves = moves_of(self.intent.frame)
+        except UnclearError as error:
+            return self._say(str(error), "clarify")
+        value = {"moves": [{move.axis: move.amount} for move in moves]}
+        refusal = NOT_FROM_AFAR if is_from_afar(utterance) else why_too_large(moves)
+        try:
+            refusal = refusal or await self.pilot.obstacle()
         except RobotError:
-            return self._say(NO_WHEELS)
-        aim, utterance = listed(move.text for move in moves), self.utterance
+            refusal = NO_WHEELS
+        aim = listed(move.text for move in moves)
         plan = new_plan(utterance, DRIVING, aim, [{"text": aim}])
-        order = ActionRecord(steps=[move.step for move in moves], ordered_at=utterance.observed_at)
         drive = Drive(plan, self.graph, self.pilot)
-        return drive.set_off(utterance, f"I will {aim}.", order)
+        if refusal or (change := await drive.take_over()) is None:
+            return self._say(refusal or BUSY, value=value)
+        order = ActionRecord(steps=[move.step for move in moves], ordered_at=utterance.observed_at)
+        change.extend(self._say(f"I will {aim}.", value=value))
+        change.extend(drive.set_off(order))
+        return change
 
-    async def _locate(self, drive: Drive | None) -> Change:
-        change, utterance = Change(), self.utterance
-        if drive and (drive.stage == "moving" or not drive.may_go_on):
-            change, drive = await drive.give_way("I was told where I am."), None
+    def _place_speaker(self, frame: Term, *, is_visitor: bool) -> Change:
+        """It holds for this conversation alone."""
+        locator = self._locator(None)
+        places = [locator.memory.places[id] for id in locator.places(frame)]
+        if len(places) > 1:
+            offer = {"pending": [to_json(frame)], "choices": [place.id for place in places]}
+            return self._say(f"Are you in {names_of(places, 'or')}?", "clarify", **offer)
+        if not places or len(frame.terms) > 1:
+            return self._say(f"I cannot tell which place that is. {locator.known_places}", "chat")
+        text = f"I see, you are in {name_of(places[0])}"
+        walked = Walk(place=places[0].id, time=self.utterance.observed_at)
+        text = say(text, "" if is_visitor else _IF_I_AM_THERE)
+        return self._say(text, "chat", evidence=[places[0].id], walked=walked)
+
+    async def _locate(self, frame: Term) -> Change:
+        change, utterance, drive = Change(), self.utterance, self._own
+        for each in self.drives:
+            if each.is_moving or (each is drive and not each.may_go_on):
+                change.extend(await each.give_way("I was told where I am."))
+                drive = None if each is drive else drive
         believed = await self.pilot.whereabouts(self.graph)
-        told = await in_thread(lambda: self._read(believed, drive))
-        if here := told.whereabouts:
+        estimate: Estimate = await in_thread(lambda: self._locator(believed, drive).read(frame))
+        if here := estimate.whereabouts:
             here = replace(here, odometry=await self.pilot.odometry(), time=time.time())
             change.nodes.append(here.to_node(utterance.id))
-        words = f"Thank you. {told.text}" if here else told.text
-        if told.is_question and drive:
-            change.extend(drive.ask(utterance, told.text, "locating"))
-        elif told.is_question:
-            change.extend(self._say(told.text, "clarify", "words"))
-        elif drive:
+        words = f"Thank you. {estimate.text}" if here else estimate.text
+        if estimate.asks:
+            asked: dict[str, Any] = {"awaits": "words", "asks": estimate.asks}
+            if estimate.choices:
+                asked |= {"pending": [to_json(frame)], "choices": estimate.choices}
+            change.extend(self._say(estimate.text, "clarify", **asked))
+            if drive:
+                change.revisions.append(drive.waiting("locating"))
+        elif drive and not any(each.is_moving for each in self.drives):
             change.extend(await drive.go_on(utterance, utterance.observed_at, words, here))
         else:
             change.extend(self._say(words))
         return change
 
-    def _read(self, believed: Whereabouts | None, drive: Drive | None) -> Estimate:
+    def _locator(self, believed: Whereabouts | None, drive: Drive | None = None) -> Locator:
         graph, reckoning = self.graph, self.pilot.reckoning
-        locator = Locator(
+        return Locator(
             graph,
             reckoning.memory.read(graph),
             lambda tour: reckoning.ground(graph, tour),
@@ -124,7 +165,3 @@ class Replier:
             drive.suits if drive else lambda tour: True,
             needs_pose=self.pilot.can_drive,
         )
-        mentions = (
-            replace(m, role="place") if m.role == "name" else m for m in self.intent.mentions
-        )
-        return locator.read(replace(self.intent, mentions=tuple(mentions)))

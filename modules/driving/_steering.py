@@ -5,7 +5,7 @@ import math
 from collections.abc import Awaitable, Callable, Sequence
 
 from modules.driving._errors import CannotDriveError, LostError
-from modules.driving._moves import spoken_length
+from modules.driving._motions import spoken_length
 from modules.driving._reckoning import LONGEST_MOVE, Reckoning
 from modules.protocols.driving import Point
 from modules.protocols.robot import Planar, Wheels

@@ -2,13 +2,12 @@
 
 import json
 import time
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
 from graph_store import Change, Edge, GraphView, Node, NodeType, Relation, node_id
 from graph_store.records import Kind, UtteranceRecord
-from modules.protocols.intent import STEERING_ACTS
 from modules.protocols.language import Message
 from verbalizer import Parameters
 
@@ -32,18 +31,6 @@ def parameters_of(utterance: Node) -> Parameters:
 def prompts_of(utterance: Node) -> dict[str, str]:
     """The templates that replace built-in ones in answering it."""
     return dict(UtteranceRecord.of(utterance).prompts)
-
-
-def question_in(node: Node, graph: GraphView, modes: Collection[str]) -> Node | None:
-    """For the modes that need no understanding, from an utterance or an intent.
-
-    What may steer a tour is understood first, and is a question only if it does not.
-    """
-    if node.type == NodeType.INTENT:
-        question = None if node.content in STEERING_ACTS else graph.node(node.derived_from[0])
-    else:
-        question = node if is_from_person(node) and not UtteranceRecord.of(node).may_steer else None
-    return question if UtteranceRecord.of(question).mode in modes else None
 
 
 def reply_id(utterance_id: str) -> str:

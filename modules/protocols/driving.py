@@ -4,7 +4,8 @@ The request is an `action` of the requester's plan. The module `driving` ends it
 whose attribute `module` names the requester. Its content is a sentence that can be spoken. If its
 `is_told` is set, the person knows already, and the requester only has its plan to revise.
 
-A request ends any earlier one. Make none unless `Parts.can_drive()`, or it fails and says why.
+A request ends any earlier one of its conversation, and fails while the robot drives for another.
+Make none unless `Parts.can_drive()`, or it fails and says why.
 """
 
 from collections.abc import Iterable
@@ -12,13 +13,15 @@ from dataclasses import dataclass
 from typing import Any
 
 from graph_store import Change, Node, NodeType
-from graph_store.records import ActionRecord, Destination
+from graph_store.records import ActionRecord, Destination, UtteranceRecord
+from modules.protocols.new_intent import Intent
 from modules.protocols.plans import new_action
 
 DRIVING = "driving"
 DRIVE = "drive"
 HALT_TOPIC = "halt"
 """The channel topic that stops all motion at once. Its message is a sentence that says why."""
+NOT_FROM_AFAR = "Sorry, only my operator, or someone who speaks to me, can make me move."
 
 Point = tuple[float, float]
 
@@ -82,3 +85,21 @@ def drive_request(
 
 def is_drive_request(node: Node) -> bool:
     return node.type == NodeType.ACTION and ActionRecord.of(node).action == DRIVE
+
+
+def is_from_afar(utterance: Node | None) -> bool:
+    said = UtteranceRecord.of(utterance)
+    return said.is_visitor and not said.is_spoken
+
+
+def is_own(plan: Node, said: Node) -> bool:
+    """Whether whoever said this has a say in a plan that drives. Nobody from afar has."""
+    return plan.conversation == said.conversation and not is_from_afar(said)
+
+
+def calls_off(intent: Intent, utterance: Node, plan: Node) -> bool:
+    """Anyone may stop the robot. A new order, or "don't go", ends only one's own plan."""
+    if any(frame.type in ("stop", "emergency") for frame in intent.frames):
+        return True
+    is_forbidden = any(f.op == "never" and f.parts("go", "move") for f in intent.frames)
+    return (intent.is_order or is_forbidden) and is_own(plan, utterance)

@@ -18,7 +18,6 @@ from modules.protocols.dialogue import (
     parameters_of,
     pieces_topic,
     prompts_of,
-    question_in,
     reply_to,
     utterance_behind,
 )
@@ -31,20 +30,20 @@ from modules.protocols.errors import (
 from modules.protocols.examples import examples_for_prompt
 from modules.protocols.language import ChatRequest, LanguageModel, Message
 from modules.protocols.module import Module
+from modules.protocols.new_intent import is_for
 from modules.services.instructions import gives_instructions
 from modules.services.speakable import before_the_cut, finished_sentences, plain_text, sentences
 from verbalizer import Parameters
 
 READING_SECONDS = 3600.0
 """For loading the model and reading the graph. The reply's own deadline starts after that."""
-_MODES = ("verbal", "triples")
 _NO_INSTRUCTIONS = "I have no instructions for that. In this mode I only answer about the tour."
 _FAILURES = {DeadlineError: "took too long", ReplyCutError: "ran out of tokens"}
 
 
 class Responder(Module):
     name = "responder"
-    types = (NodeType.UTTERANCE, NodeType.INTENT)
+    types = (NodeType.INTENT,)
     is_live = True
     acts = True  # It streams its words.
 
@@ -80,7 +79,8 @@ class Responder(Module):
         return None
 
     async def process(self, nodes: Sequence[Node], graph: GraphView) -> Change | None:
-        if not (question := question_in(nodes[0], graph, _MODES)):
+        (node,) = nodes
+        if not (is_for(self.name, node) and (question := graph.node(node.derived_from[0]))):
             return None
         said = UtteranceRecord.of(question)
         if not question.content.strip():
@@ -98,11 +98,10 @@ class Responder(Module):
             return reply_to(question, text, "chat", error=str(error))
 
     def on_stale(self, node: Node, graph: GraphView) -> Change | None:
-        question = question_in(node, graph, _MODES)
-        return interrupted(question) if question else None
+        return interrupted(utterance_behind(node)) if is_for(self.name, node) else None
 
-    def on_fault(self, node: Node, error: Exception) -> Change:
-        return apology(utterance_behind(node) if node.type == NodeType.INTENT else node, error)
+    def on_fault(self, node: Node, error: Exception) -> Change | None:
+        return apology(utterance_behind(node), error) if is_for(self.name, node) else None
 
     async def _answer(self, question: Node, graph: GraphView, mode: str) -> Change:
         parameters, prompts = parameters_of(question), prompts_of(question)

@@ -5,20 +5,15 @@ from typing import Protocol
 
 from graph_store import Change, GraphView, Node, NodeType
 from graph_store.records import UtteranceRecord
-from modules.protocols.dialogue import (
-    NOT_UNDERSTOOD,
-    apology,
-    interrupted,
-    reply_to,
-    utterance_behind,
-)
-from modules.protocols.intent import SURE_ENOUGH_TO_ACT, TOUR_ACTS, Intent
+from modules.protocols.dialogue import apology, interrupted, reply_to, utterance_behind
 from modules.protocols.limits import shortened
 from modules.protocols.module import Module
+from modules.protocols.new_intent import Intent, is_for
 from modules.protocols.places import place_name
 from verbalizer.english import place_phrase
 
 _NO_TOUR = "We are not on a tour. Say “start a tour” to begin one."
+_WHICH_PLACE = "Where does the tour begin? Say “start a tour in” and the name of the place."
 
 
 class Recorder(Protocol):
@@ -35,6 +30,7 @@ class Recorder(Protocol):
 class TourControl(Module):
     name = "tour control"
     types = (NodeType.INTENT,)
+    frames = ("tour",)
     from_history = False
     is_live = True
 
@@ -42,28 +38,28 @@ class TourControl(Module):
 
     async def process(self, nodes: Sequence[Node], graph: GraphView) -> Change | None:
         (node,) = nodes
-        utterance = graph.node(node.derived_from[0]) if node.content in TOUR_ACTS else None
-        if utterance is None:
+        if not (is_for(self.name, node) and (utterance := graph.node(node.derived_from[0]))):
             return None
-        if node.probability < SURE_ENOUGH_TO_ACT:
-            return reply_to(utterance, NOT_UNDERSTOOD, "clarify")
         if UtteranceRecord.of(utterance).is_visitor:
             return reply_to(utterance, "Sorry, only my operator can start or end tours.", "command")
+        frame = Intent.of(node).frame
+        places = [term for term in frame.terms if term.op not in ("here", "now")]
+        if [place.op for place in places] not in ([], ["place"]):
+            return reply_to(utterance, _WHICH_PLACE, "clarify")
         was_touring, names = self.recorder.tour, Change()
-        text = await self._act(node.content)
-        places = Intent.from_dict(node.attributes).with_role("place", "name")
+        text = await self._act(frame.op)
         if places and not was_touring and (tour := self.recorder.tour):
-            name = shortened(places[0].text)
+            name = shortened(places[0].span.text)
             names.nodes.append(place_name(tour.id, name, tour.observed_at, source=utterance.id))
             text += f" We are in {place_phrase(name)}."
-        names.extend(reply_to(utterance, text, "command", act=node.content))
+        names.extend(reply_to(utterance, text, "command", act=frame.op))
         return names
 
     def on_stale(self, node: Node, graph: GraphView) -> Change | None:
-        return interrupted(utterance_behind(node)) if node.content in TOUR_ACTS else None
+        return interrupted(utterance_behind(node)) if is_for(self.name, node) else None
 
-    def on_fault(self, node: Node, error: Exception) -> Change:
-        return apology(utterance_behind(node), error)
+    def on_fault(self, node: Node, error: Exception) -> Change | None:
+        return apology(utterance_behind(node), error) if is_for(self.name, node) else None
 
     async def _act(self, act: str) -> str:
         recorder = self.recorder

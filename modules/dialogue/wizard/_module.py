@@ -13,12 +13,12 @@ from modules.protocols.dialogue import (
     apology,
     earlier_turns,
     interrupted,
-    question_in,
     reply_id,
     reply_to,
     utterance_behind,
 )
 from modules.protocols.module import Module
+from modules.protocols.new_intent import is_for
 
 
 @dataclass(frozen=True)
@@ -34,8 +34,7 @@ class Wizard(Module):
     """Questions come up one at a time, in the order asked."""
 
     name = "wizard"
-    types = (NodeType.UTTERANCE, NodeType.INTENT)
-    after = ("places", "path")
+    types = (NodeType.INTENT,)
     from_history = False
     is_live = True
 
@@ -54,7 +53,8 @@ class Wizard(Module):
         self._answer.set_result((text, is_example))
 
     async def process(self, nodes: Sequence[Node], graph: GraphView) -> Change | None:
-        if not (question := question_in(nodes[0], graph, ["wizard"])):
+        (node,) = nodes
+        if not (is_for(self.name, node) and (question := graph.node(node.derived_from[0]))):
             return None
         if not question.content.strip():
             return reply_to(question, NOTHING_SAID, "clarify")
@@ -79,8 +79,7 @@ class Wizard(Module):
         return change
 
     def on_stale(self, node: Node, graph: GraphView) -> Change | None:
-        question = question_in(node, graph, ["wizard"])
-        return interrupted(question) if question else None
+        return interrupted(utterance_behind(node)) if is_for(self.name, node) else None
 
-    def on_fault(self, node: Node, error: Exception) -> Change:
-        return apology(utterance_behind(node) if node.type == NodeType.INTENT else node, error)
+    def on_fault(self, node: Node, error: Exception) -> Change | None:
+        return apology(utterance_behind(node), error) if is_for(self.name, node) else None

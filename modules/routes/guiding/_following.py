@@ -2,10 +2,10 @@
 
 from collections import Counter
 
-from modules.routes.guiding._context import Context, RefusalError, Trip, drawn
+from modules.routes.guiding._trips import Trip, drawn
 from modules.routes.planning import Misfit, Planner, Reading
 from modules.services.wayfinding.directions import place_called
-from modules.services.wayfinding.journeys import Journey, with_start
+from modules.services.wayfinding.journeys import Journey, NoWayError, with_start
 from modules.services.wayfinding.layout import Layout, Point, length_of, rounded
 from modules.services.wayfinding.locations import Location
 from modules.services.wayfinding.rooms import named_rooms
@@ -24,32 +24,31 @@ _WHERE = {
 }
 
 
-def follow(text: str, context: Context, planner: Planner) -> list[Trip]:
+def follow(text: str, layouts: list[Layout], here: Location | None, planner: Planner) -> list[Trip]:
     """One walk, or the two that are to be asked about."""
-    layout, start = _start(text, context)
+    layout, start = _start(text, layouts, here)
     if not layout.moves[start]:
-        raise RefusalError(say(f"I know no way out of {_place(layout, start)}"))
+        raise NoWayError(say(f"I know no way out of {_place(layout, start)}"))
     plan = planner.plan(layout.behaviour_map, start, text)
     if plan.misfit:
-        raise RefusalError(_where_they_fail(layout, plan.misfit))
+        raise NoWayError(_where_they_fail(layout, plan.misfit))
     readings = filter(None, (plan, plan.alternative))
-    return [_trip(layout, start, reading, context.here) for reading in readings]
+    return [_trip(layout, start, reading, here) for reading in readings]
 
 
-def _start(text: str, context: Context) -> tuple[Layout, str]:
-    here = context.here
-    if not context.layouts:
-        raise RefusalError("I cannot follow directions, because I have no map. Take me on a tour.")
-    for layout in context.layouts:
+def _start(text: str, layouts: list[Layout], here: Location | None) -> tuple[Layout, str]:
+    if not layouts:
+        raise NoWayError("I cannot follow directions, because I have no map. Take me on a tour.")
+    for layout in layouts:
         if room := named_rooms(layout, text).start:
             return layout, room
-    layouts = [layout for layout in context.layouts if here and here.place in layout.places]
+    layouts = [layout for layout in layouts if here and here.place in layout.places]
     if here is None or not layouts:
-        raise RefusalError(f"I do not know where I am. {_TELL_ME}")
+        raise NoWayError(f"I do not know where I am. {_TELL_ME}")
     layout, (start, *_), is_oriented = with_start(layouts[0], here)
     if not is_oriented:
         corridor = place_called(layout, here.place)
-        raise RefusalError(f"I do not know which way I am facing in {corridor}. {_TELL_ME}")
+        raise NoWayError(f"I do not know which way I am facing in {corridor}. {_TELL_ME}")
     return layout, start
 
 

@@ -7,21 +7,23 @@ from functools import cached_property
 
 from graph_store import Change, GraphView, MemoryCache, Node, NodeType
 from graph_store.records import OutcomeRecord, PlanRecord
-from modules.protocols.addressee import ends_plans, is_for
 from modules.protocols.dialogue import apology, interrupted, utterance_behind
+from modules.protocols.dialogue_state import read_state
+from modules.protocols.driving import DRIVING, calls_off, is_from_afar, is_own
 from modules.protocols.errors import ServiceUnavailableError
-from modules.protocols.intent import Intent
 from modules.protocols.module import Module
+from modules.protocols.new_intent import Intent, declined, is_for, passed_on
 from modules.protocols.plans import revised, running_plans, speak
 from modules.protocols.robot import RobotError
-from modules.routes.guiding._context import ROUTES, Context
 from modules.routes.guiding._orders import Orders
 from modules.routes.guiding._touring import is_a_tour, on_arrival
+from modules.routes.guiding._trips import ROUTES
 from modules.routes.planners import open_planner
 from modules.routes.planning import Planner
 from modules.services.names import ThingMatcher
+from modules.services.queries import Context
 from modules.services.threads import in_thread
-from modules.services.wayfinding.whereabouts import Whereabouts, read_whereabouts, where_we_are
+from modules.services.wayfinding.whereabouts import Whereabouts, read_whereabouts
 
 _RESTARTED = "I was restarted on the way."
 
@@ -31,6 +33,8 @@ class Routes(Module):
 
     name = ROUTES
     types = (NodeType.INTENT, NodeType.OUTCOME)
+    frames = ("go",)
+    follow_ups = ("reply", "step", "same", "repeat", "why", "start_tour")
     after = ("mapping",)
     from_history = False
     is_live = True
@@ -67,34 +71,29 @@ class Routes(Module):
         return await in_thread(lambda: self._handle(node, graph, present))
 
     def _handle(self, node: Node, graph: GraphView, present: Whereabouts | None) -> Change:
-        change, plan = Change(), None
-        for running in running_plans(graph, ROUTES):
-            if self.is_stale(running):
-                change.revisions.append(revised(running, "failed", reason=_RESTARTED))
-            elif node.type == NodeType.INTENT and ends_plans(node):
-                change.revisions.append(revised(running, "cancelled"))
-            else:
-                plan = running
+        change = self._mark_unfinished(graph)
+        plans = [plan for plan in running_plans(graph, ROUTES) if not self.is_stale(plan)]
         if node.type == NodeType.OUTCOME:
-            if plan and PlanRecord.of(plan).request in node.derived_from:
-                change.extend(self._after_drive(plan, node, graph))
-        elif is_for(ROUTES, node) and (utterance := graph.node(node.derived_from[0])):
-            memory = self._memory.read(graph)
-            if self._can_drive():
-                here = present or read_whereabouts(graph, memory)
-            else:
-                here = where_we_are(graph, memory, utterance.conversation)
-                here = here if here and here.basis == "told" else present or here
-            reply = self._reply(node, Context(graph, memory, utterance, here), plan)
-            plans = {n.id for n in (*reply.nodes, *reply.revisions) if n.type == NodeType.PLAN}
-            if plan and plans - {plan.id}:  # An answer to a question has begun another.
-                change.revisions.append(revised(plan, "cancelled"))
-            change.extend(reply)
+            for plan in plans:
+                if PlanRecord.of(plan).request in node.derived_from:
+                    change.extend(self._after_drive(plan, node, graph))
+        elif utterance := graph.node(node.derived_from[0]):
+            ended = [plan for plan in plans if calls_off(Intent.of(node), utterance, plan)]
+            own = next((p for p in plans if p not in ended and is_own(p, utterance)), None)
+            if is_for(ROUTES, node):
+                reply = self._reply(node, utterance, graph, present, own)
+                change.extend(reply or declined(node, utterance))
+                if own and Intent.of(node).frame.op == "instead":
+                    ended.append(own)
+            change.revisions += [revised(plan, "cancelled") for plan in ended]
         return change
 
-    def on_stale(self, node: Node, graph: GraphView) -> Change:
+    def _mark_unfinished(self, graph: GraphView) -> Change:
         plans = filter(self.is_stale, running_plans(graph, ROUTES))
-        change = Change(revisions=[revised(plan, "failed", reason=_RESTARTED) for plan in plans])
+        return Change(revisions=[revised(plan, "failed", reason=_RESTARTED) for plan in plans])
+
+    def on_stale(self, node: Node, graph: GraphView) -> Change:
+        change = self._mark_unfinished(graph)
         if node.type == NodeType.INTENT and is_for(ROUTES, node):
             change.extend(interrupted(utterance_behind(node)))
         return change
@@ -104,12 +103,33 @@ class Routes(Module):
             return apology(utterance_behind(node), error)
         return None
 
-    def _reply(self, node: Node, context: Context, plan: Node | None) -> Change:
-        orders = Orders(context, self._matcher, self._planner, drives=self._can_drive())
+    def _reply(
+        self,
+        node: Node,
+        utterance: Node,
+        graph: GraphView,
+        here: Whereabouts | None,
+        plan: Node | None,
+    ) -> Change | None:
+        intent, memory, state = (
+            Intent.of(node),
+            self._memory.read(graph),
+            read_state(graph, utterance),
+        )
+        if len(intent.frames) > 1:
+            return None
+        if plan and intent.frame.op != "instead" and _is_waiting(plan, graph):
+            return passed_on(node, utterance, replace(intent, addressee=DRIVING))
+        context = Context(graph, memory, utterance, state.focus, self._matcher, is_now=True)
+        if self._can_drive() and not is_from_afar(utterance):  # It starts where it stands.
+            context.whereabouts = here or read_whereabouts(graph, memory)
+        elif here and not (context.whereabouts and context.whereabouts.basis == "told"):
+            context.whereabouts = here
+        orders = Orders(context, state, self._planner, can_drive=self._can_drive())
         try:
-            return orders.reply(Intent.from_dict(node.attributes), plan)
+            return orders.reply(intent.frame, plan)
         except ServiceUnavailableError as error:
-            return apology(context.utterance, error)
+            return apology(utterance, error)
 
     def _after_drive(self, plan: Node, outcome: Node, graph: GraphView) -> Change:
         record = OutcomeRecord.of(outcome)
@@ -128,3 +148,10 @@ class Routes(Module):
         change = Change() if record.is_told else speak(outcome, ROUTES, text)
         change.revisions.append(ended)
         return change
+
+
+def _is_waiting(plan: Node, graph: GraphView) -> bool:
+    """Whether its drive has asked something, and not set off."""
+    latest = graph.nodes(NodeType.PLAN, conversation=plan.conversation, newest_first=True, limit=1)
+    drive = PlanRecord.of(latest[0] if latest else None)
+    return drive.serves == PlanRecord.of(plan).request and drive.stage != "moving"

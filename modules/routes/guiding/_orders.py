@@ -1,57 +1,73 @@
 """Replying to what a person says, and beginning the plans that they ask for."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
 from graph_store import Change, Node, Visits
 from graph_store.records import Kind, PlanRecord, PlanStep, UtteranceRecord
-from modules.protocols.driving import Goal, drive_request
-from modules.protocols.intent import SURE_ENOUGH_TO_ACT, Intent, Mention
+from modules.protocols.dialogue_state import DialogueState, Focus
+from modules.protocols.driving import DRIVING, NOT_FROM_AFAR, Goal, drive_request, is_from_afar
+from modules.protocols.meaning import Term
 from modules.protocols.plans import new_plan, revised, speak
-from modules.routes.guiding._context import ROUTES, Context, RefusalError, Trip
+from modules.routes.guiding._choosing import chosen
 from modules.routes.guiding._destinations import Destinations
 from modules.routes.guiding._following import follow
 from modules.routes.guiding._presenting import in_words, tour_to_give
 from modules.routes.guiding._touring import go_to_stop, is_a_tour
+from modules.routes.guiding._trips import ROUTES, Trip
 from modules.routes.planning import Planner
-from modules.services.names import ThingMatcher, linker_of
-from modules.services.names.words import plain_words
+from modules.services.queries import (
+    Context,
+    NoReferentError,
+    PremiseError,
+    QueryError,
+    failure_reply,
+)
 from modules.services.wayfinding.journeys import NoWayError
 from verbalizer.english import counted, listed, ordinal
 from verbalizer.voice import name_of, say
 
-_CANNOT_DRIVE = "I cannot drive now"
-_LONGEST_WAIT = 300.0
-"""Seconds. After that, a yes may be about something else."""
 _MOST_EVIDENCE = 24
-_SHOW_ME = re.compile(r"\bshow (me|us)( the way)?( there)?( please)?$")
+_WHERE = "Where shall I take you?"
+_STAYING = "All right, we will stay here."
+_REFUSALS = ("no", "neither", "cancel", "wait")
+_NAMINGS = ("choose", "same", "instead")
+_STEPS = {"next": 1, "cannot": 1, "previous": -1}
 
 
 class Orders:
     def __init__(
-        self, context: Context, matcher: ThingMatcher, planner: Planner, *, drives: bool
+        self, context: Context, state: DialogueState, planner: Planner, *, can_drive: bool
     ) -> None:
-        self._context, self._matcher, self._planner = context, matcher, planner
-        self._utterance, self._drives = context.utterance, drives
+        self._context, self._state, self._planner = context, state, planner
+        self._utterance = context.utterance
+        is_barred = can_drive and is_from_afar(self._utterance)
+        self._drives = can_drive and not is_barred
+        self._excuse = NOT_FROM_AFAR if is_barred else "I cannot drive now."
+        self._destinations = Destinations(context, drives=self._drives)
 
-    def reply(self, intent: Intent, plan: Node | None) -> Change:
-        """Gives the one reply, or has `driving` give it. `plan` is the one under way."""
+    def reply(self, frame: Term, plan: Node | None) -> Change | None:
+        """Gives the one reply, or has `driving` give it. None if the frame is not for a guide.
+
+        `plan` is the conversation's own.
+        """
+        question, destinations = self._state.question, self._destinations
         try:
-            if intent.is_choice:
-                return self._answered(intent)
-            if intent.act == "go_to" or _SHOW_ME.search(" ".join(plain_words(intent.text))):
-                return self._go_to(intent)
-            if intent.act == "directions":
-                return self._one_of(follow(intent.text, self._context, self._planner))
-            if intent.act == "give_tour":
+            is_asking = question and UtteranceRecord.of(question).module == ROUTES
+            if question and is_asking and (change := self._answered(frame, question)):
+                return change
+            if frame.op == "go" or (plan and frame.op == "instead"):
+                return self._go_to(frame)
+            if frame.op == "follow":
+                here, layouts = destinations.here, destinations.layouts
+                trips = follow(frame.span.text, layouts, here, self._planner)
+                return self._begin(trips[0]) if len(trips) == 1 else self._which(trips)
+            if frame.op == "give_tour":
                 return self._offer_tour()
         except NoWayError as error:
             return self._say(str(error))
-        except RefusalError as error:
-            return self._ask(str(error), "where") if error.is_question else self._say(str(error))
-        return self._aside(intent, plan)
+        return self._on_the_way(frame, plan) if plan else None
 
     def _say(
         self, text: str, kind: Kind = "command", evidence: Sequence[str] = (), **attributes: Any
@@ -63,16 +79,26 @@ class Orders:
         """The question holds what it is about, so that no plan waits for the answer."""
         return self._say(text, kind, awaits="words", asks=asks, **attributes)
 
-    def _go_to(self, intent: Intent) -> Change:
-        focus = self._context.focus
-        if not intent.mentions and len(focus.get("places", ())) == 1:  # "Lead the way."
-            intent = replace(intent, mentions=(Mention("ref", "there"),))
-        trips = Destinations(self._context, self._matcher, drives=self._drives).find(intent)
-        return self._one_of(trips)
+    def _go_to(self, frame: Term) -> Change:
+        try:
+            frame = self._destinations.pinned(frame)
+            trips, is_sure = self._destinations.find(frame)
+        except NoReferentError:
+            return self._ask(_WHERE, "where")
+        except QueryError as error:
+            if error.choices:
+                return failure_reply(error, self._utterance, [frame])
+            if isinstance(error, PremiseError):
+                known = self._destinations.known_places
+                return self._say(say("I cannot take you there", *error.clauses, known))
+            return self._ask(say(*error.clauses, _WHERE), "where")
+        if not is_sure:
+            return self._which(trips)
+        trip, notes = trips[0], self._context.notes
+        words, instead = say(trip.announcement, *notes), say(trip.instead, *notes)
+        return self._begin(replace(trip, announcement=words, instead=instead))
 
-    def _one_of(self, trips: list[Trip]) -> Change:
-        if len(trips) == 1:
-            return self._begin(trips[0])
+    def _which(self, trips: list[Trip]) -> Change:
         names = [trip.name for trip in trips]
         if len(set(names)) < len(names):
             names = [f"the {ordinal(n)} spot in {name}" for n, name in enumerate(names, 1)]
@@ -84,6 +110,11 @@ class Orders:
 
     def _begin(self, trip: Trip) -> Change:
         drawn: dict[str, Any] = {"route": trip.route} if trip.route else {}
+        place = self._context.memory.places.get(trip.place or "")
+        reply = UtteranceRecord(
+            value={"places": [place.name if place else trip.name]},
+            focus=Focus(places=[place.id] if place else []).stored(),
+        ).attributes
         if self._drives and trip.goal:
             steps = [PlanStep(text=trip.aim)]
             plan = new_plan(self._utterance, ROUTES, trip.aim, steps, arrival=trip.arrival, **drawn)
@@ -95,13 +126,13 @@ class Orders:
                 words=trip.announcement,
                 answering=self._utterance,
                 evidence=trip.evidence,
+                reply=reply,
             )
             change.nodes.insert(0, revised(plan, request=change.nodes[0].id))
             return change
-        excuse = "I cannot drive where no tour has taken me" if self._drives else _CANNOT_DRIVE
+        excuse = "I cannot drive where no tour has taken me" if self._drives else self._excuse
         text = say(excuse, trip.instead) if trip.steps or trip.goal else trip.instead
-        focus = {"places": [trip.place] if trip.place else []}
-        change = self._say(text, evidence=trip.evidence, focus=focus, **drawn)
+        change = self._say(text, evidence=trip.evidence, **reply, **drawn)
         if trip.steps:
             aim, steps = (
                 f"show the way to {trip.name}",
@@ -113,8 +144,8 @@ class Orders:
         return change
 
     def _offer_tour(self, *, is_agreed: bool = False) -> Change:
-        memory = self._context.memory
-        if (tour := tour_to_give(memory, self._context.tour)) is None:
+        memory, here = self._context.memory, self._destinations.here
+        if (tour := tour_to_give(memory, here.tour if here else None)) is None:
             return self._say("I cannot give a tour, because I have not been shown any place yet.")
         visits = Visits.of(tour)
         places, metres = visits.places(), visits.total("distance")
@@ -122,10 +153,9 @@ class Orders:
         plan = new_plan(self._utterance, ROUTES, "give the tour", steps, map=tour.id)
         if not (self._drives and metres):
             text, evidence = in_words(tour, memory)
-            excuse = "that tour has no path to drive along" if self._drives else _CANNOT_DRIVE
-            change = self._say(
-                say(f"{excuse}, so I will give it in words", text), evidence=evidence
-            )
+            excuse = "that tour has no path to drive along" if self._drives else self._excuse
+            words = say(f"{excuse.removesuffix('.')}, so I will give it in words", text)
+            change = self._say(words, evidence=evidence)
             change.nodes.append(revised(plan, "done"))
             return change
         if is_agreed:
@@ -134,69 +164,50 @@ class Orders:
         length = f"{counted(len(places), 'place')} and about {counted(round(metres), 'meter')}"
         return self._ask(f"The tour has {length}. Shall we go?", "tour", "command")
 
-    def _answered(self, intent: Intent) -> Change:
-        asked = self._context.last_asked
-        if asked is None or self._utterance.observed_at - asked.observed_at > _LONGEST_WAIT:
-            return self._say("I am no longer waiting for an answer. Please ask me again.")
-        said, is_sure = UtteranceRecord.of(asked), intent.confidence >= SURE_ENOUGH_TO_ACT
-        if intent.act == "repeat":
-            kind = said.kind or "clarify"
-            return self._ask(asked.content, said.asks or "", kind, trips=said.trips)
-        trips = [Trip.of(trip) for trip in said.trips]
-        if chosen := self._chosen(intent, trips):
-            return self._begin(chosen)
-        if intent.act == "deny" or {"neither", "none"} & set(plain_words(intent.text)):
-            return self._say("All right, we will stay here.")
-        if said.asks == "tour":
-            if is_sure and intent.act in ("affirm", "next_step", "give_tour", "start_tour"):
-                return self._offer_tour(is_agreed=True)
-            return self._say("I did not hear a yes, so we will stay here.")
-        if said.asks == "where" or intent.with_role("place"):
-            named = intent.with_role("place", "name", "thing") or [Mention("place", intent.text)]
-            places = named[0].places or linker_of(self._context.memory).link(named[0].text)
-            mention = Mention("place", named[0].text, places)
-            return self._go_to(Intent("go_to", intent.text, mentions=(mention,)))
-        if said.is_asked_again or not trips:
-            return self._say("I did not understand which one, so we will stay here.")
-        question = f"Which one: {listed((trip.name for trip in trips), 'or')}?"
-        return self._ask(question, "which", trips=said.trips, is_asked_again=True)
+    def _answered(self, frame: Term, question: Node) -> Change | None:
+        asked, is_last = UtteranceRecord.of(question), question is self._state.last
+        if frame.op == "repeat" and is_last:
+            kind = asked.kind or "clarify"
+            return self._ask(question.content, asked.asks or "", kind, trips=asked.trips)
+        if frame.op in _REFUSALS and (is_last or frame.op != "no"):
+            return self._say(_STAYING)
+        if asked.asks == "tour":
+            is_yes = frame.op in ("yes", "okay", "next", "give_tour", "start_tour")
+            return self._offer_tour(is_agreed=True) if is_yes else None
+        trips = [Trip.of(trip) for trip in asked.trips]
+        if frame.op in _NAMINGS or (frame.op == "go" and is_last):
+            if trip := chosen(frame, trips, self._context):
+                return self._begin(trip)
+            if frame.op == "go" or asked.asks == "where" or frame.part("place"):
+                return self._go_to(frame)
+        elif frame.type != "reply" or not is_last:
+            return None
+        elif len(trips) == 1 and frame.op in ("yes", "okay"):
+            return self._begin(trips[0])
+        if asked.is_asked_again or not trips:
+            return self._say("I did not understand where to, so we will stay here.")
+        again = f"Which one: {listed((trip.name for trip in trips), 'or')}?"
+        return self._ask(again, "which", trips=asked.trips, is_asked_again=True)
 
-    def _chosen(self, intent: Intent, trips: list[Trip]) -> Trip | None:
-        said = set(plain_words(intent.text))
-        linked = {id for mention in intent.mentions for id in mention.places}
-        linker = linker_of(self._context.memory)
-        linked |= {id for span in linker.find(plain_words(intent.text)) for id in span.places}
-        linked |= set(linker.link(intent.text))
-        if "not" in said:
-            others = [trip for trip in trips if trip.place not in linked]
-            return others[0] if linked and len(others) == 1 else None
-        telling = said - {"the", "one", "in", "please"}
-        for fitting in (
-            [trip for trip in trips if trip.place in linked],
-            [trip for n, trip in enumerate(trips, 1) if ordinal(n) in said],
-            trips[-1:] if said & {"last", "latter"} else [],
-            trips[:1] if said & {"nearest", "nearer", "closest", "closer", "either", "any"} else [],
-            [trip for trip in trips if telling and telling <= set(plain_words(trip.name))],
-        ):
-            if len(fitting) == 1:
-                return fitting[0]
-        return None
-
-    def _aside(self, intent: Intent, plan: Node | None) -> Change:
-        act, last = intent.act, self._context.last_said
-        if act == "repeat" and last:
-            return self._say(last.content, "chat")
-        if plan is None:
-            return self._say(
-                "I am not guiding anyone just now. Tell me where you want to go.", "chat"
-            )
-        position, steps = PlanRecord.of(plan).position, PlanRecord.of(plan).steps
-        if act in ("next_step", "previous_step") and is_a_tour(plan):
-            index = position + (1 if act == "next_step" else -1)
-            if 0 <= index < len(steps):
-                words = say(f"all right, I will {steps[index]['text']}")
-                return go_to_stop(plan, index, words, answering=self._utterance)
-        now = f"next I will {steps[position]['text']}" if is_a_tour(plan) else ""
-        hint = "say “stop” if you want me to stop" if act == "deny" else ""
-        hint = "I am on my way" if act in ("affirm", "next_step") and not now else hint
-        return self._say(say(f"I was asked to {plan.content}", now, hint), "answer", [plan.id])
+    def _on_the_way(self, frame: Term, plan: Node) -> Change | None:
+        record, op = PlanRecord.of(plan), frame.op
+        is_topic = UtteranceRecord.of(self._state.last).module in (ROUTES, DRIVING)
+        if frame.type != "step" and not (is_topic and op in (*_REFUSALS, "yes", "okay", "why")):
+            return None
+        if op in _REFUSALS:
+            change = self._say(_STAYING)
+            change.revisions.append(revised(plan, "cancelled"))
+            return change
+        steps, index = record.steps, record.position + _STEPS.get(op, 0)
+        if op in _STEPS and is_a_tour(plan) and 0 <= index < len(steps):
+            words = say(f"all right, I will {steps[index]['text']}")
+            return go_to_stop(plan, index, words, answering=self._utterance)
+        clauses = [f"I was asked to {plan.content}"]
+        if op in ("previous", "cannot", "to_step", "restart"):
+            clauses.insert(0, "I cannot do that")
+        if is_a_tour(plan):
+            stop = f"place {record.position + 1} of {len(steps)}"
+            clauses.append(f"next I will {steps[record.position]['text']}, which is {stop}")
+        elif op != "why":
+            clauses.append("I am on my way")
+        return self._say(say(*clauses), "answer", [plan.id])

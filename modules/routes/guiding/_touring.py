@@ -6,8 +6,8 @@ from graph_store import Change, Memory, Node
 from graph_store.records import PlanRecord
 from modules.protocols.driving import Goal, drive_request
 from modules.protocols.plans import revised, speak
-from modules.routes.guiding._context import ROUTES
 from modules.routes.guiding._presenting import about
+from modules.routes.guiding._trips import ROUTES
 from verbalizer.voice import name_of, say
 
 

@@ -58,10 +58,14 @@ class GraphView:
         conversation: str | None = None,
         since: float | None = None,
         before: float | None = None,
+        state: str | None = None,
         newest_first: bool = False,
         limit: int | None = None,
     ) -> list[Node]:
-        """Nodes in the order observed, from `since` up to but not including `before`."""
+        """Nodes in the order observed, from `since` up to but not including `before`.
+
+        `state` is the attribute that plans and proposals have.
+        """
         where, values = _where(
             {
                 "type = ?": type,
@@ -69,6 +73,7 @@ class GraphView:
                 "conversation = ?": conversation,
                 "observed_at >= ?": since,
                 "observed_at < ?": before,
+                "json_extract(attributes, '$.state') = ?": state,
                 "seq <= ? AND NOT retracted": self.seq,
             }
         )
@@ -139,6 +144,7 @@ class GraphView:
                 "conversation = ?": conversation,
                 "observed_at >= ?": since,
                 "observed_at < ?": before,
+                "json_extract(attributes, '$.state') = ?": state,
                 "type NOT IN (SELECT value FROM json_each(?))": json.dumps(list(without)),
                 "seq <= ?": self.seq,
             }

@@ -82,7 +82,7 @@ class StoredJob(TypedDict):
     errands: Annotated[Sequence[Sequence[Any]], Mark.ID]
     past: Sequence[PlanStep]
     waiting: Waiting
-    conversations: Sequence[str | None]
+    conversations: NotRequired[Sequence[str | None]]
     wanted: Sequence[Id]
     avoided: Sequence[Id]
     guesses: Sequence[str]
@@ -151,6 +151,7 @@ class ActionRecord(Record, node_type=NodeType.ACTION):
     goal: Destination | None = None
     """Of a request to drive, as are the next four."""
     words: Words = ""
+    """Also the request that a how-to is thought out for."""
     answering: Id | None = None
     is_agreed: bool = False
     evidence: Sequence[Id] = ()

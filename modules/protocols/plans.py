@@ -1,6 +1,6 @@
 """How plans are written in the graph.
 
-The module that made a plan carries it out, and has at most one that is running. Each step that it
+The module that made a plan carries it out, for the conversation that asked. Each step that it
 begins is an `action` node, and each action ends in one `outcome` node.
 """
 
@@ -22,8 +22,6 @@ from graph_store.records import (
     UtteranceRecord,
 )
 from modules.protocols.dialogue import reply_to
-
-_PLANS_SEARCHED = 50
 
 
 def new_plan(
@@ -51,11 +49,8 @@ def revised(plan: Node, state: PlanState = "running", **attributes: Any) -> Node
 
 def running_plans(graph: GraphView, module: str | None = None) -> list[Node]:
     """Newest first."""
-    return [
-        plan
-        for plan in graph.nodes(NodeType.PLAN, newest_first=True, limit=_PLANS_SEARCHED)
-        if (record := PlanRecord.of(plan)).state == "running" and module in (None, record.module)
-    ]
+    plans = graph.nodes(NodeType.PLAN, state="running", newest_first=True)
+    return [plan for plan in plans if module in (None, PlanRecord.of(plan).module)]
 
 
 def new_action(plan: Node, key: object, action: str, text: str, **attributes: Any) -> Change:
@@ -106,7 +101,7 @@ def speak(
         return reply_to(cause, text, kind, evidence=evidence, **attributes)
     supporting = list(dict.fromkeys(evidence))
     remark = Node(
-        node_id(NodeType.UTTERANCE, "remark", module, cause.id),
+        node_id(NodeType.UTTERANCE, "remark", module, cause.id, cause.stored and cause.stored.seq),
         NodeType.UTTERANCE,
         text,
         observed_at=time.time(),

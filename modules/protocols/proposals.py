@@ -33,7 +33,7 @@ def proposed_nodes(proposal: Node) -> list[Node]:
 
 
 def waiting_proposals(graph: GraphView) -> list[Node]:
-    return [n for n in graph.nodes(NodeType.PROPOSAL) if ProposalRecord.of(n).state == "waiting"]
+    return graph.nodes(NodeType.PROPOSAL, state="waiting")
 
 
 def decide(graph: GraphView, id: str, *, approve: bool) -> Change:

@@ -27,18 +27,18 @@ def route(
     if said.mode in _RESPONDERS and frame.type != "emergency" and not steers:
         return replace(intent, addressee=_RESPONDERS[said.mode])
     questions = [each for each in intent.frames if each.type == "ask"]
-    if not intent.is_sure or (len(intent.frames) != 1 and not questions):
+    if not intent.is_sure or not intent.frames:
         return intent
     declared = [
         name
         for name, module in modules.items()
         if _is_among((questions or [frame])[0], module.frames)
     ]
-    owner = declared[-1] if declared else CONVERSATION
+    owner = declared[-1] if declared and (questions or len(intent.frames) == 1) else CONVERSATION
     # "No" to what the robot has just offered is no trouble with a step.
-    is_taken = len(intent.frames) > 1 or (state.pending and frame.type == "reply")
+    is_taken = (questions and len(intent.frames) > 1) or (state.pending and frame.type == "reply")
     for name in [] if is_taken else state.awaiting:
-        if name in modules and _is_among(frame, modules[name].follow_ups):
+        if name in modules and all(_is_among(f, modules[name].follow_ups) for f in intent.frames):
             return replace(intent, addressee=name, is_awaited=True, owner=owner)
     return replace(intent, addressee=owner, owner=owner)
 

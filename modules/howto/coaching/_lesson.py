@@ -8,14 +8,22 @@ from graph_store import Change, GraphView, Node
 from graph_store.records import PlanRecord, PlanState, Result, StepRecord, StoredProcedure
 from modules.howto.coaching._record import HOWTO, steps_of, with_steps
 from modules.howto.coaching._supplies import Supplies
-from modules.protocols.intent import SURE_ENOUGH_TO_ACT, Intent
+from modules.protocols.meaning import Span, Term, to_json
 from modules.protocols.plans import actions_of, new_action, new_outcome, revised, speak
+from modules.services.names.quantities import read_ordinal
 from verbalizer.english import counted
 from verbalizer.voice import say, some
 
 _MOST_NEEDS = 8
 _ASSUMED = "It assumes that things start as in my library"
 _HOW_TO_GO_ON = "say “next” when you are ready, or “repeat”, “go back” or “why”"
+
+
+def offer(cause: Node, title: str, lead: str) -> Change:
+    """A yes asks for the steps by their own title."""
+    text = say(lead, f"I have steps for “{title}”", "Shall I go through them?")
+    pending = [to_json(Term("howto", (Span(title),)))]
+    return speak(cause, HOWTO, text, "howto", pending=pending)
 
 
 class Lesson:
@@ -52,40 +60,49 @@ class Lesson:
             after=_HOW_TO_GO_ON,
         )
 
-    def hear(self, intent: Intent) -> Change:
-        act, position = intent.act, PlanRecord.of(self._plan).position
-        if not self._steps:
-            return self._say(["I am still thinking about the steps"], awaits=None)
-        if act == "go_to_step":
-            return self._jump(int(intent.mentions[0].text) - 1)
-        if act == "count_steps":
-            left = len(self._steps) - position - 1
-            rest = f"so {counted(left, 'step')} to go after it" if left else "the last"
-            return self._say([f"this is step {position + 1} of {len(self._steps)}, {rest}"])
-        if act == "list_needs":
-            every = self._needs(len(PlanRecord.of(self._plan).needs))
-            return self._say([every or "these steps come with no list of what you need"])
-        if act in ("next_step", "affirm"):
-            if intent.confidence < SURE_ENOUGH_TO_ACT:  # A guess must not leave a step undone.
-                return self._say(["I did not catch that", _HOW_TO_GO_ON])
-            self._end_action("done")
-            if position + 1 < len(self._steps):
-                return self._go_to(position + 1)
-            self._move("done", position=len(self._steps))
-            return self._say(["that was the last step", "well done"], awaits=None)
-        if act == "previous_step" and position:
-            self._end_action("stopped")
-            return self._go_to(position - 1)
-        if act == "why":
-            return self._say([self._reason(self._steps[position])], [self._steps[position].id])
-        if act == "deny":
-            return self._say(["take your time", "say “next” when you are ready, or “stop”"])
-        return self._tell(position, ["this is the first step"] if act == "previous_step" else [])
+    def hear(self, frame: Term) -> Change:
+        position, last = PlanRecord.of(self._plan).position, len(self._steps) - 1
+        match frame.op:
+            case "cancel":
+                self.call_off()
+                return self._say(["all right, we will leave it"], awaits=None)
+            case _ if not self._steps:
+                return self._say(["I am still thinking about the steps"], awaits=None)
+            case "next" | "yes" | "cannot":
+                is_done = frame.op != "cannot"
+                self._end_action("done" if is_done else "failed")
+                if position < last:
+                    return self._go_to(position + 1, "" if is_done else "we will skip that step")
+                self._move("done", position=last + 1)
+                return self._say(
+                    ["that was the last step", "well done" if is_done else ""], awaits=None
+                )
+            case "previous":
+                return (
+                    self._jump(position) if position else self._tell(0, ["this is the first step"])
+                )
+            case "restart":
+                return self._jump(1)
+            case "to_step":
+                is_last = frame.span.text.lower() in ("last", "final")
+                return self._jump(last + 1 if is_last else read_ordinal(frame.span.text))
+            case "count_steps":
+                rest = f"so {counted(last - position, 'step')} to go after it"
+                rest = rest if position < last else "the last"
+                return self._say([f"this is step {position + 1} of {last + 1}, {rest}"])
+            case "needs":
+                every = self._needs(len(PlanRecord.of(self._plan).needs))
+                return self._say([every or "these steps come with no list of what you need"])
+            case "why":
+                return self._say([self._reason(self._steps[position])], [self._steps[position].id])
+            case "repeat" | "current_step":
+                return self._tell(position, [])
+        return self._say(["take your time", "say “next” when you are ready, or “stop”"])
 
-    def call_off(self) -> Change:
+    def call_off(self, reason: str = "") -> Change:
         if self._steps:  # Thinking has an outcome of its own.
             self._end_action("stopped")
-        self._move("cancelled")
+        self._move("cancelled", reason=reason)
         return self._change
 
     def _needs(self, most: int) -> str:
@@ -95,11 +112,14 @@ class Lesson:
         needs = [re.sub(r"^[A-Z](?![A-Z])", lambda m: m[0].lower(), n).rstrip(".") for n in listed]
         return f"you need {some(needs, most, 'thing')}" if needs else ""
 
-    def _jump(self, position: int) -> Change:
-        if not 0 <= position < len(self._steps):
-            return self._say([f"there is no step {position + 1}; the last is {len(self._steps)}"])
+    def _jump(self, number: int | None) -> Change:
+        if number is None or not 0 < number <= len(self._steps):
+            missing = (
+                "I did not catch the number" if number is None else f"there is no step {number}"
+            )
+            return self._say([f"{missing}; the last is {len(self._steps)}"])
         self._end_action("stopped")
-        return self._go_to(position)
+        return self._go_to(number - 1)
 
     def _go_to(self, position: int, *before: str, after: str = "") -> Change:
         text = PlanRecord.of(self._plan).steps[position]["text"]

@@ -5,19 +5,20 @@ from functools import partial
 from typing import Any
 
 from graph_store import Change, GraphView, MemoryCache, Node, NodeType, TourgraphError
-from graph_store.records import OutcomeRecord, PlanRecord
-from modules.howto.coaching._lesson import Lesson
+from graph_store.records import OutcomeRecord, PlanRecord, UtteranceRecord
+from modules.howto.coaching._lesson import Lesson, offer
 from modules.howto.coaching._record import HOWTO, stored_procedure
 from modules.howto.coaching._supplies import Supplies
 from modules.howto.coaching._thinking import THINK, Thinker
 from modules.howto.planner import Planner
 from modules.howto.titles import task_of, topic_of
-from modules.protocols.addressee import is_for
 from modules.protocols.dialogue import apology, interrupted, reply_to, utterance_behind
-from modules.protocols.intent import Intent
+from modules.protocols.dialogue_state import own_plan, read_state
 from modules.protocols.module import Module
+from modules.protocols.new_intent import Intent, declined, is_for
 from modules.protocols.plans import new_action, new_plan, revised, running_plans, speak
 from modules.services.names import ThingMatcher
+from modules.services.ownership import EXPIRED, has_expired, is_topic
 from modules.services.sight.search import Search
 from modules.services.threads import in_thread
 from verbalizer.voice import say
@@ -25,14 +26,18 @@ from verbalizer.voice import say
 _THINKING = (
     "I am thinking about that, which takes a little while. You can ask other things meanwhile."
 )
-_NO_STEPS = "We are not going through any steps just now."
 
 
 class Coach(Module):
-    """Its plan outlasts other orders, since a person may be led to a tool in the middle of it."""
+    """Each conversation may be in one procedure.
+
+    It outlasts other orders, since a person may be led to a tool in the middle of it.
+    """
 
     name = HOWTO
     types = (NodeType.INTENT, NodeType.OUTCOME)
+    frames = ("howto",)
+    follow_ups = ("step", "yes", "no", "okay", "unsure", "repeat", "why")
     from_history = False
     # The first request may wait for a model's download.
     timeout = 600.0
@@ -57,7 +62,7 @@ class Coach(Module):
         change = None
         if node.type == NodeType.OUTCOME and OutcomeRecord.of(node).module == HOWTO:
             change = await in_thread(partial(self._on_thought, node, graph))
-        elif node.type == NodeType.INTENT and (is_for(HOWTO, node) or node.content == "stop"):
+        elif node.type == NodeType.INTENT:
             change = await in_thread(partial(self._on_intent, node, graph))
         for plan in change.revisions if change else ():
             if PlanRecord.of(plan).state == "cancelled" and not PlanRecord.of(plan).steps:
@@ -68,40 +73,64 @@ class Coach(Module):
         is_owed = node.type == NodeType.INTENT and is_for(HOWTO, node)
         return apology(utterance_behind(node), error) if is_owed else None
 
-    def _on_intent(self, intent: Node, graph: GraphView) -> Change | None:
-        utterance, plans = graph.node(intent.derived_from[0]), running_plans(graph, HOWTO)
+    def _on_intent(self, node: Node, graph: GraphView) -> Change | None:
+        utterance, intent = graph.node(node.derived_from[0]), Intent.of(node)
         if utterance is None:
             return None
-        lesson = self._lesson(graph, plans[0], utterance) if plans else None
-        if not is_for(HOWTO, intent):
-            newest = running_plans(graph.at(utterance.stamp.seq))[:1]
-            is_meant = all(PlanRecord.of(plan).module == HOWTO for plan in newest)
-            return lesson.call_off() if lesson and is_meant else None
-        if self.is_stale(intent):
-            return interrupted(utterance)
-        try:
-            if intent.content == HOWTO:
-                return self._on_request(utterance, graph, lesson)
-            if lesson is None:
-                return reply_to(utterance, _NO_STEPS, "chat")
-            return lesson.hear(Intent.from_dict(intent.attributes))
-        except TourgraphError as error:
-            return apology(utterance, error)
+        change, own = Change(), None
+        for plan in running_plans(graph, HOWTO):
+            if has_expired(graph, plan, utterance.observed_at):
+                change.extend(self._lesson(graph, plan, utterance).call_off(EXPIRED))
+            elif plan.conversation == utterance.conversation:
+                own = own or plan
+        if is_for(HOWTO, node):
+            try:
+                change.extend(self._reply(node, utterance, graph, own))
+            except TourgraphError as error:
+                change.extend(apology(utterance, error))
+        elif own and intent.frame.op == "stop":
+            # In the middle of a task or a drive, it is that which is meant.
+            newest = own_plan(graph.at(utterance.stamp.seq), utterance)
+            if newest and newest.id == own.id:
+                change.extend(self._lesson(graph, own, utterance).call_off())
+        return change
 
-    def _on_request(self, utterance: Node, graph: GraphView, earlier: Lesson | None) -> Change:
-        request, model = utterance.content, self._planner.model
+    def _reply(self, node: Node, utterance: Node, graph: GraphView, plan: Node | None) -> Change:
+        if self.is_stale(node):
+            return interrupted(utterance)
+        intent, lesson = Intent.of(node), plan and self._lesson(graph, plan, utterance)
+        if intent.frame.op == "howto":
+            return self._on_request(intent.frame.span.text, utterance, graph, lesson)
+        if not plan or not lesson or len(intent.frames) != 1:
+            return declined(node, utterance)
+        frame, state = intent.frame, read_state(graph, utterance)
+        if frame.op == "repeat":
+            is_meant = UtteranceRecord.of(state.last).module == HOWTO and not state.pending
+        else:
+            is_meant = frame.type == "step" or is_topic(plan, state)
+        return lesson.hear(frame) if is_meant else declined(node, utterance)
+
+    def _on_request(
+        self, request: str, utterance: Node, graph: GraphView, earlier: Lesson | None
+    ) -> Change:
+        model = self._planner.model
         procedure = self._planner.from_library(request)
         if not procedure and (not model or (model.needs_download and not self._may_download)):
             procedure = self._planner.nearest(request)
         if procedure and not procedure.steps:
             return reply_to(utterance, procedure.caveat, "howto")
+        is_similar = procedure and procedure.source == "nearest"
+        if procedure and is_similar and procedure.based_on[0] != request:
+            return offer(utterance, procedure.based_on[0], "I have no instructions by that name")
         change = earlier.call_off() if earlier else Change()
-        plan = new_plan(utterance, HOWTO, f"explain {topic_of(task_of(request))}")
+        # The library's title, where there is one, repeats nothing that the person let slip.
+        aim = procedure.based_on[0] if procedure and procedure.source != "planned" else request
+        plan = new_plan(utterance, HOWTO, f"explain {topic_of(task_of(aim))}")
         if procedure:
             change.extend(self._lesson(graph, plan, utterance).begin(stored_procedure(procedure)))
         else:
             change.nodes.append(plan)
-            change.extend(new_action(plan, THINK, THINK, "work out the steps"))
+            change.extend(new_action(plan, THINK, THINK, "work out the steps", words=request))
             known: dict[str, Any] = {"evidence": [plan.id], "thinks_about": plan.id}
             titles = self._planner.nearest(request).based_on
             text = say(_THINKING, *(f"or ask me for “{title}”, which I know" for title in titles))
@@ -115,6 +144,11 @@ class Coach(Module):
         if not (procedure := OutcomeRecord.of(outcome).procedure):
             change = speak(outcome, HOWTO, outcome.content, "howto")
             change.revisions.append(revised(plan, "failed", reason=outcome.content))
+            return change
+        if procedure["source"] == "nearest":
+            reason = "My language model could not work that out."
+            change = offer(outcome, procedure["based_on"][0], reason)
+            change.revisions.append(revised(plan, "failed", reason=reason))
             return change
         lead = f"I have thought about {topic_of(procedure['task'])}"
         return self._lesson(graph, plan, outcome).begin(procedure, lead)

@@ -44,7 +44,9 @@ class Thinker(Module):
             return None
         utterance = graph.node(plan.derived_from[0])
         if utterance and PlanRecord.of(plan).state == "running" and plan.id not in self._given_up:
-            work = self._planner.plan(utterance.content, prompts_of(utterance))
+            work = self._planner.plan(
+                ActionRecord.of(action).words or plan.content, prompts_of(utterance)
+            )
             task = self._under_way[plan.id] = asyncio.create_task(work)
             try:
                 await asyncio.wait([task])

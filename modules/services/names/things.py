@@ -204,6 +204,10 @@ class ThingMatcher:
         return found
 
 
+def is_quality(name: str) -> bool:
+    return _QUALITIES.issuperset(name.lower().split())
+
+
 def without_qualities(name: str) -> str:
     """ "big red chair" is "red chair": of the qualities, a detector can judge only colour."""
     said = name.split()

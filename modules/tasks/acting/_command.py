@@ -1,11 +1,10 @@
-"""The words of a command: what they name, and how to say them back."""
+"""The span of a command, as the planner needs it: what it names, and how to say it back."""
 
 import re
-from collections.abc import Collection, Mapping, Sequence
-from typing import Any
+from collections.abc import Collection, Sequence
 
 from graph_store import CERTAIN, Memory, Node
-from modules.protocols.intent import Intent
+from modules.protocols.dialogue_state import Focus
 from modules.services.names import ThingMatcher, linker_of
 from modules.services.names.lexicon import is_place_word
 from modules.services.names.things import without_qualities
@@ -13,10 +12,8 @@ from modules.services.names.words import plain_words, words
 from verbalizer.voice import name_of
 
 _COURTESY = re.compile(
-    r"^(?:(?:hey|hi|hello|ok|okay|so|now|and|um|uh|pepper|robot|please|kindly|just"
-    r"|no|oh|wait|sorry|actually|instead|then|well|alright|never ?mind|on second thoughts?"
-    r"|(?:can|could|would|will) you|i(?:['’]d| would)? (?:want|need|like) you to)\b[\s,]*)+"
-    r"|(?:[\s,]+(?:please|instead|for me|thanks|thank you|pepper|(?:will|would) you))*[\s.!?]*$",
+    r"^(?:please|just|(?:can|could|would|will) you)\b[\s,]*"
+    r"|(?:[\s,]+(?:please|instead|for me))*[\s.!?]*$",
     re.IGNORECASE,
 )
 _TURNED_ROUND = {"me": "you", "my": "your", "mine": "yours", "you": "me", "your": "my", "i": "you"}
@@ -32,6 +29,10 @@ _PRONOUN = re.compile(
     r"\b(it|them|(that|this|these|those)( one)?(?= (to|in|into|on|off|back|up|down)\b|\W*$))\b",
     re.IGNORECASE,
 )
+_PUTS_AWAY = re.compile(
+    r"(?:put|set|lay|bring|take) (?:the .+ |it |them )?(down|back)(?: the [\w ]+| here| again)?"
+)
+_ANY_ONE = frozenset("a an any some another either whichever nearest nearer closest closer".split())
 _SWITCH = r"\b(turn|switch|shut|power|put)\b"
 
 
@@ -45,6 +46,29 @@ def aim_of(text: str) -> str:
 def only_looks(text: str) -> bool:
     said = " ".join(plain_words(_COURTESY.sub("", text)))
     return bool(_LOOK_FOR.match(said)) and not re.search(r" (and|then) (?!find|look)", said[6:])
+
+
+def takes_any(text: str) -> bool:
+    return not _ANY_ONE.isdisjoint(plain_words(text))
+
+
+def puts_away(text: str, memory: Memory) -> str | None:
+    """ "Down" or "back", if that is all that it says of where to."""
+    said = _PUTS_AWAY.fullmatch(aim_of(text).lower())
+    return said[1] if said and not linker_of(memory).find(plain_words(text)) else None
+
+
+def with_thing(text: str, old: str, new: str) -> str:
+    return re.sub(rf"\b{re.escape(old)}\b", lambda _: new, text, count=1, flags=re.IGNORECASE)
+
+
+def with_place(text: str, place: str, memory: Memory) -> str | None:
+    """In place of the last one that it names."""
+    said = words(text)
+    for span in linker_of(memory).find([word.text for word in said])[-1:]:
+        before = re.sub(r"(?i)\bthe $", "", text[: said[span.start].start])
+        return f"{before}{place}{text[said[span.end - 1].end :]}"
+    return None
 
 
 def guesses_for(text: str) -> list[str]:
@@ -83,12 +107,9 @@ def things_called(name: str, things: Sequence[Node], matcher: ThingMatcher) -> l
     return [thing for thing in found if thing.probability >= CERTAIN] or found[:MOST_DOUBTFUL]
 
 
-def spelt_out(intent: Intent, memory: Memory, focus: Mapping[str, Any], here: str | None) -> str:
+def spelt_out(text: str, memory: Memory, focus: Focus, here: str | None) -> str:
     """With each place by its own name, and with what "it", "there" and "here" stand for."""
-    text, places = " ".join(intent.text.split()), memory.places
-    for mention in intent.with_role("place"):
-        if len(mention.places) == 1 and (place := places.get(mention.places[0])):
-            text = text.replace(re.sub("(?i)^the ", "", mention.text), place.name, 1)
+    text, places = " ".join(text.split()), memory.places
     said = words(text)
     for span in reversed(linker_of(memory).find([word.text for word in said])):
         if len(span.places) == 1:
@@ -96,10 +117,10 @@ def spelt_out(intent: Intent, memory: Memory, focus: Mapping[str, Any], here: st
             text = text[:start] + places[span.places[0]].name + text[end:]
     pronoun = _PRONOUN.search(text)
     is_first = pronoun and _DETERMINERS.isdisjoint(plain_words(text[: pronoun.start()]))
-    if pronoun and is_first and len(focus.get("things", ())) == 1:
-        name = " ".join(w for w in focus["things"][0].split() if w.lower() not in _DETERMINERS)
+    if pronoun and is_first and len(focus.things) == 1:
+        name = " ".join(w for w in focus.things[0].split() if w.lower() not in _DETERMINERS)
         text = f"{text[: pronoun.start()]}the {name}{text[pronoun.end() :]}"
-    there = focus["places"][0] if len(focus.get("places", ())) == 1 else None
+    there = focus.places[0] if len(focus.places) == 1 else None
     for word, id in (("here", here), ("there", there)):
         found = re.search(rf"(?i)\b(?:(?:over|in|to) )?{word}\b", text)
         if found and id in places and re.search(r"(?i)\b(bring|take|carry|move|fetch)\b", text):

@@ -40,8 +40,6 @@ class Job:
     past: list[PlanStep] = field(default_factory=list)
     waiting: Waiting = field(default_factory=Waiting)
     """`for` says what it waits for, and `text` how it asked."""
-    conversations: list[str | None] = field(default_factory=list)
-    """It goes on in a new one after a restart, or when somebody else takes over."""
     wanted: list[str] = field(default_factory=list)
     avoided: list[str] = field(default_factory=list)
     guesses: list[str] = field(default_factory=list)
@@ -64,7 +62,6 @@ class Job:
             [Subgoal(*each) for each in stored["errands"]],
             list(stored["past"]),
             stored["waiting"].copy(),
-            list(stored["conversations"]),
             list(stored["wanted"]),
             list(stored["avoided"]),
             list(stored["guesses"]),
@@ -83,7 +80,6 @@ class Job:
             errands=[list(each) for each in self.subgoals],
             past=self.past,
             waiting=self.waiting,
-            conversations=self.conversations,
             wanted=self.wanted,
             avoided=self.avoided,
             guesses=self.guesses,

@@ -1,6 +1,6 @@
 """One turn's changes to things. A visitor's are gathered in a proposal."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
@@ -26,14 +26,12 @@ def proposed_things(proposal: Node) -> list[Node]:
 class Ledger:
     """Within a visitor's conversation, the world is as the visitor has said."""
 
-    def __init__(
-        self, graph: GraphView, memory: Memory, conversations: Collection[str | None]
-    ) -> None:
+    def __init__(self, graph: GraphView, memory: Memory, conversation: str | None) -> None:
         self._graph, self._memory = graph, memory
         self._proposals = [
             proposal
             for proposal in waiting_proposals(graph)
-            if proposal.conversation in conversations
+            if proposal.conversation == conversation
             if 0 < len(proposed_things(proposal)) == len(proposed_nodes(proposal))
         ]
         self._unapproved = {t.id: t for p in self._proposals for t in proposed_things(p)}

@@ -1,33 +1,34 @@
 """Taking a new command."""
 
-import re
-from collections.abc import Mapping
-from typing import Any
+from dataclasses import replace
 
 from graph_store import CERTAIN, GraphView, Memory, Node, NodeType
-from graph_store.records import PlanRecord, StoredJob, ThingRecord, UtteranceRecord
-from modules.protocols.dialogue import earlier_turns
-from modules.protocols.intent import Intent
+from graph_store.records import PlanRecord, ThingRecord
+from modules.protocols.dialogue_state import Focus
+from modules.protocols.meaning import Term
 from modules.protocols.plans import new_plan
 from modules.services.finding import look_for
-from modules.services.names import linker_of
-from modules.services.names.words import plain_words
+from modules.services.names.things import is_quality
 from modules.services.things import UNNAMED, has_moved, is_lost, is_room, thing_phrase, whereabouts
 from modules.services.wayfinding.whereabouts import read_whereabouts, where_we_are
-from modules.tasks.acting._choices import not_pointed_at
 from modules.tasks.acting._command import (
     MOST_DOUBTFUL,
     aim_of,
     guesses_for,
     names_of_things,
     only_looks,
+    puts_away,
     spelt_out,
     things_called,
+    with_place,
+    with_thing,
 )
 from modules.tasks.acting._job import Job
+from modules.tasks.acting._properties import likely_properties
 from modules.tasks.acting._steps import go_on
 from modules.tasks.acting._turn import TASKS, Resources, TaskTurn
 from modules.tasks.acting._world import is_fresh
+from modules.tasks.planning import split_answers
 from modules.tasks.world import Goal, Step
 from verbalizer.english import indefinite
 from verbalizer.voice import name_of
@@ -35,38 +36,43 @@ from verbalizer.voice import name_of
 _BEYOND_ME = (
     "I cannot do that. I can find things, and see that they are moved, opened, closed or switched."
 )
-_TAKES_BACK = re.compile(r"(please )?(forget|undo|erase) (that|it|this|the note)", re.IGNORECASE)
-_PUTS_AWAY = re.compile(
-    r"(?:put|set|lay|bring|take) (?:the .+ )?(?P<way>down|back)(?: the [\w ]+| here| again)?",
-    re.IGNORECASE,
+_CONDITIONAL = (
+    "I cannot check that condition, so I have not begun. Please ask me without it when it holds."
 )
 _MOST_SEARCHES, _PLANS_SEARCHED = 3, 10
 
 
 def take_order(
-    resources: Resources, graph: GraphView, memory: Memory, utterance: Node, intent: Intent
+    resources: Resources,
+    graph: GraphView,
+    memory: Memory,
+    utterance: Node,
+    command: str,
+    focus: Focus,
 ) -> TaskTurn:
-    jobs = _recent_jobs(graph, utterance)
     room = _start_room(resources, graph, memory, utterance)
-    focus = _focus(graph, utterance)
-    text = spelt_out(intent, memory, focus, room)
+    if len(focus.things) != 1 or puts_away(command, memory) == "down":
+        own = graph.nodes(NodeType.THING, conversation=utterance.conversation)
+        held = [thing.content for thing in own if ThingRecord.of(thing).is_held]
+        focus = replace(focus, things=held) if len(held) == 1 else focus
+    text = spelt_out(command, memory, focus, room)
     plan = new_plan(utterance, TASKS, aim_of(text), planner=resources.planner_name)
     turn = TaskTurn(
         resources, graph, memory, utterance, plan, Job(text, room, guesses=guesses_for(text))
     )
-    if any("help" in job["asked"] for job in jobs):
+    if _has_asked_for_help(graph, utterance):
         turn.job.asked.append("help")
     named = _named_things(turn)
     turn.job.wanted = [thing.id for things in named.values() for thing in things]
-    for name in (name for name in named if name not in intent.text.lower()):
-        turn.job.avoided += not_pointed_at(named[name], focus)
+    for name in (name for name in named if name not in command.lower()):
+        turn.job.avoided += _not_pointed_at(named[name], focus)
     _spell_out_where(turn, list(named.values()))
     absent = [name for name, things in named.items() if not things]
     is_search = only_looks(text) and len(named) == 1
-    if _TAKES_BACK.match(text):
-        turn.end("failed", "I cannot take things back, but you can tell me what is right instead.")
-    elif not memory.tours and not turn.ledger.things:
+    if not memory.tours and not turn.ledger.things:
         turn.end("failed", "I cannot do that yet, since I have not been on a tour.")
+    elif resources.has_condition(turn.world.scene, text):
+        turn.end("failed", _CONDITIONAL if named else _BEYOND_ME)
     elif absent and (is_search or not resources.reads_goals):
         turn.end("failed", f"I have not seen {indefinite(absent[0])}, so I cannot do that.")
     elif not named and not resources.reads_goals:
@@ -80,24 +86,37 @@ def take_order(
     return turn
 
 
-def _focus(graph: GraphView, utterance: Node) -> Mapping[str, Any]:
-    """What was last talked about. Failing that, and for "put it down", what is in the hand."""
-    earlier = earlier_turns(graph, utterance, 1)
-    focus: Mapping[str, Any] = (UtteranceRecord.of(earlier[-1][1]).focus or {}) if earlier else {}
-    if len(focus.get("things", ())) == 1 and "down" not in plain_words(utterance.content):
-        return focus
-    own = graph.nodes(NodeType.THING, conversation=utterance.conversation)
-    held = [thing.content for thing in own if ThingRecord.of(thing).is_held]
-    return {**focus, "things": held} if len(held) == 1 else focus
+def amended(turn: TaskTurn, change: Term) -> str | None:
+    """The whole command, after "make that the lab" or "no, the cup". None if it cannot tell."""
+    (command, _), matcher = split_answers(turn.job.command), turn.resources.matcher
+    things = list(turn.world.things.values())
+    names = names_of_things(command, turn.memory, matcher, {thing.content for thing in things})
+    match change.terms:
+        case [Term("place") as term] if len(term.span.places) == 1:
+            place = turn.memory.places.get(term.span.places[0])
+            return place and with_place(command, name_of(place), turn.memory)
+        case [Term("thing") as term] if names:
+            name = term.span.text
+            if is_quality(name):  # "The blue one"
+                name = f"{name} {names[0].split()[-1]}"
+            is_portable = "GRABBABLE" in likely_properties(name, matcher.meanings)
+            return with_thing(command, names[0 if is_portable else -1], name)
+    return None
 
 
-def _recent_jobs(graph: GraphView, utterance: Node) -> list[StoredJob]:
-    """Of this conversation, the newest first."""
+def _not_pointed_at(things: list[Node], focus: Focus) -> list[str]:
+    """ "It" is the one in hand, or else the one in the place that the talk was about."""
+    meant = [thing for thing in things if ThingRecord.of(thing).is_held]
+    meant = meant or [t for t in things if [ThingRecord.of(t).place] == list(focus.places)]
+    return [thing.id for thing in things if meant and thing not in meant]
+
+
+def _has_asked_for_help(graph: GraphView, utterance: Node) -> bool:
     plans = graph.nodes(
         NodeType.PLAN, conversation=utterance.conversation, newest_first=True, limit=_PLANS_SEARCHED
     )
     jobs = (PlanRecord.of(plan).job for plan in plans if is_fresh(plan.stamp.inserted_at))
-    return [job for job in jobs if job]
+    return any(job and "help" in job["asked"] for job in jobs)
 
 
 def _start_room(
@@ -112,13 +131,13 @@ def _start_room(
 
 def _spell_out_where(turn: TaskTurn, named: list[list[Node]]) -> None:
     """A planner knows neither where "down" is, nor where a thing came from."""
-    said = _PUTS_AWAY.fullmatch(turn.plan.content)
-    if not said or len(named) != 1 or linker_of(turn.memory).find(plain_words(said[0])):
+    way = puts_away(turn.job.command, turn.memory)
+    if not way or len(named) != 1:
         return
     meant = (thing for thing in named[0] if thing.id not in turn.job.avoided)
     moved = [thing for thing in meant if thing.tour and has_moved(thing) and not is_lost(thing)]
     for thing in sorted(moved, key=lambda thing: not ThingRecord.of(thing).is_held)[:1]:
-        id = turn.job.room if said["way"].lower() == "down" else ThingRecord.of(thing).origin
+        id = turn.job.room if way == "down" else ThingRecord.of(thing).origin
         if place := turn.memory.places.get(id or ""):
             turn.job.command = f"bring {thing_phrase(thing)} to {name_of(place)}"
             turn.job.avoided = [other.id for other in named[0] if other is not thing]

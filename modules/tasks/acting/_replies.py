@@ -1,207 +1,168 @@
 """Acting on what the person says while a plan waits."""
 
-import re
-from typing import Any
-
-from graph_store import Node
-from graph_store.records import ThingRecord
-from modules.protocols.intent import Intent
+from graph_store.records import ThingRecord, UtteranceRecord
+from modules.protocols.dialogue_state import QUESTION_EXPIRY, DialogueState
+from modules.protocols.meaning import Frames, Term
 from modules.protocols.proposals import needs_approval
-from modules.services.names import linker_of
-from modules.services.things import STATE_PAIRS, put_at, thing_phrase, with_state
-from modules.tasks.acting._choices import picks_one
-from modules.tasks.acting._command import names_of_things, things_called
-from modules.tasks.acting._reports import Report, opposite, read_report
-from modules.tasks.acting._steps import arrive, go_on, take_subgoal
-from modules.tasks.acting._turn import TaskTurn
+from modules.services.ownership import is_topic
+from modules.services.things import STATE_PAIRS, thing_phrase
+from modules.tasks.acting._choices import pick
+from modules.tasks.acting._news import News, lose, set_state
+from modules.tasks.acting._steps import confirm, go_on
+from modules.tasks.acting._turn import TASKS, TaskTurn
 from modules.tasks.planning import with_answer
-from modules.tasks.world import FLIPS, run
+from verbalizer.english import counted, listed
 
-_ABOUT_ONESELF = re.compile(r"\b(im|i am|were|we are) (now |already |back )?(in|at)\b")
-_IN_HAND = re.compile(
-    r"\bmy hands?\b|\b(im|i am) (holding|carrying)|\bi( have|ve got| got) (it|them|the)"
-)
+_ASIDES = frozenset("repeat why previous to_step restart current_step count_steps needs".split())
+_LEAVE_IT = "All right, we will leave it."
 
 
-def hear(turn: TaskTurn, intent: Intent) -> bool:
-    """False if it has nothing to do with the plan."""
-    report, waiting = read_report(intent), turn.job.waiting
-    asks_for_the_step = intent.act == "next_step" and report.is_question
-    is_aside = intent.act in ("repeat", "why", "previous_step") and report.verdict != "agreed"
-    if is_aside or asks_for_the_step:
-        turn.said += [_aside(turn, intent.act), turn.job.reminder]
-    elif report.is_question:
-        return False
-    elif report.verdict == "cancel":
-        turn.end("cancelled", "All right, we will leave it.")
-    elif waiting["for"] == "choice":
-        _choose(turn, intent, report)
-    elif waiting["for"] == "drive":
-        if intent.is_choice and report.verdict == "other":
+def hear(turn: TaskTurn, frames: Frames, state: DialogueState) -> bool:
+    """False if any of it has nothing to do with the plan. The turn is then of no use."""
+    news = News(turn, state)
+    if any(frame.op == "now_at" for frame in frames):  # Where it is says where it is not.
+        frames = tuple(frame for frame in frames if not news.is_implied(frame, frames))
+    for frame in frames:
+        if turn.state != "running" or not _is_meant(turn, frame, state):
             return False
-        turn.said.append(f"I am still on my way{waiting['step'].removeprefix('go')}.")
-    elif picks_one(turn, intent):
+        if not (_hear(turn, frame, state, news) if turn.job.waiting else news.take(frame)):
+            return False
+    if turn.state == "running" and not turn.job.waiting:
         go_on(turn)
-    elif waiting["for"] == "which":
-        return _ask_again(turn, report)
-    else:
-        return _hear_news(turn, intent, report)
     return True
 
 
-def _aside(turn: TaskTurn, act: str) -> str:
-    if act == "why":
-        return f"I was asked to {turn.plan.content}, and I need this for it."
-    if act != "previous_step":
-        return ""
-    past = turn.job.past
-    return f"The last step was to {past[-1]['text']}." if past else "No step is done yet."
+def _is_meant(turn: TaskTurn, frame: Term, state: DialogueState) -> bool:
+    if frame.op == "repeat":
+        return UtteranceRecord.of(state.last).module == TASKS
+    needs_topic = frame.op == "why" or (frame.type == "reply" and frame.op != "yes")
+    return not needs_topic or is_topic(turn.plan, state)
 
 
-def _choose(turn: TaskTurn, intent: Intent, report: Report) -> None:
-    if report.verdict == "no" and len(report.text.split()) == 1:
-        turn.end("cancelled", "All right, we will leave it.")
-        return
-    turn.job.command, turn.job.waiting = with_answer(turn.job.command, intent.text), {}
-    go_on(turn)
-
-
-def _ask_again(turn: TaskTurn, report: Report) -> bool:
-    if report.verdict == "no" or {"neither", "none"} & set(report.text.split()):
-        turn.end("cancelled", "All right, we will leave it.")
-    elif report.verdict == "unsure":
-        turn.job.waiting = {}
-        go_on(turn)
-    else:
+def _hear(turn: TaskTurn, frame: Term, state: DialogueState, news: News) -> bool:
+    job, op, awaited = turn.job, frame.op, turn.job.waiting["for"]
+    if op in _ASIDES or (op in ("yes", "okay") and _is_late(turn, state)):
+        turn.said += [_aside(turn, op), job.reminder]
+    elif op == "cancel" or (op in ("no", "neither") and awaited in ("choice", "which", "ready")):
+        turn.end("cancelled", _LEAVE_IT)
+    elif awaited == "drive":
+        if op in ("no", "wait", "cannot"):
+            turn.end("cancelled", "All right, I have stopped.")
+        elif frame.type == "tell" or op in ("locate", "choose"):
+            return False
+        else:
+            turn.said.append(f"I am still on my way{job.waiting['step'].removeprefix('go')}.")
+    elif op == "wait":
+        turn.said.append("Take your time.")
+        if awaited in ("step", "go"):
+            turn.said.append("Tell me when it is done.")
+    elif awaited == "choice":
+        job.command, job.waiting = with_answer(job.command, _answer(frame)), {}
+    elif op == "choose" and pick(turn, frame):
+        pass
+    elif awaited == "which" and op == "unsure":
+        job.waiting = {}
+    elif awaited == "which" and frame.type in ("reply", "step"):
         turn.kind = "clarify"
-        turn.said.append(turn.job.reminder)
+        turn.said.append(job.reminder)
+    elif frame.type in ("tell", "locate") or op == "choose":
+        return news.take(frame) or _asks_for_a_place(turn, frame)
+    elif awaited in ("step", "go", "there"):
+        _about_a_step(turn, op)
+    else:
+        _about_a_question(turn, frame)
     return True
 
 
-def _hear_news(turn: TaskTurn, intent: Intent, report: Report) -> bool:
-    job, things, matcher = turn.job, list(turn.world.things.values()), turn.resources.matcher
-    names = names_of_things(report.text, turn.memory, matcher, [thing.content for thing in things])
-    hosts = [
-        n for n in names if re.search(rf"\b(in|inside|into|on|onto) (\w+ )?{n}\b", report.text)
-    ]
-    own = [thing for thing in things if thing.id in (*job.involved, *job.wanted)]
-    subjects = [things_called(name, own, matcher) for name in names if name not in hosts]
-    if (
-        subjects
-        and not any(subjects)
-        and report.verdict == "other"
-        and job.waiting["for"] != "place"
-    ):
+def _is_late(turn: TaskTurn, state: DialogueState) -> bool:
+    """Nobody is set going by a yes to what was asked long ago, or never aloud."""
+    if turn.job.waiting["for"] == "ready":
+        return UtteranceRecord.of(state.question).module != TASKS
+    return not state.last or turn.cause.observed_at - state.last.observed_at > QUESTION_EXPIRY
+
+
+def _aside(turn: TaskTurn, op: str) -> str:
+    job, things = turn.job, turn.world.things
+    match op:
+        case "why":
+            return f"I was asked to {turn.plan.content}, and I need this for it."
+        case "previous":
+            return (
+                f"The last step was to {job.past[-1]['text']}."
+                if job.past
+                else "No step is done yet."
+            )
+        case "to_step" | "restart":
+            return "I can only take the steps of a task in order."
+        case "count_steps" if job.subgoals and job.steps_in(turn.world) is not None:
+            return f"We have {counted(len(job.upcoming(turn.world)), 'step')} to go."
+        case "needs" if needed := [things[id] for id in job.involved if id in things]:
+            return f"We need {listed(map(thing_phrase, needed))}."
+        case "count_steps" | "needs":
+            return "I cannot tell that yet."
+    return ""
+
+
+def _answer(frame: Term) -> str:
+    """The span for the planner, which asked the question."""
+    if frame.op in ("choose", "instead"):
+        return frame.span.text
+    named = [term for term in frame.walk() if term.op in ("thing", "place", "on", "inside")]
+    return " ".join(t.span.text if t.op in ("thing", "place") else t.op for t in named)
+
+
+def _asks_for_a_place(turn: TaskTurn, frame: Term) -> bool:
+    """Again, after an answer that named none."""
+    is_about_another = frame.type == "tell" and frame.part("thing")
+    if turn.job.waiting["for"] != "place" or is_about_another:
         return False
-    current = job.waiting["thing"] or ""
-    named = [thing.id for found in subjects for thing in found]
-    subject = current if current in named or not named else named[0]
-    site = job.subgoals[0].site if job.waiting["for"] in ("step", "go") and not named else subject
-    position = _position(turn, intent, report, [things_called(n, things, matcher) for n in hosts])
-    if position and _ABOUT_ONESELF.search(report.text):
-        _stand_in(turn, position["place"])
-    elif position and subject in turn.world.things:
-        _place(turn, subject, position)
-    elif report.state and site in turn.world.numbers and _can_be(turn, site, report.state):
-        _set_state(turn, site, report.state)
-    elif report.verdict == "absent" and site in turn.world.things:
-        _lose(turn, site)
-    elif report.verdict == "other" and job.waiting["for"] != "place":
-        return False
-    else:
-        _take_verdict(turn, report)
+    turn.said += ["Please name a place that I know.", turn.job.reminder]
     return True
 
 
-def _position(
-    turn: TaskTurn, intent: Intent, report: Report, hosts: list[list[Node]]
-) -> dict[str, Any] | None:
-    """Where the words put a thing."""
-    if _IN_HAND.search(report.text):
-        return put_at(None) | {"is_held": True}
-    linker = linker_of(turn.memory)
-    linked = [span.places for span in linker.find(report.text.split())]
-    linked += [m.places for m in intent.mentions if m.text.lower() in report.text]
-    places = [turn.memory.places[ids[0]].id for ids in linked if len(ids) == 1]
-    places = [place for place in places if place in turn.world.numbers]
-    room = places[-1] if places else turn.job.room
-    for found in hosts:
-        usable = [thing for thing in found if thing.id in turn.world.numbers]
-        there = [thing for thing in usable if ThingRecord.of(thing).place == room]
-        for host in there or (usable if len(usable) == 1 and not places else ()):
-            relation = "ON" if re.search(r"\bon(to)?\b", report.text) else "INSIDE"
-            turn.ledger.need([host])
-            return put_at(ThingRecord.of(host).place, (relation, host.id))
-    is_here = turn.job.waiting["for"] == "place" and re.search(r"\bhere$", report.text)
-    return put_at(room) if places or (room and is_here and report.verdict != "absent") else None
-
-
-def _stand_in(turn: TaskTurn, room: str) -> None:
-    if turn.job.waiting["for"] == "go" and turn.job.waiting["room"] == room:
-        arrive(turn)
+def _about_a_step(turn: TaskTurn, op: str) -> None:
+    job, awaited = turn.job, turn.job.waiting["for"]
+    thing = turn.world.things.get(job.waiting["thing"] or "")
+    if op in ("okay", "unsure"):
+        turn.said.append(
+            job.reminder if awaited == "there" else "Take your time. Tell me when it is done."
+        )
+    elif op == "next" or (op == "yes" and awaited != "there"):
+        confirm(turn)
+    elif thing and op == "no" and awaited == "there":
+        lose(turn, thing.id)
+    elif thing and op == "no" and awaited == "step" and job.subgoals[0].action == "Grab":
+        question = f"Can you see {thing_phrase(thing)}?"
+        turn.wait("there", question, thing.id, action=job.waiting["action"])
     else:
-        turn.end_action("stopped")
-        turn.walk_to(room)
-    go_on(turn)
+        _avoid(turn)
 
 
-def _place(turn: TaskTurn, id: str, position: dict[str, Any]) -> None:
-    job, world = turn.job, turn.world
-    if job.waiting["for"] == "step" and (steps := job.steps_in(world, job.subgoals[:1])):
-        expected = world.changes(run(world.scene, steps).state).get(id, {})
-        is_loosely_said = not position["rests"] and expected.get("place", "") == position["place"]
-        if expected == position or is_loosely_said:
-            _confirm(turn)
-            return
-    turn.end_action("stopped", "Things were not as I thought.")
-    turn.tell(id, **position)
-    turn.said.append("Thank you.")
-    go_on(turn)
-
-
-def _can_be(turn: TaskTurn, id: str, state: str) -> bool:
-    pair = next(pair for pair in STATE_PAIRS if state in pair)
-    scene = turn.world.scene
-    return not scene.states(scene.start, turn.world.numbers[id]).isdisjoint(pair)
-
-
-def _set_state(turn: TaskTurn, id: str, state: str) -> None:
-    job = turn.job
-    subgoal = job.subgoals[0] if job.waiting["for"] == "step" else None
-    if (
-        subgoal
-        and subgoal.object == id
-        and subgoal.action in FLIPS
-        and FLIPS[subgoal.action].after == state
-    ):
-        _confirm(turn)
-        return
-    turn.end_action(
-        "failed", f"{thing_phrase(turn.world.things[id], 'was')} {state.lower()}.".capitalize()
-    )
-    turn.tell(id, states=with_state(turn.world.things[id], state))
-    go_on(turn)
-
-
-def _lose(turn: TaskTurn, id: str) -> None:
-    if turn.job.waiting["for"] == "go" and turn.world.room_of(id) == turn.job.waiting["room"]:
-        arrive(turn)
-    turn.end_action("failed", f"I could not find {thing_phrase(turn.world.things[id])}.")
-    turn.tell(id, **put_at(None))
-    go_on(turn)
-
-
-def _confirm(turn: TaskTurn) -> None:
-    job = turn.job
-    steps = job.steps_in(turn.world, job.subgoals[:1])
-    if job.waiting["for"] == "go":
-        arrive(turn)
-    elif steps and not run(turn.world.scene, steps).obstacle and not job.next_room(turn.world):
-        take_subgoal(turn)
+def _about_a_question(turn: TaskTurn, frame: Term) -> None:
+    job, op, awaited = turn.job, frame.op, turn.job.waiting["for"]
+    thing, is_yes = turn.world.things.get(job.waiting["thing"] or ""), op in ("yes", "okay")
+    if awaited == "place":
+        if is_yes or op == "next":
+            _asks_for_a_place(turn, frame)
+        else:
+            turn.give_up()
+    elif op == "cannot" and awaited in ("still", "ready"):
+        _avoid(turn)
+    elif thing and awaited == "still" and op == "no":
+        lose(turn, thing.id)
+    elif thing and awaited == "state" and (is_yes or op == "no"):
+        asked = job.waiting["state"]
+        set_state(turn, thing.id, asked if is_yes else dict(STATE_PAIRS)[asked])
+    elif awaited == "ready" and op == "unsure":
+        turn.said.append("Take your time.")
     else:
-        turn.end_action("stopped", "Things had changed.")
-        turn.said.append("Things have changed since I asked.")
-    go_on(turn)
+        if thing and awaited == "still" and is_yes and not needs_approval(turn.cause):
+            turn.tell(thing.id, place=ThingRecord.of(thing).place)
+        elif thing and awaited == "state" and thing.id not in job.involved:
+            # Then somebody has to go and see.
+            job.guesses = sorted({*job.guesses} ^ {job.waiting["state"]})
+            turn.look_again()
+        job.waiting = {}
 
 
 def _avoid(turn: TaskTurn) -> None:
@@ -214,41 +175,3 @@ def _avoid(turn: TaskTurn) -> None:
         return
     job.avoided += [site, room] if room else [site]
     turn.look_again()
-    go_on(turn)
-
-
-def _take_verdict(turn: TaskTurn, report: Report) -> None:
-    job, verdict = turn.job, report.verdict
-    what, id = job.waiting["for"], job.waiting["thing"] or ""
-    thing = turn.world.things.get(id)
-    is_step, is_yes = what in ("step", "go"), verdict in ("yes", "agreed")
-    if verdict == "wait" or (is_step and verdict in ("agreed", "unsure")):
-        turn.said += ["Take your time.", "Tell me when it is done." if is_step else ""]
-    elif is_step and verdict in ("yes", "done"):
-        _confirm(turn)
-    elif what == "step" and verdict == "no" and thing and job.subgoals[0].action == "Grab":
-        turn.wait("there", f"Can you see {thing_phrase(thing)}?", id, action=job.waiting["action"])
-    elif what == "there" and verdict == "done":
-        job.waiting["for"] = "step"
-        _confirm(turn)
-    elif thing and what in ("there", "still") and verdict == "no":
-        _lose(turn, id)
-    elif is_step or what == "there" or (verdict == "cannot" and what == "still"):
-        _avoid(turn)
-    elif what == "place" and verdict in ("other", "yes", "done", "agreed"):
-        turn.said += ["Please name a place that I know.", job.waiting["text"]]
-    elif what == "place":
-        turn.give_up()
-    elif what == "ready" and verdict == "no":
-        turn.end("cancelled", "All right, we will leave it.")
-    elif thing and what == "state" and (is_yes or verdict == "no"):
-        asked = job.waiting["state"]
-        _set_state(turn, id, asked if is_yes else opposite(asked))
-    else:
-        if thing and what == "still" and is_yes and not needs_approval(turn.cause):
-            turn.tell(id, place=ThingRecord.of(thing).place)
-        elif what == "state" and id not in job.involved:  # Then somebody has to go and see.
-            job.guesses = sorted({*job.guesses} ^ {job.waiting["state"]})
-            turn.look_again()
-        job.waiting = {}
-        go_on(turn)

@@ -57,6 +57,19 @@ def arrive(turn: TaskTurn) -> None:
     turn.look_again()
 
 
+def confirm(turn: TaskTurn) -> None:
+    """The person has done what was asked."""
+    job = turn.job
+    steps = job.steps_in(turn.world, job.subgoals[:1])
+    if job.waiting["for"] == "go":
+        arrive(turn)
+    elif steps and not run(turn.world.scene, steps).obstacle and not job.next_room(turn.world):
+        take_subgoal(turn)
+    else:
+        turn.end_action("stopped", "Things had changed.")
+        turn.said.append("Things have changed since I asked.")
+
+
 def take_subgoal(turn: TaskTurn) -> None:
     """The next subgoal has been done, so the world is as the rules say."""
     job, world = turn.job, turn.world
@@ -103,7 +116,7 @@ def _asks_about_a_place(turn: TaskTurn) -> bool:
             continue
         said = ThingRecord.of(thing)
         doubt = f"{thing.content} in {said.place}"
-        is_own = not said.is_held or thing.conversation == turn.cause.conversation
+        is_own = not said.is_held or thing.conversation == turn.plan.conversation
         if doubt in job.asked or (is_fresh(said.placed_at) and (is_own or job.actions)):
             continue
         job.asked.append(doubt)

@@ -1,6 +1,5 @@
 """One plan at one moment: the world that it sees, what it says, and what it writes."""
 
-import time
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -8,6 +7,7 @@ from typing import Any, cast
 
 from graph_store import Change, GraphView, Memory, Node, NodeType
 from graph_store.records import Awaited, Kind, PlanState, Result, ThingRecord, Waiting
+from modules.protocols.dialogue_state import Focus
 from modules.protocols.driving import Goal, drive_request
 from modules.protocols.plans import new_action, new_outcome, revised, speak
 from modules.services.names import ThingMatcher
@@ -18,6 +18,7 @@ from modules.tasks.acting._ledger import Ledger
 from modules.tasks.acting._world import Outlook, World
 from modules.tasks.planners import open_planner
 from modules.tasks.planning import Planner
+from modules.tasks.world import Scene
 from verbalizer.english import listed
 from verbalizer.voice import say
 
@@ -35,6 +36,12 @@ class Resources:
     @cached_property
     def planner(self) -> Planner:
         return open_planner(self.planner_name)
+
+    def has_condition(self, scene: Scene, command: str) -> bool:
+        from modules.tasks.search import SearchPlanner
+
+        reader = self.planner if isinstance(self.planner, SearchPlanner) else SearchPlanner()
+        return reader.has_condition(scene, command)
 
     @property
     def reads_goals(self) -> bool:
@@ -56,14 +63,14 @@ class TaskTurn:
     ) -> None:
         self.resources, self.graph, self.memory, self.cause = resources, graph, memory, cause
         self.plan, self.job = plan, job
-        self.ledger = Ledger(graph, memory, {*job.conversations, cause.conversation})
+        self.ledger = Ledger(graph, memory, plan.conversation)
         self.change = Change()
         self.said: list[str] = []
         self.kind: Kind = "command"
         self.state: PlanState = "running"
         self.reason = ""
-        self.is_aside = False
-        """It came to nothing, and its reply repeats what another plan waits for."""
+        self.aside_from: Node | None = None
+        """It came to nothing, and its reply repeats what this other plan waits for."""
         self._world: World | None = None
         self._drive: tuple[str, Goal] | None = None
 
@@ -72,7 +79,7 @@ class TaskTurn:
         if self._world is None:
             job = self.job
             wanted = {*job.wanted, *job.involved}
-            outlook = Outlook(job.room, wanted, job.avoided, job.guesses, self.cause.conversation)
+            outlook = Outlook(job.room, wanted, job.avoided, job.guesses, self.plan.conversation)
             things, meanings = self.ledger.things.values(), self.resources.matcher.meanings
             self._world = World(things, self.memory, meanings, outlook)
         return self._world
@@ -131,19 +138,15 @@ class TaskTurn:
         self.end("failed", f"I know no other way to {self.plan.content}.")
 
     def written(self) -> Change:
-        if self.cause.type == NodeType.UTTERANCE and any(self.said):
-            self.plan = replace(self.plan, conversation=self.cause.conversation)
-        self.job.conversations = list(
-            dict.fromkeys([*self.job.conversations, self.plan.conversation])
-        )
         change, sources = self.ledger.change(self.cause), self._sources()
         change.extend(self.change)
-        evidence = [self.plan.id, *sources] if self.is_plan else sources
+        plan = self.plan if self.is_plan else self.aside_from
+        evidence = [plan.id, *sources] if plan else sources
         if self._drive:
             change.extend(self._request(*self._drive, evidence))
         elif any(self.said):
-            awaits: Awaited | None = "words" if self.state == "running" or self.is_aside else None
-            text, focus = say(*self.said), self._focus() | {"evidence": evidence}
+            awaits: Awaited | None = "words" if self.state == "running" or self.aside_from else None
+            text, focus = say(*self.said), replace(self._focus(), evidence=evidence).stored()
             cause = replace(self.cause, conversation=self.plan.conversation)
             change.extend(
                 speak(cause, TASKS, text, self.kind, awaits=awaits, evidence=evidence, focus=focus)
@@ -162,7 +165,7 @@ class TaskTurn:
             answering=self.cause if self.cause.type == NodeType.UTTERANCE else None,
             evidence=evidence,
         )
-        self.job.waiting |= {"action": request.nodes[0].id, "since": time.time()}
+        self.job.waiting["action"] = request.nodes[0].id
         return request
 
     def _revised(self, sources: list[str]) -> Node:
@@ -200,7 +203,7 @@ class TaskTurn:
         )
         return [id for id in ids if id in new or self.graph.node(id)]
 
-    def _focus(self) -> dict[str, list[str]]:
+    def _focus(self) -> Focus:
         """What "it" and "there" mean in a question that follows."""
         subjects = [thing for thing in self._subjects() if thing.id not in self.job.avoided]
         if not self.job.subgoals:
@@ -208,5 +211,5 @@ class TaskTurn:
         for thing in subjects[:1] or self._subjects()[:1]:
             there = self.job.waiting.get("room") or ThingRecord.of(thing).place
             places = [there] if there and there in self.memory.places else []
-            return {"things": [thing.content], "places": places}
-        return {}
+            return Focus(things=[thing.content], places=places)
+        return Focus()

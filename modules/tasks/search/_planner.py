@@ -6,7 +6,7 @@ from modules.tasks.planning import Proposal, split_answers
 from modules.tasks.search._solver import solve
 from modules.tasks.search._stops import Question, Refusal
 from modules.tasks.search.grounding import goals_of
-from modules.tasks.search.reading import EncoderGuesser, Guesser, SceneNames
+from modules.tasks.search.reading import EncoderGuesser, Guesser, SceneNames, has_condition
 from modules.tasks.world import Goal, Scene, run, unmet
 
 _LONGEST_COMMAND = 2000
@@ -22,6 +22,10 @@ class SearchPlanner:
 
     def load(self) -> None:
         self._guesser.load()
+
+    def has_condition(self, scene: Scene, text: str) -> bool:
+        """`plan` checks only conditions on states, and trusts the scene for those."""
+        return has_condition(text[:_LONGEST_COMMAND], SceneNames(scene, self._guesser))
 
     def plan(self, scene: Scene, text: str) -> Proposal:
         if len(text) > _LONGEST_COMMAND:

@@ -20,6 +20,7 @@ __all__ = [
     "Place",
     "SceneNames",
     "class_key",
+    "has_condition",
     "household",
     "is_a",
     "plain_form",
@@ -29,3 +30,12 @@ __all__ = [
 
 def read_command(text: str, names: SceneNames) -> list[Clause]:
     return revise(read_clauses(chunk(tag(spell(text, names), names), names)))
+
+
+def has_condition(text: str, names: SceneNames) -> bool:
+    """Whether a clause says if or when the rest is to be done."""
+    return any(
+        token.kind in ("if", "after")
+        or token.text in ("unless", "until", "till", "while", "otherwise")
+        for token in tag(spell(text, names), names)
+    )

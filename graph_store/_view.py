@@ -144,7 +144,6 @@ class GraphView:
                 "conversation = ?": conversation,
                 "observed_at >= ?": since,
                 "observed_at < ?": before,
-                "json_extract(attributes, '$.state') = ?": state,
                 "type NOT IN (SELECT value FROM json_each(?))": json.dumps(list(without)),
                 "seq <= ?": self.seq,
             }

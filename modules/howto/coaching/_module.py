@@ -98,7 +98,7 @@ class Coach(Module):
     def _reply(self, node: Node, utterance: Node, graph: GraphView, plan: Node | None) -> Change:
         if self.is_stale(node):
             return interrupted(utterance)
-        intent, lesson = Intent.of(node), plan and self._lesson(graph, plan, utterance)
+        intent, lesson = Intent.of(node), self._lesson(graph, plan, utterance) if plan else None
         if intent.frame.op == "howto":
             return self._on_request(intent.frame.span.text, utterance, graph, lesson)
         if not plan or not lesson or len(intent.frames) != 1:

@@ -94,7 +94,7 @@ def amended(turn: TaskTurn, change: Term) -> str | None:
     match change.terms:
         case [Term("place") as term] if len(term.span.places) == 1:
             place = turn.memory.places.get(term.span.places[0])
-            return place and with_place(command, name_of(place), turn.memory)
+            return with_place(command, name_of(place), turn.memory) if place else None
         case [Term("thing") as term] if names:
             name = term.span.text
             if is_quality(name):  # "The blue one"

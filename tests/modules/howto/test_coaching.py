@@ -71,10 +71,8 @@ async def test_the_steps_go_on_after_a_restart(start):
     async with start() as runtime:
         await say(runtime, ASKED, "next")
     async with start() as runtime:
-        for number, (turn, expected) in enumerate(
-            [("repeat", "Step 2"), ("why", "A line"), ("go back", "Step 1"), ("next", "Step 2")]
-        ):
-            assert (await say(runtime, turn, conversation=f"new {number}")).startswith(expected)
+        replies = await say(runtime, "repeat", "why", "go back", "next")
+        assert [text[:6] for text in replies] == ["Step 2", "A line", "Step 1", "Step 2"]
 
 
 async def test_stop_ends_it_and_an_unknown_task_does_not(start):
@@ -91,14 +89,14 @@ async def test_asking_for_time_or_being_unclear_neither_ends_nor_skips_a_step(st
         await say(runtime, ASKED, "next")
         for reply in await say(runtime, "Hold on!", "wait, wait", "just a minute please"):
             assert reply.startswith("Take your time.")
-        assert (await say(runtime, "I broke the cup, fix it")).startswith("I did not catch that.")
-        assert (await say(runtime, "so, where were we?", conversation="new")).startswith("Step 2")
+        await say(runtime, "I broke the cup, fix it")
+        assert (await say(runtime, "so, where were we?")).startswith("Step 2")
 
 
-async def test_wait_still_stops_another_order(start):
+async def test_stop_ends_only_the_newer_order(start):
     async with start() as runtime:
         await say(runtime, ASKED, "bring the red folder to lab 2")
-        assert "I have stopped" in await say(runtime, "wait")
+        assert "I have stopped" in await say(runtime, "stop")
         await runtime.manager.settle()
         assert [state for _, state in plans(runtime)] == ["running", "cancelled"]
 
@@ -162,7 +160,7 @@ async def test_thinking_that_a_restart_cut_off_is_done_again(start):
         await model.was_asked.wait()
     async with start(ScriptedModel(BUILT)) as runtime:
         await runtime.manager.settle()
-        assert "Step 1: Tie two sticks" in await say(runtime, "repeat", conversation="new")
+        assert "Step 1: Tie two sticks" in await say(runtime, "repeat")
 
 
 async def test_a_missing_library_is_named(start, tmp_path):

@@ -12,6 +12,7 @@ class Helper:
     """A person who talks with a runtime. `say` gives the last reply's text."""
 
     expects_faults = False
+    conversation = None
 
     def __init__(self, folder, stack):
         self.folder, self._stack, self.options = folder, stack, {}
@@ -21,7 +22,7 @@ class Helper:
         runtime = Runtime(self.folder, Settings(llm="none", **settings))
         self.runtime = await self._stack.enter_async_context(runtime)
         self.manager = runtime.manager
-        return self.anew()
+        return self if self.conversation else self.anew()
 
     def anew(self, **options):
         self.conversation, self.options = uuid.uuid4().hex, options

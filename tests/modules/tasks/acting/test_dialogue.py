@@ -3,7 +3,7 @@
 import pytest
 
 from graph_store import read_memory
-from modules.protocols.intent import Intent
+from modules.protocols.dialogue_state import Focus
 from modules.tasks.acting._command import spelt_out
 
 pytestmark = pytest.mark.models
@@ -21,13 +21,14 @@ async def test_it_asks_which_of_two_and_takes_a_late_answer(helper):
     assert await helper.say(*turns) == "Is the chair still in Lisa's office?"
     assert await helper.say("no, the other one") == "Is the chair still in lab 2?"
     assert not any(thing.by_person for thing in helper.graph.nodes("thing"))
+    await helper.say("stop")
     turns = "is there a chair in Lisa's office?", "bring it to the kitchen"
     assert await helper.anew().say(*turns) == "Is the chair still in Lisa's office?"
     turns = "take me to the chair", "what time is it", "the one in Lisa's office"
     assert "I saw the chair in Lisa's office." in await helper.say(*turns)
-    memory, focus = read_memory(helper.graph), {"things": ["cup"]}
+    memory, focus = read_memory(helper.graph), Focus(things=["cup"])
     for said, meant in (("pick that one up", "pick the cup up"), ("get that box", "get that box")):
-        assert spelt_out(Intent("command", said), memory, focus, None) == meant
+        assert spelt_out(said, memory, focus, None) == meant
 
 
 async def test_second_thoughts_change_the_command_and_not_the_world(helper):
@@ -58,9 +59,11 @@ async def test_the_plan_outlasts_asides_and_knows_where_the_person_is(helper):
 
 async def test_talk_of_the_tour_elsewhere_confirms_no_step(helper):
     await helper.say(*TO_THE_FOLDER)
+    own = helper.conversation
     after = await helper.anew().say("where did we go first", "next")
     assert after == "After the hallway, we went to the kitchen."
-    assert "waiting for someone to pick up" in await helper.say("what are you doing?")
+    assert "folder" not in await helper.say("what are you doing?")
+    helper.conversation = own
     assert await helper.say("done") == "Now go to the kitchen."
     assert (await helper.say("what did you do on the tour")).startswith("We visited")
 

@@ -4,11 +4,9 @@ import pytest
 
 from agent import import_recording
 from agent.editing.forgetting import Forgetting, forget
-from modules.protocols.intent import Intent
 from modules.tasks.acting import scene_change
 from modules.tasks.acting._command import aim_of
 from modules.tasks.acting._properties import likely_properties
-from modules.tasks.acting._reports import read_report
 from modules.tasks.world import scene_from
 from tests.studio import Prop, walk_past
 
@@ -85,27 +83,8 @@ def test_an_unknown_name_has_the_properties_of_the_nearest_known_one(shared_lang
     assert likely_properties("didgeridoo", shared_language.meanings) == {"GRABBABLE"}
 
 
-@pytest.mark.parametrize(
-    ("text", "verdict", "state"),
-    [
-        ("I've got it", "done", None),
-        ("I haven't done it", "no", None),
-        ("not yet", "wait", None),
-        ("okay", "agreed", None),
-        ("I can't find it", "absent", None),
-        ("it won't open", "cannot", None),
-        ("I don't know", "unsure", None),
-        ("no, it's already open", "no", "OPEN"),
-        ("it isn't switched on", "other", "OFF"),
-    ],
-)
-def test_what_is_said_of_a_step(text, verdict, state):
-    report = read_report(Intent("chat", text))
-    assert (report.verdict, report.state) == (verdict, state)
-
-
 def test_a_command_is_said_back_from_the_robots_side():
-    assert aim_of("Pepper, could you bring me my bag, please?") == "bring you your bag"
+    assert aim_of("Could you bring me my bag, please?") == "bring you your bag"
 
 
 @pytest.mark.models

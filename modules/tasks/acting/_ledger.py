@@ -1,12 +1,18 @@
 """One turn's changes to things. A visitor's are gathered in a proposal."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
 from graph_store import Change, GraphView, Memory, Node, NodeType
-from modules.protocols.proposals import needs_approval, propose, waiting_proposals
-from modules.services.things import present_things, state_words, things_change, told, whereabouts
+from modules.protocols.proposals import needs_approval, propose, proposed_nodes, waiting_proposals
+from modules.services.things import (
+    as_reported,
+    present_things,
+    state_words,
+    things_change,
+    whereabouts,
+)
 from modules.tasks.acting._scenes import AGENT
 from verbalizer.voice import say
 
@@ -14,25 +20,19 @@ _MOST_TOLD = 8
 
 
 def proposed_things(proposal: Node) -> list[Node]:
-    return [
-        Node(**fields | {"derived_from": tuple(fields["derived_from"])})
-        for fields in proposal.attributes["revisions"]
-        if fields["type"] == NodeType.THING
-    ]
+    return [node for node in proposed_nodes(proposal) if node.type == NodeType.THING]
 
 
 class Ledger:
     """Within a visitor's conversation, the world is as the visitor has said."""
 
-    def __init__(
-        self, graph: GraphView, memory: Memory, conversations: Collection[str | None]
-    ) -> None:
+    def __init__(self, graph: GraphView, memory: Memory, conversation: str | None) -> None:
         self._graph, self._memory = graph, memory
         self._proposals = [
             proposal
             for proposal in waiting_proposals(graph)
-            if proposal.conversation in conversations
-            if 0 < len(proposed_things(proposal)) == len(proposal.attributes["revisions"])
+            if proposal.conversation == conversation
+            if 0 < len(proposed_things(proposal)) == len(proposed_nodes(proposal))
         ]
         self._unapproved = {t.id: t for p in self._proposals for t in proposed_things(p)}
         present = present_things(graph, memory, self._unapproved.values())
@@ -47,7 +47,9 @@ class Ledger:
                 self._needed[thing.id] = thing
 
     def tell(self, id: str, utterance: Node, **changes: Any) -> None:
-        self.things[id] = self._told[id] = told(self.things[id], utterance, self._memory, **changes)
+        self.things[id] = self._told[id] = as_reported(
+            self.things[id], utterance, self._memory, **changes
+        )
 
     def waits_for_approval(self, cause: Node) -> bool:
         return bool(self._unapproved or (self._told and needs_approval(cause)))

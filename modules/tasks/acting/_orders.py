@@ -1,32 +1,34 @@
 """Taking a new command."""
 
-import re
-from collections.abc import Mapping
-from typing import Any
+from dataclasses import replace
 
 from graph_store import CERTAIN, GraphView, Memory, Node, NodeType
-from modules.protocols.dialogue import earlier_turns
-from modules.protocols.intent import Intent
+from graph_store.records import PlanRecord, ThingRecord
+from modules.protocols.dialogue_state import Focus
+from modules.protocols.meaning import Term
 from modules.protocols.plans import new_plan
 from modules.services.finding import look_for
-from modules.services.names import linker_of
-from modules.services.names.words import plain_words
-from modules.services.things import UNNAMED, has_moved, is_lost, is_room, the, whereabouts
+from modules.services.names.things import is_quality
+from modules.services.things import UNNAMED, has_moved, is_lost, is_room, thing_phrase, whereabouts
 from modules.services.wayfinding.whereabouts import read_whereabouts, where_we_are
-from modules.tasks.acting._choices import not_pointed_at
 from modules.tasks.acting._command import (
     MOST_DOUBTFUL,
     aim_of,
     guesses_for,
     names_of_things,
     only_looks,
+    puts_away,
     spelt_out,
     things_called,
+    with_place,
+    with_thing,
 )
 from modules.tasks.acting._job import Job
+from modules.tasks.acting._properties import likely_properties
 from modules.tasks.acting._steps import go_on
-from modules.tasks.acting._turn import TASKS, Means, Turn
+from modules.tasks.acting._turn import TASKS, Resources, TaskTurn
 from modules.tasks.acting._world import is_fresh
+from modules.tasks.planning import split_answers
 from modules.tasks.world import Goal, Step
 from verbalizer.english import indefinite
 from verbalizer.voice import name_of
@@ -34,38 +36,46 @@ from verbalizer.voice import name_of
 _BEYOND_ME = (
     "I cannot do that. I can find things, and see that they are moved, opened, closed or switched."
 )
-_TAKES_BACK = re.compile(r"(please )?(forget|undo|erase) (that|it|this|the note)", re.IGNORECASE)
-_PUTS_AWAY = re.compile(
-    r"(?:put|set|lay|bring|take) (?:the .+ )?(?P<way>down|back)(?: the [\w ]+| here| again)?",
-    re.IGNORECASE,
+_CONDITIONAL = (
+    "I cannot check that condition, so I have not begun. Please ask me without it when it holds."
 )
 _MOST_SEARCHES, _PLANS_SEARCHED = 3, 10
 
 
 def take_order(
-    means: Means, graph: GraphView, memory: Memory, utterance: Node, intent: Intent
-) -> Turn:
-    jobs = _recent_jobs(graph, utterance)
-    room = _start_room(means, graph, memory, utterance)
-    focus = _focus(graph, utterance)
-    text = spelt_out(intent, memory, focus, room)
-    plan = new_plan(utterance, TASKS, aim_of(text), planner=means.planner_name)
-    turn = Turn(means, graph, memory, utterance, plan, Job(text, room, guesses=guesses_for(text)))
-    turn.job.asked += ["help"] * any("help" in job["asked"] for job in jobs)
+    resources: Resources,
+    graph: GraphView,
+    memory: Memory,
+    utterance: Node,
+    command: str,
+    focus: Focus,
+) -> TaskTurn:
+    room = _start_room(resources, graph, memory, utterance)
+    if len(focus.things) != 1 or puts_away(command, memory) == "down":
+        own = graph.nodes(NodeType.THING, conversation=utterance.conversation)
+        held = [thing.content for thing in own if ThingRecord.of(thing).is_held]
+        focus = replace(focus, things=held) if len(held) == 1 else focus
+    text = spelt_out(command, memory, focus, room)
+    plan = new_plan(utterance, TASKS, aim_of(text), planner=resources.planner_name)
+    turn = TaskTurn(
+        resources, graph, memory, utterance, plan, Job(text, room, guesses=guesses_for(text))
+    )
+    if _has_asked_for_help(graph, utterance):
+        turn.job.asked.append("help")
     named = _named_things(turn)
     turn.job.wanted = [thing.id for things in named.values() for thing in things]
-    for name in (name for name in named if name not in intent.text.lower()):
-        turn.job.avoided += not_pointed_at(named[name], focus)
+    for name in (name for name in named if name not in command.lower()):
+        turn.job.avoided += _not_pointed_at(named[name], focus)
     _spell_out_where(turn, list(named.values()))
     absent = [name for name, things in named.items() if not things]
     is_search = only_looks(text) and len(named) == 1
-    if _TAKES_BACK.match(text):
-        turn.end("failed", "I cannot take things back, but you can tell me what is right instead.")
-    elif not memory.tours and not turn.ledger.things:
+    if not memory.tours and not turn.ledger.things:
         turn.end("failed", "I cannot do that yet, since I have not been on a tour.")
-    elif absent and (is_search or not means.reads_goals):
+    elif resources.has_condition(turn.world.scene, text):
+        turn.end("failed", _CONDITIONAL if named else _BEYOND_ME)
+    elif absent and (is_search or not resources.reads_goals):
         turn.end("failed", f"I have not seen {indefinite(absent[0])}, so I cannot do that.")
-    elif not named and not means.reads_goals:
+    elif not named and not resources.reads_goals:
         turn.end("failed", _BEYOND_ME)
     elif is_search:
         _find(turn, *named.values())
@@ -76,50 +86,65 @@ def take_order(
     return turn
 
 
-def _focus(graph: GraphView, utterance: Node) -> Mapping[str, Any]:
-    """What was last talked about. Failing that, and for "put it down", what is in the hand."""
-    earlier = earlier_turns(graph, utterance, 1)
-    focus: Mapping[str, Any] = earlier[-1][1].attributes.get("focus", {}) if earlier else {}
-    if len(focus.get("things", ())) == 1 and "down" not in plain_words(utterance.content):
-        return focus
-    own = graph.nodes(NodeType.THING, conversation=utterance.conversation)
-    held = [thing.content for thing in own if thing.attributes.get("is_held")]
-    return {**focus, "things": held} if len(held) == 1 else focus
+def amended(turn: TaskTurn, change: Term) -> str | None:
+    """The whole command, after "make that the lab" or "no, the cup". None if it cannot tell."""
+    (command, _), matcher = split_answers(turn.job.command), turn.resources.matcher
+    things = list(turn.world.things.values())
+    names = names_of_things(command, turn.memory, matcher, {thing.content for thing in things})
+    match change.terms:
+        case [Term("place") as term] if len(term.span.places) == 1:
+            place = turn.memory.places.get(term.span.places[0])
+            return with_place(command, name_of(place), turn.memory) if place else None
+        case [Term("thing") as term] if names:
+            name = term.span.text
+            if is_quality(name):  # "The blue one"
+                name = f"{name} {names[0].split()[-1]}"
+            is_portable = "GRABBABLE" in likely_properties(name, matcher.meanings)
+            return with_thing(command, names[0 if is_portable else -1], name)
+    return None
 
 
-def _recent_jobs(graph: GraphView, utterance: Node) -> list[dict[str, Any]]:
-    """Of this conversation, the newest first."""
+def _not_pointed_at(things: list[Node], focus: Focus) -> list[str]:
+    """ "It" is the one in hand, or else the one in the place that the talk was about."""
+    meant = [thing for thing in things if ThingRecord.of(thing).is_held]
+    meant = meant or [t for t in things if [ThingRecord.of(t).place] == list(focus.places)]
+    return [thing.id for thing in things if meant and thing not in meant]
+
+
+def _has_asked_for_help(graph: GraphView, utterance: Node) -> bool:
     plans = graph.nodes(
         NodeType.PLAN, conversation=utterance.conversation, newest_first=True, limit=_PLANS_SEARCHED
     )
-    own = (plan for plan in plans if plan.attributes["module"] == TASKS)
-    return [plan.attributes["job"] for plan in own if is_fresh(plan.stamp.inserted_at)]
+    jobs = (PlanRecord.of(plan).job for plan in plans if is_fresh(plan.stamp.inserted_at))
+    return any(job and "help" in job["asked"] for job in jobs)
 
 
-def _start_room(means: Means, graph: GraphView, memory: Memory, utterance: Node) -> str | None:
-    if means.can_drive():
+def _start_room(
+    resources: Resources, graph: GraphView, memory: Memory, utterance: Node
+) -> str | None:
+    if resources.can_drive():
         here = read_whereabouts(graph, memory)
     else:
         here = where_we_are(graph, memory, utterance.conversation)
     return (here.place or UNNAMED) if here and here.is_known else None
 
 
-def _spell_out_where(turn: Turn, named: list[list[Node]]) -> None:
+def _spell_out_where(turn: TaskTurn, named: list[list[Node]]) -> None:
     """A planner knows neither where "down" is, nor where a thing came from."""
-    said = _PUTS_AWAY.fullmatch(turn.plan.content)
-    if not said or len(named) != 1 or linker_of(turn.memory).find(plain_words(said[0])):
+    way = puts_away(turn.job.command, turn.memory)
+    if not way or len(named) != 1:
         return
     meant = (thing for thing in named[0] if thing.id not in turn.job.avoided)
     moved = [thing for thing in meant if thing.tour and has_moved(thing) and not is_lost(thing)]
-    for thing in sorted(moved, key=lambda thing: not thing.attributes.get("is_held"))[:1]:
-        id = turn.job.room if said["way"].lower() == "down" else thing.attributes["origin"]
+    for thing in sorted(moved, key=lambda thing: not ThingRecord.of(thing).is_held)[:1]:
+        id = turn.job.room if way == "down" else ThingRecord.of(thing).origin
         if place := turn.memory.places.get(id or ""):
-            turn.job.command = f"bring {the(thing)} to {name_of(place)}"
+            turn.job.command = f"bring {thing_phrase(thing)} to {name_of(place)}"
             turn.job.avoided = [other.id for other in named[0] if other is not thing]
 
 
-def _named_things(turn: Turn) -> dict[str, list[Node]]:
-    matcher, search = turn.means.matcher, turn.means.search
+def _named_things(turn: TaskTurn) -> dict[str, list[Node]]:
+    matcher, search = turn.resources.matcher, turn.resources.search
     things = [t for t in turn.ledger.things.values() if not is_room(t)]
     rooms = {thing.content for thing in turn.ledger.things.values() if is_room(thing)}
     labels = sorted({thing.content for thing in things})
@@ -136,19 +161,21 @@ def _named_things(turn: Turn) -> dict[str, list[Node]]:
     return named
 
 
-def _find(turn: Turn, things: list[Node]) -> None:
+def _find(turn: TaskTurn, things: list[Node]) -> None:
     """It says where the thing is and, if it can, leads the way."""
     job, world = turn.job, turn.world
-    things = sorted(things, key=lambda t: (is_lost(t), t.attributes["place"] != job.room))
-    thing, place = things[0], things[0].attributes["place"]
+    things = sorted(things, key=lambda t: (is_lost(t), ThingRecord.of(t).place != job.room))
+    thing, place = things[0], ThingRecord.of(things[0]).place
     job.wanted = [thing.id]
     if has_moved(thing) or thing.by_person:
         turn.said.append(whereabouts(thing, world.things.values(), turn.memory))
     else:
         saw = "saw" if thing.probability >= CERTAIN else "may have seen"
-        verb = "was told about" if thing.attributes["placed_at"] else saw
-        turn.said.append(f"I {verb} {the(thing)} in {name_of(turn.memory.places.get(place))}")
-    if world.is_simulated or place in (None, job.room) or not turn.means.can_drive():
+        verb = "was told about" if ThingRecord.of(thing).placed_at else saw
+        turn.said.append(
+            f"I {verb} {thing_phrase(thing)} in {name_of(turn.memory.places.get(place or ''))}"
+        )
+    if world.is_simulated or place in (None, job.room) or not turn.resources.can_drive():
         turn.end("done")
         return
     number = world.numbers[thing.id]

@@ -13,7 +13,7 @@ Result = Literal["done", "failed", "stopped", "interrupted"]
 
 
 class Route(TypedDict):
-    tour: Id
+    tour: Id | None
     points: Sequence[Pair]
     map: NotRequired[Id]
 
@@ -82,7 +82,7 @@ class StoredJob(TypedDict):
     errands: Annotated[Sequence[Sequence[Any]], Mark.ID]
     past: Sequence[PlanStep]
     waiting: Waiting
-    conversations: Sequence[str | None]
+    conversations: NotRequired[Sequence[str | None]]
     wanted: Sequence[Id]
     avoided: Sequence[Id]
     guesses: Sequence[str]
@@ -149,11 +149,14 @@ class ActionRecord(Record, node_type=NodeType.ACTION):
     """Of speech."""
     step: Id | None = None
     goal: Destination | None = None
-    """Of a request to drive, as are the next four."""
+    """Of a request to drive, as are the next five."""
     words: Words = ""
+    """Also the request that a how-to is thought out for."""
     answering: Id | None = None
     is_agreed: bool = False
     evidence: Sequence[Id] = ()
+    reply: Annotated[Mapping[str, Any], Mark.ID, Mark.WORDS] = {}
+    """Further attributes for the reply."""
     ordered_at: Time = 0.0
     """Of a motion, as are the rest."""
     map: Id | None = None

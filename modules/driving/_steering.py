@@ -5,7 +5,7 @@ import math
 from collections.abc import Awaitable, Callable, Sequence
 
 from modules.driving._errors import CannotDriveError, LostError
-from modules.driving._moves import spoken_length
+from modules.driving._motions import spoken_length
 from modules.driving._reckoning import LONGEST_MOVE, Reckoning
 from modules.protocols.driving import Point
 from modules.protocols.robot import Planar, Wheels
@@ -80,7 +80,7 @@ class Steering:
                 return
             if effort(made) > _STILL:
                 in_vain, metres = 0, math.hypot(*made[:2])
-                after = f" after {spoken_length(metres)}" * (metres > _STILL)
+                after = f" after {spoken_length(metres)}" if metres > _STILL else ""
                 await self._tell(f"I was held up{after}. I will try again from here.")
                 continue
             await self._check_wheels()

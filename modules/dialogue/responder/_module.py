@@ -1,11 +1,11 @@
 """Answering an utterance in the modes `verbal` and `triples`."""
 
-import time
 from collections.abc import Mapping, Sequence
 from contextlib import aclosing, suppress
 from dataclasses import replace
 
 from graph_store import Change, GraphView, MemoryCache, Node, NodeType
+from graph_store.records import UtteranceRecord
 from modules.dialogue.responder._prompt import Prompt, Style, prompts_that_shrink
 from modules.protocols.channel import Channel
 from modules.protocols.dialogue import (
@@ -18,7 +18,6 @@ from modules.protocols.dialogue import (
     parameters_of,
     pieces_topic,
     prompts_of,
-    question_in,
     reply_to,
     utterance_behind,
 )
@@ -31,20 +30,21 @@ from modules.protocols.errors import (
 from modules.protocols.examples import examples_for_prompt
 from modules.protocols.language import ChatRequest, LanguageModel, Message
 from modules.protocols.module import Module
+from modules.protocols.new_intent import is_for
 from modules.services.instructions import gives_instructions
 from modules.services.speakable import before_the_cut, finished_sentences, plain_text, sentences
 from verbalizer import Parameters
 
 READING_SECONDS = 3600.0
 """For loading the model and reading the graph. The reply's own deadline starts after that."""
-_MODES = ("verbal", "triples")
 _NO_INSTRUCTIONS = "I have no instructions for that. In this mode I only answer about the tour."
 _FAILURES = {DeadlineError: "took too long", ReplyCutError: "ran out of tokens"}
 
 
 class Responder(Module):
     name = "responder"
-    types = (NodeType.UTTERANCE, NodeType.INTENT)
+    types = (NodeType.INTENT,)
+    is_live = True
     acts = True  # It streams its words.
 
     def __init__(
@@ -62,7 +62,6 @@ class Responder(Module):
         self._channel = channel or Channel()
         self._deadline = deadline
         self._memory = memory or MemoryCache()
-        self._started = time.time()
         self.timeout = READING_SECONDS + 2 * deadline
 
     async def prepare(
@@ -80,17 +79,16 @@ class Responder(Module):
         return None
 
     async def process(self, nodes: Sequence[Node], graph: GraphView) -> Change | None:
-        question = question_in(nodes[0], graph)
-        if question is None or (mode := question.attributes.get("mode")) not in _MODES:
+        (node,) = nodes
+        if not (is_for(self.name, node) and (question := graph.node(node.derived_from[0]))):
             return None
-        if question.stamp.inserted_at < self._started:
-            return interrupted(question)
+        said = UtteranceRecord.of(question)
         if not question.content.strip():
             return reply_to(question, NOTHING_SAID, "clarify")
         try:
-            if "length" in question.attributes:
+            if said.length:
                 raise PromptTooLongError("the question is too long")
-            return await self._answer(question, graph, str(mode))
+            return await self._answer(question, graph, said.mode)
         except PromptTooLongError as error:
             text = "Sorry, that is too long for my language model. Please ask in fewer words."
             return reply_to(question, text, "clarify", error=str(error))
@@ -99,8 +97,11 @@ class Responder(Module):
             text = f"Sorry, I cannot answer: my language model {cause}."
             return reply_to(question, text, "chat", error=str(error))
 
-    def on_fault(self, node: Node, error: Exception) -> Change:
-        return apology(utterance_behind(node) if node.type == NodeType.INTENT else node, error)
+    def on_stale(self, node: Node, graph: GraphView) -> Change | None:
+        return interrupted(utterance_behind(node)) if is_for(self.name, node) else None
+
+    def on_fault(self, node: Node, error: Exception) -> Change | None:
+        return apology(utterance_behind(node), error) if is_for(self.name, node) else None
 
     async def _answer(self, question: Node, graph: GraphView, mode: str) -> Change:
         parameters, prompts = parameters_of(question), prompts_of(question)

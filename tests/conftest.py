@@ -6,10 +6,10 @@ from pathlib import Path
 
 import pytest
 from hypothesis import settings
-from modules.dialogue.understanding._model import UnderstandingModel
 
 from agent import Runtime, Settings
 from graph_store import Store
+from modules.dialogue.understanding.parser import Parser
 from modules.services.encoder import Encoder
 from modules.services.names import ThingMatcher
 from tests.building import add_tour
@@ -57,14 +57,14 @@ def _no_settings_from_outside(monkeypatch):
 
 @pytest.fixture(scope="session")
 def _language():
-    return UnderstandingModel(), ThingMatcher(Encoder())
+    return Parser(), ThingMatcher(Encoder())
 
 
 @pytest.fixture
 def shared_language(_language, monkeypatch):
     """Every runtime in the test uses the same real sentence models, which load only once."""
     model, matcher = _language
-    monkeypatch.setattr("modules.dialogue.understanding._module.UnderstandingModel", lambda: model)
+    monkeypatch.setattr("modules.dialogue.understanding._module.Parser", lambda: model)
     monkeypatch.setattr("modules.dialogue.answers._module.ThingMatcher", lambda encoder: matcher)
     return matcher
 

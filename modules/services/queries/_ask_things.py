@@ -138,7 +138,8 @@ def absence(found: Found, scope: Selection, context: Context) -> Result:
 
 def _on_other_tours(found: Found, scope: Selection, context: Context) -> Sequence[Result]:
     others = [tour for tour in reversed(context.memory.tours) if tour not in scope.tours]
-    for tour, match in product(others[:5] if scope.is_whole else (), found.matches):
+    is_latest = scope.is_whole and context.memory.tours[-1] in scope.tours
+    for tour, match in product(others[:5] if is_latest else (), found.matches):
         labels = match_thing(Span(match.name), [tour], context).labels
         if there := certain(recorded(labels, Selection.of([tour]), context)):
             clause = context.voice.sightings(there)[0]

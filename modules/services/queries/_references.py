@@ -67,11 +67,8 @@ def _meant(op: str, parent: Term, frame: Term, context: Context) -> list[Term]:
         return [things[0] if len(things) == 1 else Term("either", things)]
     if op == "it" and (not focus.places or parent.type != "ask"):
         raise NoReferentError(context.say("which-thing"))
-    if (
-        op == "others"
-        and not names
-        and (others := [p for p in focus.among if p not in focus.places])
-    ):
+    group = [id for name in names for id in name.places] or focus.among
+    if op == "others" and (others := [id for id in group if id not in focus.places]):
         return [places_term(others, context)]
     if op == "others" and not names and len(focus.places) < 2 and parent.op != "same":
         raise NoReferentError(context.say("which-place"))

@@ -96,7 +96,7 @@ class Rig:
             node_id(NodeType.UTTERANCE, uuid.uuid4().hex),
             NodeType.UTTERANCE,
             observed_at=time.time(),
-            conversation="drives",
+            conversation=options.pop("conversation", "drives"),
             attributes=options.pop("said", {}),
         )
         plan = new_plan(said, "requester", "go there")

@@ -6,10 +6,11 @@ from pathlib import Path
 
 import pytest
 from hypothesis import settings
-from modules.dialogue.understanding._model import UnderstandingModel
 
 from agent import Runtime, Settings
 from graph_store import Store
+from modules.dialogue.understanding.parser import Parser
+from modules.protocols.errors import ServiceUnavailableError
 from modules.services.encoder import Encoder
 from modules.services.names import ThingMatcher
 from tests.building import add_tour
@@ -55,16 +56,28 @@ def _no_settings_from_outside(monkeypatch):
         monkeypatch.delenv(name)
 
 
+@pytest.fixture(autouse=True)
+def _no_parser_without_models(request, monkeypatch):
+    """Every mode asks the parser, but the paper's do without it."""
+
+    def load(_):
+        raise ServiceUnavailableError("this test is not marked `models`")
+
+    is_wanted = "shared_language" in request.fixturenames
+    if not (is_wanted or request.node.get_closest_marker("models")):
+        monkeypatch.setattr(Parser, "load", load)
+
+
 @pytest.fixture(scope="session")
 def _language():
-    return UnderstandingModel(), ThingMatcher(Encoder())
+    return Parser(), ThingMatcher(Encoder())
 
 
 @pytest.fixture
 def shared_language(_language, monkeypatch):
     """Every runtime in the test uses the same real sentence models, which load only once."""
     model, matcher = _language
-    monkeypatch.setattr("modules.dialogue.understanding._module.UnderstandingModel", lambda: model)
+    monkeypatch.setattr("modules.dialogue.understanding._module.Parser", lambda: model)
     monkeypatch.setattr("modules.dialogue.answers._module.ThingMatcher", lambda encoder: matcher)
     return matcher
 

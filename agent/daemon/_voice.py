@@ -270,7 +270,8 @@ def _with_plans(graph: GraphView) -> dict[str | None, Node]:
     since = time.time() - PLAN_EXPIRY
     for name in (plan.conversation for plan in running_plans(graph) if plan.conversation):
         turns = graph.nodes(NodeType.UTTERANCE, conversation=name, since=since)
-        found |= {name: turn for turn in turns if is_from_person(turn)}
+        if said := list(filter(is_from_person, turns)):
+            found[name] = said[-1]
     return found
 
 

@@ -114,15 +114,14 @@ class Driving(Module):
         return change
 
     async def _on_news(self, node: Node, drive: Drive) -> Change:
-        action, request = ActionRecord.of(node), drive.request
+        action, served = ActionRecord.of(node), ActionRecord.of(drive.request).plan
         if node.type == NodeType.ACTION and (action.plan, action.action) == (drive.plan.id, MOTION):
             if not self._pilot.begin(node):
                 return new_outcome(node, "interrupted", NO_WHEELS)
         elif node.type == NodeType.OUTCOME and OutcomeRecord.of(node).plan == drive.plan.id:
             return self._ended(node, drive)
-        elif node.type == NodeType.PLAN and request and ActionRecord.of(request).plan == node.id:
-            if PlanRecord.of(node).state in ("cancelled", "failed"):
-                return await drive.give_way(_CALLED_OFF)
+        elif node.id == served and PlanRecord.of(node).state in ("cancelled", "failed"):
+            return await drive.give_way(_CALLED_OFF)
         return Change()
 
     async def _on_whereabouts(self, node: Node, drives: list[Drive]) -> Change:

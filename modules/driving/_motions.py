@@ -88,7 +88,7 @@ def _move(motion: Term) -> Move:
     amount = slight if motion.part("slightly") else usual
     if bounds := motion.parts("bound"):
         size = _size(bounds[0], axis) if len(bounds) == 1 else 0
-        if size <= 0:
+        if size < 0.01:
             raise UnclearError(_WHAT_ANGLE if axis == "turn" else _HOW_FAR)
         amount = math.copysign(size, usual)
     if motion.op == "turn" and amount % 180:  # Only then does the side matter.

@@ -18,7 +18,7 @@ from agent.runtime import Runtime
 from agent.settings import Settings
 from graph_store import GraphView, Node, NodeType, Store, TourgraphError
 from modules.protocols.dialogue import reply_id
-from modules.protocols.intent import STEERING_ACTS, TOUR_ACTS
+from modules.protocols.operators import OPERATORS
 
 
 @dataclass(frozen=True)
@@ -115,7 +115,10 @@ def _chosen(history: History, names: Sequence[str], after: int) -> dict[str, lis
 
 def _steers(question: Node, history: History) -> bool:
     acts = {node.content for node in history.caused_by(question) if node.type == NodeType.INTENT}
-    steering = STEERING_ACTS if question.tour else TOUR_ACTS
+    kinds = ("tour", "stop", "name") if question.tour else ("tour",)
+    steering = {name for name, operator in OPERATORS.items() if operator.type in kinds}
+    if question.tour:
+        steering |= {"name_place", "mend_name"}  # As intents without frames have them.
     is_live = bool(question.attributes.get("may_steer"))
     return (is_live and not acts.isdisjoint(steering)) or history.names_a_stop(question)
 

@@ -5,7 +5,9 @@ from dataclasses import dataclass
 from typing import Literal
 
 from graph_store import GraphView, Memory, Node, NodeType, Tour, node_id, read_memory
+from graph_store.records import UtteranceRecord
 from modules.protocols.alignment import Alignment
+from modules.protocols.driving import is_from_afar
 from modules.protocols.robot import Planar
 
 Basis = Literal["tour", "told", "odometry", "lost"]
@@ -93,6 +95,7 @@ def where_we_are(graph: GraphView, memory: Memory, conversation: str | None) -> 
     robot = read_whereabouts(graph, memory)
     if robot is None or conversation is None:
         return robot
+    robot = _as_said(graph, memory, conversation, robot)
     for plan in graph.nodes(
         NodeType.PLAN, conversation=conversation, newest_first=True, limit=_PLANS_SEARCHED
     ):
@@ -112,6 +115,23 @@ def aligned_pose(graph: GraphView, position: Node, *, of_camera: bool = False) -
         return None
     alignment = Alignment.of(graph, position.tour or "")
     return alignment.apply(position.observed_at, raw["x"], raw["y"], yaw, raw.get("frame"))
+
+
+def _as_said(
+    graph: GraphView, memory: Memory, conversation: str, robot: Whereabouts
+) -> Whereabouts:
+    """Where the person said that they are. Whoever is with the robot goes along with it."""
+    since = time.time() - _STAYS_FOR
+    for reply in graph.nodes(
+        NodeType.UTTERANCE, conversation=conversation, since=since, newest_first=True, limit=40
+    ):
+        if (said := UtteranceRecord.of(reply).walked) and (
+            place := memory.places.get(said["place"])
+        ):
+            if said["time"] > robot.time or is_from_afar(graph.node(reply.derived_from[0])):
+                return Whereabouts(robot.tour, place.id, evidence=reply.id, time=said["time"])
+            break
+    return robot
 
 
 def _end_of(tour: Tour, graph: GraphView) -> Node | None:

@@ -3,6 +3,8 @@ import asyncio
 import pytest
 
 from agent.runtime import wiring
+from graph_store import Change
+from modules.protocols.plans import new_plan
 from modules.protocols.proposals import decide, waiting_proposals
 from tests.building import ScriptedModel
 
@@ -136,3 +138,23 @@ async def test_in_the_papers_mode_tours_are_steered_and_markdown_is_not_spoken(s
     assert said.endswith("A table.")
     assert set(said).isdisjoint("#*^")
     assert len(model.requests) == 1
+
+
+@pytest.mark.parametrize(
+    ("last_words", "expiry", "goes_on"),
+    [("Thank you.", 3600, True), ("Thank you.", 0, False), ("Goodbye.", 3600, False)],
+)
+async def test_after_a_restart_the_conversation_with_a_plan_goes_on(
+    start, monkeypatch, last_words, expiry, goes_on
+):
+    monkeypatch.setattr("agent.daemon._voice.PLAN_EXPIRY", expiry)
+    session = await start()
+    await session.tell(last_words)
+    await session.type("thank you")
+    plans = [new_plan(said, "plug-in", "make tea") for said in heard(session)]
+    await session.daemon.runtime.manager.add(Change(plans))
+    await start.stop()
+    session = await start()
+    await session.tell("Thank you.")
+    before, typed, after = (node.conversation for node in heard(session))
+    assert (after == before, after == typed) == (goes_on, False)

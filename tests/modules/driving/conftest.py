@@ -1,9 +1,7 @@
-"""The driving module on the stand-in's base, in the simulated building, with built intents."""
+"""The driving module on the stand-in's base, in the simulated building, with given meanings."""
 
 import asyncio
 import shutil
-import time
-import uuid
 from contextlib import AsyncExitStack
 
 import pytest
@@ -12,12 +10,12 @@ from agent import Manager, import_recording
 from agent.recordings import Moment, Pose, Recording, floor_plan
 from agent.robots.stand_in._scenes import Building, _walk
 from benchmarks.driving import BareWheels, rigged
-from graph_store import Change, Node, Store
-from modules.protocols.dialogue import reply_id
-from modules.protocols.intent import Intent
+from graph_store import Store
+from modules.driving import Driving
 from modules.protocols.places import location_id
 from modules.spatial.places import Places
 from tests.building import START
+from tests.frames import say_meaning
 
 ROOMS = {room.name: room for room in floor_plan.ROOMS}
 
@@ -78,20 +76,10 @@ class Scene:
     def place(self, name):
         return location_id(self.manager.view(), name)
 
-    async def say(self, act, text="", *, said=None, conversation="drives", **fields):
-        utterance = Node(
-            f"utterance:{uuid.uuid4().hex}",
-            "utterance",
-            text,
-            observed_at=time.time(),
-            conversation=conversation,
-            attributes=said or {},
-        )
-        intent = Intent(act, text, addressee="answers" if act == "stop" else "driving", **fields)
-        await self.manager.add(Change([utterance, intent.to_node(utterance)]))
-        await self.manager.settle()
-        reply = self.manager.view().node(reply_id(utterance.id))
-        return reply and reply.content
+    async def say(self, meaning, *, said=None, conversation="drives"):
+        said = said or {}
+        self.reply = await say_meaning(self.manager, [Driving], meaning, conversation, **said)
+        return self.reply and self.reply.content
 
     async def rest(self):
         async with asyncio.timeout(60):

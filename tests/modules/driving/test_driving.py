@@ -6,13 +6,13 @@ import pytest
 from agent import Manager, import_recording
 from agent.recordings import floor_plan
 from benchmarks.driving import Rig
-from graph_store import Change, MemoryCache
+from graph_store import Change, MemoryCache, read_memory
 from modules.driving import Driving, Pilot
 from modules.protocols.channel import Channel
 from modules.protocols.dialogue import reply_id
 from modules.protocols.driving import Goal
 from modules.protocols.plans import outcome_id, revised, running_plans
-from modules.services.wayfinding.whereabouts import read_whereabouts
+from modules.services.wayfinding.whereabouts import read_whereabouts, where_we_are
 from modules.spatial.places import Places
 from tests.building import START
 
@@ -70,13 +70,14 @@ async def test_it_asks_before_a_long_drive(start):
         "That is 18 meters. Shall I go?",
         "consent",
     )
-    assert await scene.say("deny") == "All right, I will stay here."
+    assert await scene.say("no") == "All right, I will stay here."
     assert (await result_of(scene, request))[0] == "stopped"
     request, _ = await ask(scene, "server room")
-    assert (await scene.say("affirm", conversation="other")).endswith("Shall I go?")
-    assert (await scene.say("affirm", said={"is_visitor": True})).startswith("Sorry, only")
+    assert await scene.say("yes", conversation="other") is None
+    assert await scene.say("no", conversation="other") is None
+    assert await scene.say("yes", said={"is_visitor": True}) is None
     assert scene.wheels.steps == []
-    assert await scene.say("affirm") == "I am on my way."
+    assert await scene.say("yes") == "I am on my way."
     assert ((await result_of(scene, request))[0], scene.room) == ("done", "server room")
 
 
@@ -87,18 +88,18 @@ async def test_yesterdays_tour_guides_after_odometry_has_started_again(start):
     scene.wheels.put(x, y * 0.7, math.copysign(math.pi / 2, -y))
     request, reply = await ask(scene, "lobby")
     assert reply.content == "I do not know where I am. Which place am I in, and what am I facing?"
-    asked = await scene.say("same", "the kitchen", is_choice=True)
+    asked = await scene.say('(choose "the kitchen" (place "kitchen"))')
     assert asked.startswith("I am in the kitchen. What am I facing? It could be the door or")
     assert scene.wheels.steps == []
-    told = await scene.say("chat", "the door", is_choice=True)
+    told = await scene.say('(choose "the door" (thing "door"))')
     assert told == "Thank you. I am in the middle of the kitchen, facing the door."
     assert ((await result_of(scene, request))[0], scene.room) == ("done", "lobby")
 
 
 async def test_the_doorway_is_remembered_until_it_is_told_what_it_faces(start):
     scene = await start(placed=False)
-    assert "What am I facing?" in await scene.say("locate", "you're in the kitchen doorway")
-    told = await scene.say("same", "the central passage", is_choice=True)
+    assert "What am I facing?" in await scene.say('(locate (place "kitchen") doorway)')
+    told = await scene.say('(same (place "central passage"))')
     assert told == "Thank you. I am in the doorway of the kitchen, facing the central passage."
 
 
@@ -131,7 +132,7 @@ async def test_a_place_of_an_earlier_tour_needs_a_pose_on_that_tours_map(start, 
     request, reply = await ask(scene, "lobby")
     assert reply.content.startswith("That is on another tour's map.")
     scene.wheels.put(*ROOMS["kitchen"].door, math.copysign(math.pi / 2, -ROOMS["kitchen"].door[1]))
-    await scene.say("locate", "you are in the doorway of the kitchen, facing the corridor")
+    await scene.say('(locate (place "kitchen") doorway (facing (place "corridor")))')
     assert ((await result_of(scene, request))[0], scene.room) == ("done", "lobby")
 
 
@@ -178,22 +179,35 @@ async def test_a_flap_that_is_opened_on_the_way_is_named(start):
     assert await result_of(scene, request) == ("failed", "I could not move. My flap is open.")
 
 
-@pytest.mark.parametrize("how", ["halt", "intent", "no", "request", "plan", "click"])
+@pytest.mark.parametrize(
+    "how",
+    [
+        "halt",
+        "request",
+        "plan",
+        "click",
+        "stop",
+        "fire",
+        "(never (move forward))",
+        "(never (go there))",
+    ],
+)
 async def test_a_drive_is_ended(start, how):
     scene = await start()
     request = await held_on_the_way(scene)
-    assert (await scene.say("next_step")).endswith("and I am on my way.")
     if how == "halt":
         scene.pilot.halt("Stop.")
-    elif how in ("intent", "no"):
-        await scene.say("stop" if how == "intent" else "deny")
     elif how == "request":
         await ask(scene, "attic")
     elif how == "plan":
         plan = scene.manager.view().node(request.attributes["plan"])
         await scene.manager.add(Change(revisions=[revised(plan, "cancelled")]))
-    else:
+    elif how == "click":
         await scene.rig.click((1, 0, 0))
+    elif "never" in how:
+        await scene.say(how)
+    else:
+        await scene.say(how, conversation="anyone", said={"is_visitor": True})
     assert (await result_of(scene, request))[0] == "stopped"
     assert (scene.wheels.rolling.is_set(), len(scene.wheels.steps)) == (False, 1)
 
@@ -244,25 +258,24 @@ async def test_only_a_visitor_who_speaks_to_it_moves_it(start):
     scene, afar = await start(), {"is_visitor": True}
     replies = [
         (await ask(scene, "lobby", said=afar))[1].content,
-        await scene.say("move", "turn left", said=afar),
-        await scene.say("locate", "you are in the lobby facing the door", said=afar),
+        await scene.say("(move turn_left)", said=afar),
     ]
     assert all(reply.startswith("Sorry, only my operator") for reply in replies)
     request = await scene.rig.request(Goal(scene.place("lobby")), said=afar)
     assert ((await result_of(scene, request))[0], scene.wheels.steps) == ("failed", [])
-    await scene.say("move", "turn left", said={**afar, "is_spoken": True})
+    await scene.say("(move turn_left)", said={**afar, "is_spoken": True})
     await scene.rest()
     assert scene.wheels.pose[2] == pytest.approx(math.pi / 2)
 
 
 async def test_short_moves_need_no_whereabouts(start):
     scene = await start(placed=False)
-    reply = await scene.say("move", "forward one meter and turn around")
+    reply = await scene.say('(move (forward (amount "one meter")) turn_around)')
     assert reply == "I will go forward 1 meter and turn around."
     await scene.rest()
     x, y, yaw = scene.wheels.pose
     assert (x, y, abs(yaw)) == pytest.approx((1.5, 0, math.pi))
-    await scene.say("move", "forward two meters")
+    await scene.say('(move (forward (amount "two meters")))')
     await scene.rest()
     assert scene.remarks[-1] == "Something is in my way, and I cannot get past it."
 
@@ -272,8 +285,9 @@ async def test_without_leave_it_says_why_and_can_still_be_told_where_it_is(start
     await start.stop()
     pilot = Pilot(MemoryCache(), Channel(), is_allowed=False, speed=0.25)
     async with Manager(floor, [Driving(pilot)]) as scene.manager:
-        assert "without the option allow motion" in await scene.say("move", "turn left")
-        assert await scene.say("locate", "you're in the lobby") == "Thank you. I am in the lobby."
+        assert "without the option allow motion" in await scene.say("(move turn_left)")
+        assert scene.reply.attributes["value"] == {"moves": [{"turn": 90}]}
+        assert await scene.say('(locate (place "lobby"))') == "Thank you. I am in the lobby."
         here = read_whereabouts(floor.view())
         assert (here.place, here.heading, here.is_known) == (scene.place("lobby"), None, True)
 
@@ -281,6 +295,111 @@ async def test_without_leave_it_says_why_and_can_still_be_told_where_it_is(start
 async def test_a_persons_own_place_and_a_late_go_on_move_nothing(start):
     scene = await start()
     before = read_whereabouts(scene.manager.view())
-    assert (await scene.say("name_place", "I am in the kitchen")).startswith("I see.")
+    assert (await scene.say('(speaker_at (place "kitchen"))')).startswith(
+        "I see, you are in the kitchen."
+    )
     assert read_whereabouts(scene.manager.view()) == before
-    assert (await scene.say("next_step", "carry on")).startswith("I am not on my way")
+    assert (await scene.say("next"), scene.wheels.steps) == (None, [])
+
+
+AFAR, PRESENT = {"is_visitor": True}, {"is_visitor": True, "is_spoken": True}
+
+
+async def test_a_move_is_asked_about_or_called_off_by_its_own_person(start):
+    scene = await start()
+    scene.wheels.gate.clear()
+    await scene.say("(move forward)")
+    await scene.wheels.rolling.wait()
+    assert (await scene.say("next")).endswith("go forward 50 centimeters, and I am on my way.")
+    assert await scene.say("no") == "All right, I will stay here."
+    assert not scene.wheels.rolling.is_set()
+
+
+@pytest.mark.parametrize("said", [AFAR, PRESENT, {}])
+async def test_nobody_else_ends_the_operators_drive_or_hears_its_aim(start, said):
+    scene = await start()
+    request = await held_on_the_way(scene)
+    orders = ("(move turn_left)", "give_tour", "(never (go there))", "cancel", "no", "next", "why")
+    replies = [await scene.say(each, conversation="other", said=said) for each in orders]
+    replies.append((await ask(scene, "lobby", conversation="other", said=said))[1].content)
+    refusal = "Sorry, only my operator" if said == AFAR else "I am on my way for someone else."
+    assert [reply.startswith(refusal) for reply in replies if reply] == [True, True]
+    scene.wheels.gate.set()
+    assert await result_of(scene, request) == ("done", "We are in the kitchen.")
+
+
+async def test_a_visitors_drive_gives_way_to_the_operator(start):
+    scene = await start()
+    scene.wheels.gate.clear()
+    request, _ = await ask(scene, "kitchen", conversation="guest", said=PRESENT)
+    await scene.wheels.rolling.wait()
+    assert await scene.say("(move turn_left)") == "I will turn left 90 degrees."
+    scene.wheels.gate.set()
+    assert await result_of(scene, request) == ("stopped", "I was given a new order.")
+    assert scene.wheels.pose[2] == pytest.approx(math.pi / 2)
+
+
+async def test_a_drive_that_waits_holds_nobody_up_and_expires(start, monkeypatch):
+    scene = await start(long_drive=1)
+    request, _ = await ask(scene, "kitchen")
+    await scene.say("(move turn_left)", conversation="other")
+    assert (await result_of(scene, request), len(scene.wheels.steps)) == (None, 1)
+    monkeypatch.setattr("modules.driving._drive.QUESTION_EXPIRY", 0)
+    assert await scene.say("yes") == "I am no longer waiting to go. Ask me again."
+    request, _ = await ask(scene, "kitchen")
+    await scene.say("thanks", conversation="other")
+    assert ((await result_of(scene, request))[0], len(scene.wheels.steps)) == ("stopped", 1)
+
+
+async def test_dont_go_ends_a_drive_that_waits(start):
+    scene = await start(long_drive=1)
+    request, _ = await ask(scene, "kitchen")
+    await scene.say("(never (go there))")
+    await scene.say("yes")
+    assert ((await result_of(scene, request))[0], scene.wheels.steps) == ("stopped", [])
+
+
+@pytest.mark.parametrize("said", [AFAR, PRESENT])
+async def test_a_visitor_places_only_themselves(start, said):
+    scene = await start()
+    before = read_whereabouts(scene.manager.view())
+    refusal = await scene.say('(locate (place "lobby") (facing door))', said=said)
+    assert refusal.startswith("Sorry, only my operator can tell me where I am.")
+    assert (
+        await scene.say('(speaker_at (place "lobby"))', said=said) == "I see, you are in the lobby."
+    )
+    graph = scene.manager.view()
+    assert read_whereabouts(graph) == where_we_are(graph, read_memory(graph), "other") == before
+    assert where_we_are(graph, read_memory(graph), "drives").place == scene.place("lobby")
+
+
+async def test_a_visitor_is_not_asked_where_the_robot_is(start):
+    _, reply = await ask(await start(placed=False), "lobby", said=PRESENT)
+    assert reply.content == "I cannot drive there until my operator has told me where I am."
+
+
+@pytest.mark.parametrize(
+    ("length", "metres", "said", "opening"),
+    [
+        ("1 1/4 m", 1.25, {}, "I will go forward 1.25 meters."),
+        ("ten feet", 3.048, {}, "I go at most 2 meters"),
+        ("a foot", 0.3048, AFAR, "Sorry, only my operator"),
+    ],
+)
+async def test_an_order_has_its_moves_as_value_also_if_refused(
+    start, length, metres, said, opening
+):
+    scene = await start()
+    assert (await scene.say(f'(move (forward (amount "{length}")))', said=said)).startswith(opening)
+    reply = scene.reply.attributes
+    assert (reply["kind"], reply["value"]) == ("command", {"moves": [{"forward": metres}]})
+    await scene.rest()
+    assert scene.wheels.pose[0] == pytest.approx(0.5 + (metres if "I will" in opening else 0))
+
+
+async def test_an_order_that_is_partly_unclear_is_not_begun(start):
+    scene = await start()
+    await scene.say('(move turn_left (forward (amount "three")))')
+    await scene.rest()
+    reply = scene.reply.attributes
+    assert (reply["kind"], reply.get("value"), scene.wheels.steps) == ("clarify", None, [])

@@ -1,19 +1,16 @@
-"""The routes module with built intents, a scripted planner, and drives that the test ends."""
+"""The routes module with given meanings, a scripted planner, and drives that the test ends."""
 
 import asyncio
 import shutil
-import time
-import uuid
 from contextlib import AsyncExitStack
+from types import SimpleNamespace
 
 import pytest
 
 from agent import Manager, import_recording
-from graph_store import Change, Node, Store
-from modules.protocols.addressee import addressee, is_choice
-from modules.protocols.dialogue import reply_id
+from graph_store import Change, Store
+from modules.protocols.dialogue import is_from_person
 from modules.protocols.driving import Goal, is_drive_request
-from modules.protocols.intent import Intent, Mention
 from modules.protocols.places import location_id
 from modules.protocols.plans import new_outcome, new_plan, running_plans, speak
 from modules.routes.guiding import Routes
@@ -25,12 +22,16 @@ from modules.spatial.drift import Drift
 from modules.spatial.mapping import Mapping
 from modules.spatial.places import Places
 from tests.floors import floor_tour
+from tests.frames import say_meaning
 
+FOLLOW = '(follow "go on")'
 TO_THE_LAB = ("oor", "cf", "lt", "cf", "ior")
 TO_LAB_3 = ("oor", "cf", "lt", "cf", "cf", "iol")
 
 
 class SameWord:
+    meanings = SimpleNamespace(closest=lambda *_: None)
+
     def match(self, phrase, labels, sentence=""):
         return ThingMatch(phrase, tuple(label for label in labels if label == phrase))
 
@@ -80,20 +81,13 @@ class Guide:
     def remarks(self):
         return [n.content for n in self.nodes("utterance") if n.attributes.get("is_remark")]
 
-    async def say(self, act, text="", *mentions):
-        graph, id = self.store.view(), f"utterance:{uuid.uuid4().hex}"
-        said = Node(id, "utterance", text, observed_at=time.time(), conversation="c")
-        chooses = is_choice(Intent(act, text), said, graph)
-        module = addressee(Intent(act, text, is_choice=chooses), said, graph, ["routes"])
-        intent = Intent(act, text, mentions=mentions, addressee=module, is_choice=chooses)
-        await self.manager.add(Change([said, intent.to_node(said)]))
-        await self.manager.settle()
-        self.said = said
-        return self.store.view().node(reply_id(id))
+    async def say(self, meaning, conversation="c", **said):
+        reply = await say_meaning(self.manager, [Routes], meaning, conversation, **said)
+        self.said = next(n for n in reversed(self.nodes("utterance")) if is_from_person(n))
+        return reply
 
-    async def go_to(self, name, role="place", text=""):
-        ids = (self.id(name),) if self.store.view().node(self.id(name)) else ()
-        return await self.say("go_to", text or f"go to the {name}", Mention(role, name, ids))
+    async def go_to(self, name, op="place", **options):
+        return await self.say(f'(go ({op} "{name}"))', **options)
 
     async def end(self, result="done", reason="", request=None, **attributes):
         await self.manager.add(new_outcome(request or self.request, result, reason, **attributes))
@@ -146,7 +140,8 @@ async def test_it_drives_and_says_how_that_ended(guide):
     assert await guide.go_to("kitchen") is None
     assert Goal.of(guide.request) == Goal(guide.id("kitchen"))
     assert guide.request.attributes["answering"] == guide.said.id
-    assert (await guide.say("why", "why")).content == "I was asked to go to the kitchen."
+    await guide.manager.add(speak(guide.said, "driving", "I will take you to the kitchen."))
+    assert (await guide.say("why")).content == "I was asked to go to the kitchen."
     await guide.end()
     await guide.go_to("printer", "thing")
     assert Goal.of(guide.request).points == ((3, 0),)
@@ -166,35 +161,49 @@ async def test_what_it_never_saw_gets_one_refusal_that_names_places(guide, name,
 @pytest.mark.parametrize(
     ("turns", "expected"),
     [
-        (["lab three"], "Lab 3 is then on your left, at the first door that I know of."),
-        (["the first one"], "Lab 2 is then on your right, at the first door that I know of."),
-        (["hmm", "not lab 2"], "Lab 3 is then on your left, at the first door that I know of."),
-        (["hmm", "well"], "so we will stay here."),
+        (
+            ['(choose "lab three" (place "lab three"))'],
+            "Lab 3 is then on your left, at the first door that I know of.",
+        ),
+        (
+            ['(choose "the first one" first)'],
+            "Lab 2 is then on your right, at the first door that I know of.",
+        ),
+        (
+            ["unsure", '(choose "not lab 2" (not (place "lab 2")))'],
+            "Lab 3 is then on your left, at the first door that I know of.",
+        ),
+        (["unsure", "okay"], "so we will stay here."),
+        (
+            ["thanks", '(choose "2" (nth "second"))'],
+            "Lab 3 is then on your left, at the first door that I know of.",
+        ),
+        (["(go last)"], "Lab 3 is then on your left, at the first door that I know of."),
         (["neither"], "All right, we will stay here."),
     ],
 )
 async def test_it_asks_which_when_two_fit(guide, turns, expected):
     question = await guide.go_to("chair", "thing")
     assert question.content == "Do you mean the chair in lab 2 or the chair in lab 3?"
-    replies = [await guide.say("chat", turn) for turn in turns]
+    replies = [await guide.say(turn) for turn in turns]
     assert replies[-1].content.endswith(expected)
 
 
 async def test_any_one_is_the_nearest(guide):
-    assert "chair in lab 2" in (await guide.go_to("chair", "thing", "take me to a chair")).content
+    assert "chair in lab 2" in (await guide.say('(go (thing "chair") any_one)')).content
 
 
 async def test_directions_are_asked_about_driven_or_refused(guide):
-    reply = await guide.say("directions", "go on")
+    reply = await guide.say(FOLLOW)
     assert reply.content.endswith("That leads to lab 2, going by the doors that I know of.")
     guide.drives, guide.planner.walks = True, [TO_THE_LAB, TO_LAB_3]
-    assert (await guide.say("directions", "go on")).content == "Do you mean lab 2 or lab 3?"
-    await guide.say("chat", "lab 3")
+    assert (await guide.say(FOLLOW)).content == "Do you mean lab 2 or lab 3?"
+    await guide.say('(choose "lab 3" (place "lab 3"))')
     goal = Goal.of(guide.request)
     assert goal.place == guide.id("lab 3")
     assert goal.points[0] == pytest.approx((14, -6), abs=1)
     guide.planner.walks, guide.planner.misfit = [TO_THE_LAB[:3]], "take the fifth door"
-    assert (await guide.say("directions", "go on")).content == (
+    assert (await guide.say(FOLLOW)).content == (
         "I can follow that as far as the hallway, but from there, “take the fifth door” does not"
         " fit my map. Ahead I know of 2 doors on the right and 1 door on the left."
     )
@@ -203,24 +212,24 @@ async def test_directions_are_asked_about_driven_or_refused(guide):
 
 async def test_when_lost_it_follows_only_directions_that_name_their_start(guide):
     guide.drives, guide.present = True, Whereabouts("tour", guide.id("lab 2"), basis="lost")
-    assert (await guide.say("directions", "go out")).content.startswith("I do not know where I am.")
+    assert (await guide.say(FOLLOW)).content.startswith("I do not know where I am.")
     assert guide.states == []
-    await guide.say("directions", "leave Lisa's office and turn right")
+    await guide.say('(follow "leave Lisa\'s office and turn right")')
     assert Goal.of(guide.request).points[0] == pytest.approx((16, -12), abs=1)
 
 
 async def test_the_tour_is_asked_for_then_given_place_by_place(guide):
     guide.drives = True
-    assert (await guide.say("give_tour", "show me around")).content.endswith("Shall we go?")
+    assert (await guide.say("give_tour")).content.endswith("Shall we go?")
     assert guide.states == []
-    await guide.say("affirm", "yes")
+    await guide.say("yes")
     await guide.manager.add(speak(guide.said, "driving", guide.request.attributes["words"]))
     await guide.end()
     assert guide.request.attributes["words"] == (
         "This is the kitchen. Tea is free. On my tour I saw a fridge. Next is the hallway."
     )
     skipped = guide.request
-    await guide.say("next_step", "next")
+    await guide.say("next")
     await guide.end("stopped", request=skipped, is_told=True)
     assert Goal.of(guide.request).place == guide.id("lab 3")
     for _ in range(6):
@@ -230,20 +239,20 @@ async def test_the_tour_is_asked_for_then_given_place_by_place(guide):
 
 
 async def test_without_motion_or_a_yes_the_tour_stays_in_words(guide):
-    text = (await guide.say("give_tour", "show me around")).content
+    text = (await guide.say("give_tour")).content
     assert "First comes the kitchen. Tea is free." in text and "Last comes Lisa's office" in text
     guide.drives = True
-    await guide.say("give_tour", "show me around")
-    assert "stay here" in (await guide.say("thanks", "thanks")).content
+    await guide.say("give_tour")
+    assert "stay here" in (await guide.say("no")).content
     assert guide.nodes("action") == []
 
 
 @pytest.mark.parametrize("ending", ["stop", "restart"])
-async def test_a_drive_that_ends_after_a_stop_or_restart_has_no_sequel(guide, ending):
+async def test_a_drive_that_ends_after_a_stop_or_restart_is_not_spoken_of(guide, ending):
     guide.drives = True
-    await guide.say("give_tour", "show me around")
-    await guide.say("affirm", "yes")
-    await (guide.say("stop", "stop") if ending == "stop" else guide.restart())
+    await guide.say("give_tour")
+    await guide.say("yes")
+    await (guide.say("stop") if ending == "stop" else guide.restart())
     await guide.end()
     assert (len(guide.nodes("action")), guide.remarks) == (1, [])
     assert running_plans(guide.store.view()) == []
@@ -252,20 +261,83 @@ async def test_a_drive_that_ends_after_a_stop_or_restart_has_no_sequel(guide, en
 async def test_every_intent_gets_a_reply_even_on_a_fault(guide):
     guide.drives = True
     await guide.go_to("kitchen")
-    for act in ("why", "affirm", "deny", "repeat", "next_step", "previous_step"):
-        assert "go to the kitchen" in (await guide.say(act, act)).content
+    await guide.manager.add(speak(guide.said, "driving", "I will take you to the kitchen."))
+    for op in ("next", "why", "yes", "previous", "current_step"):
+        assert "go to the kitchen" in (await guide.say(op)).content
     guide.planner.walks = [("chs",)]
-    assert (await guide.say("directions", "go on")).content.startswith("Sorry")
-    assert (await guide.say("go_to", "take me")).content == "Where shall I take you?"
+    assert (await guide.say(FOLLOW)).content.startswith("Sorry")
+    assert (await guide.say("go")).content == "Where shall I take you?"
     assert guide.states == ["cancelled"]
 
 
 async def test_next_skips_a_place_although_the_wheels_spoke_last(guide):
     guide.drives = True
     await guide.say("give_tour")
-    await guide.say("affirm", "yes")
+    await guide.say("yes")
     drive = new_plan(guide.said, "driving", "go there", serves=guide.request.id, stage="moving")
     words = speak(guide.said, "driving", "Please follow me.")
     await guide.manager.add(Change([drive, *words.nodes], words.edges))
-    await guide.say("next_step", "skip this one")
+    await guide.say("cannot")
     assert guide.request.attributes["words"] == "All right, I will present the hallway."
+
+
+@pytest.mark.parametrize(
+    ("meanings", "place"),
+    [
+        (['(go (has (thing "fridge")))'], "kitchen"),
+        (["(go first)"], "kitchen"),
+        (['(go (first (nth "third")))'], "lab 3"),
+        (['(go (thing "chair") (place "lab 3"))'], "lab 3"),
+        (['(go (thing "chair") (not (place "lab 3")))'], "lab 2"),
+        (['(go (place "lab 3"))', "(go there)"], "lab 3"),
+        (['(go (place "lab 3"))', "(go it)"], "lab 3"),
+        (["(go there)", '(choose "kitchen" (place "kitchen"))'], "kitchen"),
+        (['(go (place "lab"))', '(choose "the last" last)'], "lab 3"),
+        (['(go (place "fridge"))'], "kitchen"),
+    ],
+)
+async def test_it_goes_to_any_scope_or_thing(guide, meanings, place):
+    replies = [await guide.say(meaning) for meaning in meanings]
+    assert replies[-1].attributes["value"] == {"places": [place]}
+
+
+@pytest.mark.parametrize(
+    "goal",
+    [
+        "there",
+        "it",
+        '(place "kitchen") (unknown "quiet")',
+        '(has (thing "chair"))',
+        '(place "lab") all_of_them',
+    ],
+)
+async def test_a_goal_that_is_not_wholly_resolved_is_asked_about(guide, goal):
+    guide.drives = True
+    reply = (await guide.say(f"(go {goal})")).attributes
+    assert (reply["kind"], reply.get("value"), guide.states) == ("clarify", None, [])
+
+
+async def test_a_plan_is_changed_or_ended_only_by_its_own_conversation(guide):
+    guide.drives = True
+    await guide.go_to("kitchen")
+    await guide.manager.add(speak(guide.said, "driving", "I will take you to the kitchen."))
+    for meaning in ("cancel", "next", "why", "(never (go there))", '(instead "x" (place "lab 3"))'):
+        assert await guide.say(meaning, "other") is None
+    reply = await guide.say("give_tour", "other", is_visitor=True)
+    assert reply.content.startswith("Sorry, only my operator")
+    assert guide.states == ["running", "done"]
+    await guide.say('(instead "make it lab 3" (place "lab 3"))')
+    assert Goal.of(guide.request).place == guide.id("lab 3")
+    assert guide.request.attributes["reply"]["value"] == {"places": ["lab 3"]}
+    await guide.say("(never (go there))")
+    assert guide.states == ["cancelled", "done", "cancelled"]
+
+
+async def test_a_remote_visitors_directions_start_where_they_said_that_they_are(guide):
+    guide.drives = True
+    await guide.say("thanks", is_visitor=True)
+    walked = {"place": guide.id("lab 3"), "time": guide.said.observed_at}
+    await guide.manager.add(speak(guide.said, "driving", "I see.", walked=walked))
+    assert "Leave lab 3" in (await guide.go_to("kitchen", is_visitor=True)).content
+    other = await guide.go_to("kitchen", conversation="other", is_visitor=True)
+    assert "Leave Lisa's office" in other.content

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from modules.protocols.meaning import Span, Term
 from modules.services.queries._context import Context
-from modules.services.queries._failures import NoReferentError
+from modules.services.queries._failures import NoReferentError, rewritten
 from modules.services.queries._scopes import PLACE_PICKERS, flattened
 from modules.services.queries._tours import names_tours
 
@@ -28,7 +28,11 @@ def on_tour_in_focus(frame: Term, context: Context) -> Term:
     if frame.op in ("difference", "ratio"):
         gauge, *sides = frame.terms
         return Term(frame.op, (gauge, *(Term("and", (side, tour)) for side in sides)))
-    return frame if frame.op in ("same", "changes") else Term(frame.op, (*frame.args, tour))
+    return (
+        frame
+        if frame.op in ("same", "changes", "way", "way_length")
+        else Term(frame.op, (*frame.args, tour))
+    )
 
 
 def places_term(ids: Iterable[str], context: Context) -> Term:
@@ -63,11 +67,8 @@ def _meant(op: str, parent: Term, frame: Term, context: Context) -> list[Term]:
         return [things[0] if len(things) == 1 else Term("either", things)]
     if op == "it" and (not focus.places or parent.type != "ask"):
         raise NoReferentError(context.say("which-thing"))
-    if (
-        op == "others"
-        and not names
-        and (others := [p for p in focus.among if p not in focus.places])
-    ):
+    group = [id for name in names for id in name.places] or focus.among
+    if op == "others" and (others := [id for id in group if id not in focus.places]):
         return [places_term(others, context)]
     if op == "others" and not names and len(focus.places) < 2 and parent.op != "same":
         raise NoReferentError(context.say("which-place"))
@@ -97,3 +98,13 @@ def _rest(frame: Term, context: Context) -> list[Term]:
         if not before or before.op != "what" or before.parts("scope"):
             terms.append(places_term(focus.places, context))
     return terms
+
+
+def with_all_choices(frame: Term, choices: Sequence[str], context: Context) -> Term:
+    """With the name that fitted all these places made a list of them."""
+
+    def listed(term: Term) -> Term:
+        is_open = term.op == "place" and set(choices) <= set(term.span.places)
+        return places_term(choices, context) if is_open else term
+
+    return rewritten(frame, listed)

@@ -48,8 +48,6 @@ class Parts:
         self._store = store
         self.channel = Channel()
         self.memory = MemoryCache(objects=True)
-        self.acts_of_others: set[str] = set()
-        """The acts that some added module replies to."""
         self.running: dict[str, Module] = {}
         """All modules by name, added ones too."""
         self.may_run = threading.Event()

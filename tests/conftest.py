@@ -10,6 +10,7 @@ from hypothesis import settings
 from agent import Runtime, Settings
 from graph_store import Store
 from modules.dialogue.understanding.parser import Parser
+from modules.protocols.errors import ServiceUnavailableError
 from modules.services.encoder import Encoder
 from modules.services.names import ThingMatcher
 from tests.building import add_tour
@@ -53,6 +54,18 @@ def _no_settings_from_outside(monkeypatch):
     kept = ("TOURGRAPH_DATA", "TOURGRAPH_CACHE", "TOURGRAPH_ROUNDS")
     for name in [n for n in os.environ if n.startswith("TOURGRAPH_") and n not in kept]:
         monkeypatch.delenv(name)
+
+
+@pytest.fixture(autouse=True)
+def _no_parser_without_models(request, monkeypatch):
+    """Every mode asks the parser, but the paper's do without it."""
+
+    def load(_):
+        raise ServiceUnavailableError("this test is not marked `models`")
+
+    is_wanted = "shared_language" in request.fixturenames
+    if not (is_wanted or request.node.get_closest_marker("models")):
+        monkeypatch.setattr(Parser, "load", load)
 
 
 @pytest.fixture(scope="session")

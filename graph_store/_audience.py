@@ -11,7 +11,7 @@ from graph_store._vocabulary import NodeType
 _QUOTED = {NodeType.UTTERANCE, NodeType.PLAN, NodeType.STEP, NodeType.ACTION, NodeType.OUTCOME}
 _TALK = _QUOTED | {
     *(NodeType.HYPOTHESIS, NodeType.INTENT, NodeType.DRAFT, NodeType.PROPOSAL),
-    *(NodeType.FINDING, NodeType.EXAMPLE, NodeType.FAULT),
+    *(NodeType.FINDING, NodeType.EXAMPLE, NodeType.FAULT, NodeType.ALERT),
 }
 _KNOWLEDGE = set(NodeType) - _TALK
 

@@ -26,6 +26,7 @@ class NodeType(StrEnum):
     INTENT = "intent"
     DRAFT = "draft"
     PROPOSAL = "proposal"
+    ALERT = "alert"
     PLAN = "plan"
     STEP = "step"
     ACTION = "action"

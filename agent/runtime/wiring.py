@@ -9,6 +9,8 @@ from agent.settings import Settings
 from graph_store import CACHE_FOLDER, MemoryCache
 from modules import Module
 from modules.dialogue.answers import Answers
+from modules.dialogue.conversation import Conversation
+from modules.dialogue.corrections import Corrections
 from modules.dialogue.phrasing import Phrasing
 from modules.dialogue.responder import Responder
 from modules.dialogue.understanding import Understanding
@@ -174,11 +176,14 @@ class Parts:
         if sees:
             modules += self._seeing_modules()
         if talks:
+            shared = self.running, self.answers.matcher, self.memory, self.search
             modules += [
                 self.responder,
                 self.wizard,
                 self.understanding,
                 self.answers,
+                Corrections(*shared),
+                Conversation(*shared, wants_draft=self._wants_draft),
                 self.phrasing,
             ]
             modules += [self.driving, self.routes, self.tasks, self.howto, self.howto.thinker]

@@ -1,6 +1,7 @@
 """One typed record for each built-in node type. Code reads and writes attributes through them."""
 
 from graph_store.records._dialogue import (
+    AlertRecord,
     Awaited,
     DraftRecord,
     ExampleRecord,
@@ -73,6 +74,7 @@ from graph_store.records._upkeep import ErasureRecord, FaultRecord
 __all__ = [
     "RECORDS",
     "ActionRecord",
+    "AlertRecord",
     "AlignmentRecord",
     "Awaited",
     "Basis",

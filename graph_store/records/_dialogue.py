@@ -141,6 +141,12 @@ class ProposalRecord(Record, node_type=NodeType.PROPOSAL):
     edges: Sequence[_Json]
 
 
+class AlertRecord(Record, node_type=NodeType.ALERT):
+    """Someone spoke of an emergency. Its content is the kind, and it holds none of their words."""
+
+    is_dismissed: bool = False
+
+
 class ExampleRecord(Record, node_type=NodeType.EXAMPLE):
     """A question with a wizard's answer. An imported one may have the blob `state`."""
 

@@ -1,10 +1,12 @@
 """What an utterance was understood to mean, and which module replies to it."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 from graph_store import Change, Node, NodeType, node_id
 from graph_store.records import IntentRecord
 from modules.protocols.meaning import Frames, Term, from_json, to_json
+from modules.protocols.module import Module
 from modules.protocols.operators import ORDER_KINDS
 
 CONVERSATION = "conversation"
@@ -66,6 +68,12 @@ class Intent:
 
 def is_for(module: str, intent: Node) -> bool:
     return IntentRecord.of(intent).addressee == module
+
+
+def owner_of(frame: Term, modules: Mapping[str, Module]) -> str:
+    """Of the modules that declare it, the last."""
+    declaring = [name for name, each in modules.items() if {frame.op, frame.type} & {*each.frames}]
+    return declaring[-1] if declaring else CONVERSATION
 
 
 def passed_on(node: Node, utterance: Node, intent: Intent) -> Change:

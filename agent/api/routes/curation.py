@@ -5,13 +5,14 @@ from dataclasses import asdict
 from fastapi import APIRouter, Request, Response
 from pydantic import BaseModel, Field
 
-from agent.api._http import as_json, read, takes
+from agent.api._http import as_json, existing, read, takes
 from agent.client.requests import Decision, Naming
 from agent.daemon import Daemon
 from agent.editing.curation import merge_places, reject, rename_place, unmerge_place
 from agent.editing.forgetting import Forgetting, forget
 from agent.editing.naming import name_change
-from graph_store import Change
+from graph_store import Change, NodeType
+from modules.protocols.alerts import dismissal
 from modules.protocols.proposals import decide
 
 
@@ -75,6 +76,11 @@ def routes(daemon: Daemon) -> APIRouter:
         """Approve or reject a visitor's correction."""
         decision = await read(Decision, request)
         return await commit(decide(manager.view(), decision.proposal, approve=decision.approve))
+
+    @router.post("/alerts/{id}/dismiss")
+    async def dismiss_alert(id: str) -> Response:
+        """Take an emergency's banner off every console."""
+        return await commit(dismissal(existing(manager.view(), id, NodeType.ALERT)))
 
     @router.post("/forget", **takes(Forgetting))
     async def erase(request: Request) -> Response:

@@ -11,6 +11,7 @@ from agent.api._map import tour_map
 from agent.api.pictures import render
 from agent.daemon import Daemon
 from graph_store import GraphView, Memory, NodeType, Relation, Tour, TourgraphError, read_memory
+from modules.protocols.alerts import open_alerts
 from modules.protocols.proposals import waiting_proposals
 from modules.protocols.vision import Box
 from modules.services.sight.vocabulary import PERSON, main_name
@@ -34,13 +35,17 @@ def routes(daemon: Daemon) -> APIRouter:
 
     @router.get("/state")
     async def state() -> Response:
-        """The `tours`, waiting `proposals`, settings that the console needs, and the `seq` now."""
+        """The `tours`, waiting `proposals`, open `alerts`, the console's settings and the `seq`."""
         graph = view()
         return await computed(
             lambda: {
                 "seq": graph.seq,
                 "tours": [_summary(tour) for tour in parts.memory.read(graph).tours],
                 "proposals": [{"id": n.id, "text": n.content} for n in waiting_proposals(graph)],
+                "alerts": [
+                    {"id": n.id, "kind": n.content, "time": n.observed_at}
+                    for n in open_alerts(graph)
+                ],
                 "robot": daemon.link is not None,
                 "blur": settings.console.blur_people,
                 "mode": settings.mode,

@@ -17,6 +17,7 @@ _PARTS_OF_A_TURN = (
     NodeType.INTENT,
     NodeType.DRAFT,
     NodeType.PROPOSAL,
+    NodeType.ALERT,
     NodeType.FACT,
     NodeType.PLAN,
     NodeType.ACTION,

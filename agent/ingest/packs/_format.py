@@ -17,6 +17,7 @@ LEFT_BEHIND = frozenset(
     {NodeType.UTTERANCE, NodeType.HYPOTHESIS, NodeType.INTENT, NodeType.DRAFT, NodeType.PROPOSAL}
     | {NodeType.FINDING, NodeType.EXAMPLE, NodeType.PLAN, NodeType.ACTION, NodeType.OUTCOME}
     | {NodeType.STEP, NodeType.THING, NodeType.WHEREABOUTS, NodeType.FAULT, NodeType.ERASURE}
+    | {NodeType.ALERT}
 )
 """Talk and deeds. They are private, and in another store they could make its robot act."""
 

@@ -12,6 +12,7 @@ TURN_TYPES = frozenset(
         NodeType.HYPOTHESIS,
         NodeType.INTENT,
         NodeType.DRAFT,
+        NodeType.ALERT,
         NodeType.FINDING,
         NodeType.ACTION,
         NodeType.FAULT,

@@ -9,11 +9,13 @@ from modules.dialogue.understanding.parser.transitions import with_spans
 from modules.protocols.dialogue_state import DialogueState
 from modules.protocols.meaning import Frames, Span, Term
 from modules.protocols.module import Module
-from modules.protocols.new_intent import CONVERSATION, Intent
+from modules.protocols.new_intent import CONVERSATION, Intent, owner_of
+from modules.protocols.operators import ORDER_KINDS
 from modules.services.names.lexicon import is_place_word
 from modules.services.names.quantities import read_ordinal
 
 _RESPONDERS = {"verbal": "responder", "triples": "responder", "wizard": "wizard"}
+_TOLD = ("tell", "name")
 _STEERING = frozenset({"tour", "stop", "name"})
 """On a robot these work in every mode, or no tour could be given in the paper's modes."""
 
@@ -29,12 +31,11 @@ def route(
     questions = [each for each in intent.frames if each.type == "ask"]
     if not intent.is_sure or not intent.frames:
         return intent
-    declared = [
-        name
-        for name, module in modules.items()
-        if _is_among((questions or [frame])[0], module.frames)
-    ]
-    owner = declared[-1] if declared and (questions or len(intent.frames) == 1) else CONVERSATION
+    owners = {owner_of(each, modules) for each in questions[:1] or intent.frames}
+    # Several things can be told in one breath, but orders are taken one at a time.
+    is_told = all(each.type in _TOLD for each in intent.frames)
+    is_whole = len(owners) == 1 and (questions or is_told or len(intent.frames) == 1)
+    owner = owners.pop() if is_whole else CONVERSATION
     # "No" to what the robot has just offered is no trouble with a step.
     is_taken = (questions and len(intent.frames) > 1) or (state.pending and frame.type == "reply")
     for name in [] if is_taken else state.awaiting:
@@ -50,7 +51,9 @@ def _is_among(frame: Term, declared: tuple[str, ...]) -> bool:
 def _in_context(intent: Intent, utterance: Node, state: DialogueState) -> Intent:
     frames = intent.frames
     if urgent := [frame for frame in frames if frame.type in ("emergency", "stop")]:
-        return replace(intent, frames=(min(urgent, key=lambda frame: frame.type == "stop"),))
+        first = min(urgent, key=lambda frame: frame.type == "stop")
+        orders = [frame for frame in frames if frame.type in ORDER_KINDS and first.op == "stop"]
+        return replace(intent, frames=(first, *orders))
     frames = tuple(f for f in frames if f.type != "social") or frames[-1:]
     frames = tuple(f for f in frames if f.op not in ("yes", "no", "okay")) or frames[-1:]
     if len(frames) == 1 and state.pending and (agreed := _agreed(frames[0], state)):

@@ -10,6 +10,8 @@ from playwright.async_api import expect
 from agent import Settings
 from agent.api.server import serving
 from agent.daemon import Daemon
+from modules.protocols.meaning import Term
+from modules.protocols.new_intent import Intent
 from modules.protocols.speech import Hypothesis
 from tests.agent.api.browser import CHROMIUM, PHONE, console_page, scrolls_sideways
 from tests.studio import Prop, walk_past
@@ -264,3 +266,18 @@ async def test_the_keyboard_is_enough(page):
     await page.keyboard.type("pantry\n")
     await expect(place(page, "pantry")).to_be_visible()
     await expect(button(page, "Rename")).to_be_focused()
+
+
+async def test_an_emergency_shows_on_every_view_until_it_is_dismissed(page, daemon, monkeypatch):
+    fire = Intent((Term("fire"),))
+    monkeypatch.setattr(daemon.runtime.parts.understanding.parser, "parse", lambda *_: fire)
+    await daemon.runtime.ask("the bin is on fire", is_visitor=True)
+    banner = page.locator("#alerts")
+    await expect(banner).to_contain_text("Someone reported fire")
+    await go(page, "Plans")
+    await page.reload()
+    await expect(banner).to_contain_text("Someone reported fire")
+    await button(page, "Dismiss").click()
+    await expect(banner).to_be_empty()
+    (alert,) = daemon.runtime.manager.view().nodes("alert")
+    assert alert.attributes == {"is_dismissed": True}

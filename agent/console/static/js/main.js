@@ -1,5 +1,6 @@
 // The shell: routes, the header, and keeping the open view up to date.
 
+import { showAlerts } from "./alerts.js";
 import { guarded } from "./dialogs.js";
 import { h, icon } from "./dom.js";
 import { capital } from "./format.js";
@@ -42,6 +43,7 @@ function route() {
 
 async function update() {
   if (state.seq === undefined) return;
+  showAlerts();
   const [name, ...rest] = route();
   if (!views.has(name)) {
     views.set(name, MAKERS.get(name)());

@@ -4,7 +4,7 @@ import { get, serial } from "./api.js";
 
 const FEED_LENGTH = 100;
 
-export const state = { tours: [], proposals: [], parameters: {}, choices: {}, blur: false };
+export const state = { tours: [], proposals: [], alerts: [], parameters: {}, choices: {}, blur: false };
 
 /** The latest changes, newest first. */
 export const feed = [];

@@ -1,0 +1,36 @@
+"""Nothing is done or answered on a guess."""
+
+from graph_store import Change
+from modules.dialogue.conversation._paraphrase import paraphrase
+from modules.dialogue.conversation._talk import from_the_notes, repeat
+from modules.protocols.dialogue import NOT_UNDERSTOOD
+from modules.services.turns import Turn
+from verbalizer.english import listed
+
+_WORTH_OFFERING = 0.2
+_LONGEST_QUOTE = 80
+_NEVER_OFFERED = frozenset({"social", "emergency", "reply", "repeat", "last_question"})
+"""To ask about these is no help, or would change what they mean."""
+
+
+def unsure(turn: Turn) -> Change:
+    intent, frame, state = turn.intent, turn.intent.frame, turn.state
+    is_alone = len(intent.frames) == 1
+    if is_alone and frame.op in ("fact", "look", "chat") and (known := from_the_notes(turn)):
+        return known
+    if frame.type == "emergency" and frame.op != "harmful":
+        return turn.reply(turn.say("unsure-emergency"), kind="clarify")
+    if frame.type == "reply" and (state.pending or (state.last and state.question == state.last)):
+        return repeat(turn, turn.say("unsure-reply"))
+    if intent.left_over:
+        text = turn.say("unsure-words", words=intent.left_over[:_LONGEST_QUOTE])
+        return turn.reply(text, kind="clarify")
+    is_futile = any({f.op, f.type} & _NEVER_OFFERED and f.op != "choose" for f in intent.frames)
+    if is_futile or intent.confidence < _WORTH_OFFERING:
+        return turn.reply(NOT_UNDERSTOOD, kind="clarify")
+    if is_alone and frame.op == "name":
+        text = turn.say("unsure-name", name=frame.span.text)
+    else:
+        parts = (turn.say("unsure-part", kind=f.type, meaning=paraphrase(f)) for f in intent.frames)
+        text = turn.say("unsure-offer", parts=listed(parts))
+    return turn.reply(text, kind="clarify", pending=intent.frames)

@@ -49,7 +49,7 @@ class Turn:
         return UtteranceRecord.of(self.state.last)
 
     def say(self, id: str, /, **arguments: str | float) -> str:
-        return message(id, **arguments)
+        return message(id, "en", **arguments)
 
     def reply(
         self, *clauses: str, kind: Kind = "chat", pending: Sequence[Term] = (), **more: Any

@@ -1,4 +1,4 @@
-"""A meaning in words again, with all of its parts. The catalogue has a message for each operator."""
+"""A meaning in words again, with all of its parts. Each operator has its own message."""
 
 from modules.protocols.meaning import Term
 from modules.protocols.operators import OPERATORS, WORDS

@@ -28,10 +28,9 @@ def introduce(turn: Turn) -> Change:
 
 def from_the_notes(turn: Turn) -> Change | None:
     """For a frame whose words are all that was said."""
-    known = known_fact(turn.intent.frame.span.text, turn.context)
-    return known and turn.reply(
-        known.clause, kind="answer", evidence=known.evidence, value=known.value
-    )
+    if (known := known_fact(turn.intent.frame.span.text, turn.context)) is None:
+        return None
+    return turn.reply(known.clause, kind="answer", evidence=known.evidence, value=known.value)
 
 
 def clock(turn: Turn) -> Change:

@@ -90,6 +90,8 @@ def no_step(turn: Turn) -> Change:
         return turn.reply(turn.say("stray-reply", op="no"))
     if turn.state.plan:
         return doing(turn)
+    if turn.intent.frame.op == "cancel" and turn.last.act == "note":
+        return turn.reply(turn.say("take-back-offer"), kind="clarify", pending=[Term("take_back")])
     plan = _ended_early(turn)
     if plan and PlanRecord.of(plan).state == "cancelled":
         return turn.reply(turn.say("plan-no-steps"), turn.say("plan-ask-again", aim=plan.content))

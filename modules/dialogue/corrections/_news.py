@@ -90,7 +90,11 @@ class News:
         context, scope, state = self._context, self._scope(frame), _STATES[frame.terms[0].op]
         things = []
         for name in names_in(frame.terms):
-            if known := self._meant(name, self._called(name, scope)):
+            known = self._called(name, scope)
+            if len(self._places(known)) == 1 and not is_plural(name.text):
+                # Of several in one place, the one that has been talked about, or else any.
+                known = [thing for thing in known if ThingRecord.of(thing).states] or known[:1]
+            if known := self._meant(name, known):
                 things += known
             else:
                 places = [None] if scope.is_whole else {place_of(s.visit) for s in scope.stays}

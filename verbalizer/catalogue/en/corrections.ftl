@@ -36,6 +36,7 @@ name-taken = Another place is already called { $name }. Which name shall I use i
 note-what = What shall I remember?
 note-kept = I will remember: { $note }
 note-made-in = { $note } (said in { $place })
+take-back-offer = Shall I take back that note?
 take-back-done = All right, I have taken that back.
 take-back-nothing = You have just told me nothing that I could take back.
 take-back-cannot = I cannot take that back, but you can tell me what is right instead.

@@ -75,6 +75,14 @@ async def test_a_state_is_noted_whether_or_not_the_thing_was_seen(mean, thing):
         assert asked.text == f"{verdict}, the {thing} is {state}. My operator told me so."
 
 
+async def test_news_of_a_thing_that_is_in_two_places_asks_which(mean):
+    asked = await mean('(gone (thing "chair"))', who="a")
+    assert asked.text == "Do you mean in Lisa's office or lab 2?"
+    await mean('(choose "lab 2" (place "lab 2"))', who="a")
+    assert [thing.attributes["place"] for thing in mean.nodes("thing")] == [None]
+    assert "Lisa's office" in (await mean(where("chair", "now"))).text
+
+
 async def test_only_the_last_thing_told_is_taken_back(mean):
     note, ask = '(note "the canteen closes at three")', '(fact "when does the canteen close")'
     assert "cannot take" in (await mean(note, '(was (thing "harp"))', "take_back")).text
@@ -83,6 +91,8 @@ async def test_only_the_last_thing_told_is_taken_back(mean):
     await mean('(note "the canteen closes at four")', "thanks", "take_back", who="a")
     assert "three" in (await mean(ask)).text
     assert "nothing" in (await mean("take_back", who="a")).text
+    await mean('(note "the canteen closes at five")', "cancel", "yes")
+    assert "three" in (await mean(ask)).text
 
 
 async def test_a_visitors_word_waits_for_approval(mean):

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 from fractions import Fraction
+from itertools import pairwise
 from typing import Literal
 
 from modules.services.names.words import NUMBERS, fold, read_number
@@ -32,6 +33,7 @@ _UNITS = {
     for name in names.split()
     for ending in (("", "s") if len(name) > 1 else ("",))
 }
+_SUBDIVISIONS = {3, 10, 12, 60, 100, 1000, 3600}
 _SHARES = {"half": 1 / 2, "halves": 1 / 2, "third": 1 / 3, "thirds": 1 / 3}
 _SHARES |= {"quarter": 1 / 4, "quarters": 1 / 4, "fourth": 1 / 4, "fourths": 1 / 4}
 _COUNTS = {"once": 1, "twice": 2, "thrice": 3, "single": 1, "full": 1, "whole": 1}
@@ -71,7 +73,9 @@ def read_quantity(text: str) -> Quantity | None:
     rest = [piece for piece in pieces[start:] if piece not in _EMPTY]
     if not parts:
         return None if not rest or (value := _number(pieces)) is None else Quantity(value, None)
-    if len({part.unit for part in parts}) > 1 or len({part.scale for part in parts}) < len(parts):
+    # Feet and inches make one figure, but "a step, two feet" are two.
+    ratios = {round(larger.scale / smaller.scale, 6) for larger, smaller in pairwise(parts)}
+    if len({part.unit for part in parts}) > 1 or not ratios <= _SUBDIVISIONS:
         return None
     # "A meter and a half". But "one meter fifty" is not read.
     if rest and (rest[-1] not in _SHARES or (share := _number(rest)) is None):

@@ -53,6 +53,7 @@ def test_a_motion_has_the_figure_that_was_said(motion):
         *('(forward (amount "45 degrees"))', '(forward (amount "two seconds"))'),
         *('(turn_left (amount "two feet"))', '(turn_left (amount "twice"))'),
         '(forward (amount "one meter") (amount "two meters"))',
+        *('(back (amount "a step two feet"))', '(forward (amount "one meter, two feet"))'),
         *('(forward (amount "-1 meter"))', '(forward (amount "zero meters"))'),
         *('(forward (amount "one two point point meters"))', f'(back (amount "{"9" * 400} m"))'),
     ],

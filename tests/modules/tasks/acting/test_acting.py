@@ -6,7 +6,7 @@ from agent import import_recording
 from agent.editing.forgetting import Forgetting, forget
 from graph_store import Change
 from modules.protocols.driving import Goal, is_drive_request
-from modules.protocols.plans import new_outcome
+from modules.protocols.plans import new_outcome, speak
 from modules.protocols.proposals import decide, waiting_proposals
 from tests.building import OFFICE, START, recording
 
@@ -53,7 +53,7 @@ async def test_a_thing_is_brought_and_then_known_to_be_there(helper):
     ("answer", "step"), [("no", "Now open the fridge."), ("it's open", "Now put the apples in")]
 )
 async def test_it_asks_about_a_state_and_plans_on_the_answer(helper, answer, step):
-    assert (await helper.say("is the fridge open?")).startswith("Maybe.")
+    assert (await helper.say("is the fridge open?")).startswith("I cannot tell")
     turns = "put the apples in the fridge", "yes", "done"
     assert await helper.say(*turns) == "Is the fridge open?"
     assert (await helper.say(answer, "done")).startswith(step)
@@ -204,6 +204,9 @@ async def driver(helper_in, office, monkeypatch):
             await helper.manager.add(helper.runtime.utterance(words, helper.conversation))
             await helper.manager.settle()
         request = next(filter(is_drive_request, reversed(helper.graph.nodes("action"))))
+        if words:
+            asked = helper.graph.node(request.attributes["answering"])
+            await helper.manager.add(speak(asked, "driving", request.attributes["words"]))
         await helper.manager.add(
             Change() if result is None else new_outcome(request, result, reason)
         )

@@ -1,5 +1,6 @@
 """From a question as it was said to a query that stands alone, and can be run again."""
 
+from graph_store import Tour
 from modules.protocols.meaning import Span, Term
 from modules.services.names import linker_of
 from modules.services.names.lexicon import is_place_word, lexicon, thing_key
@@ -16,6 +17,8 @@ from modules.services.queries._things import labels_of, match_thing
 from modules.services.queries._tours import THRESHOLDS, names_tours
 from verbalizer.english import is_plural
 
+_AT_A_THING = ("where", "way", "way_length", "from", "after", "before", "next_place", "between")
+"""Where a thing may stand for its place. What is in a suitcase is not what is in its room."""
 _COMPARING = ("most", "least", "over", "under", "difference", "ratio")
 _ON_THE_SAME_TOUR = (
     "total",
@@ -92,10 +95,8 @@ def _about_the_last(frame: Term, context: Context) -> Term:
 def _relinked(term: Term, context: Context) -> Term:
     """A name is a place or a thing by what it is linked to, whatever the sentence made of it."""
     tours = context.memory.tours[-1:]
-    if term.op == "place" and not term.span.places and not is_kind_of_place(term.span.text):
-        key = thing_key(term.span.text)
-        if tours and (key in lexicon().names or key in map(thing_key, labels_of(tours[0]))):
-            return Term("has", (Term("thing", (Span(term.span.text),)),))
+    if term.op in _AT_A_THING and tours:
+        term = Term(term.op, tuple(_as_thing(part, tours[0]) for part in term.terms))
     things = term.parts("things")
     if (
         term.op in ("has", "seen", "way", "way_length", "describe")
@@ -116,6 +117,14 @@ def _relinked(term: Term, context: Context) -> Term:
             if term.op != "seen" or all(t.op == "now" or names_tours(t) for t in rest):
                 return Term("visited" if term.op == "seen" else term.op, (name, *rest))
     return term
+
+
+def _as_thing(term: Term, tour: Tour) -> Term:
+    if term.op != "place" or term.span.places or is_kind_of_place(term.span.text):
+        return term
+    key = thing_key(term.span.text)
+    is_thing = key in lexicon().names or key in map(thing_key, labels_of(tour))
+    return Term("has", (Term("thing", (term.span,)),)) if is_thing else term
 
 
 def _with_units(term: Term, thresholds: list[Term]) -> Term:

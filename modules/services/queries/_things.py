@@ -17,6 +17,7 @@ from modules.services.queries._stays import Selection, Stay, Truth, places_of
 from modules.services.sight.vocabulary import common_things, main_name
 from modules.services.things import has_moved, not_standing_for, place_of, present_things
 
+_LONGEST_NAME = 4
 _NEAR = 1.0
 """Metres between two things' edges."""
 
@@ -137,6 +138,8 @@ def _named(name: Span, scope: Selection, context: Context, colours: bool) -> Fou
 
 def _is_a_thing(thing: ThingMatch, context: Context) -> bool:
     """Only then can it be denied."""
+    if not thing.labels and not thing.is_phrase and len(thing.name.split()) > _LONGEST_NAME:
+        return False
     if thing.is_known or thing.related:
         return True
     head = "".join(thing_key(thing.name).split()[-1:])

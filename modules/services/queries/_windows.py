@@ -50,7 +50,11 @@ def stretch(term: Term, everywhere: Selection, context: Context) -> Selection:
 def stretch_name(term: Term, context: Context) -> str:
     if term.op not in ("opening", "closing"):
         return ""
-    return context.say(term.op, length=" ".join(term.span.text.lower().split()))
+    return context.say(term.op, length=_length(term))
+
+
+def _length(term: Term) -> str:
+    return " ".join(term.span.text.lower().split()).removeprefix("first ").removeprefix("last ")
 
 
 def clock_anchor(term: Term, everywhere: Selection, context: Context) -> Anchor:
@@ -117,7 +121,7 @@ def adjacent(op: str, anchor: Anchor, everywhere: Selection, context: Context) -
 
 def _at_the_edge(term: Term, tour: Tour, context: Context) -> tuple[float, float]:
     start, end, is_opening = tour.start, tour.visits[-1].end, term.op == "opening"
-    quantity = read_quantity(term.span.text)
+    quantity = read_quantity(_length(term))
     if quantity is None or quantity.unit == "degrees":
         raise UnknownError(context.say("unread-figure", words=term.span.text[:60]))
     if quantity.unit is None and quantity.value >= 1:

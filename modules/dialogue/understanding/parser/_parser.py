@@ -18,8 +18,9 @@ if TYPE_CHECKING:
     from modules.dialogue.understanding.parser.network import Network, Parse
 
 MOST_WORDS, _MOST_IN_DIRECTIONS, _LONGEST_WORD = 80, 160, 60
-_SURE, _SURE_TO_ACT, _SURE_TO_RAISE_AN_ALARM = 0.5, 0.7, 0.2
-_ACTING = ORDER_KINDS | {"tell", "name", "tour", "locate"}
+_SURE, _SURE_TO_ACT, _SURE_TO_RAISE_AN_ALARM = 0.5, 0.65, 0.25
+_ACTING = frozenset({"go", "move", "tell", "name", "tour", "locate"})
+"""A task is left out, since its planner reads it again, and refuses what it does not know."""
 _MATTERS = 0.8
 """From this chance up, a word belongs in a span."""
 _NAMES = frozenset({"place", "name", "rename", "mend"})
@@ -88,6 +89,8 @@ class Parser:
                 frames, confidence=confidence, is_sure=confidence >= _SURE_TO_RAISE_AN_ALARM
             )
         is_sure = confidence >= (_SURE_TO_ACT if kinds & _ACTING else _SURE) and not left_over
+        if kinds <= ORDER_KINDS and not network.is_plain_order(parse, sentence.words):
+            is_sure = False
         return Intent(frames, confidence=confidence, is_sure=is_sure, left_over=left_over)
 
 

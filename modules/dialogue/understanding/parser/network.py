@@ -85,6 +85,7 @@ class Network:
         self.facts = read_facts(folder)
         self._actions = Actions(self.facts["operators"])
         self._known_words = frozenset(self.facts["words"])
+        self._order_words = frozenset(self.facts.get("order_words", self.facts["words"]))
         self._pieces = WordPieces(self.facts["encoder"])
         # A sentence is too small to share out, and the other core may be busy with pictures.
         self._encoder = open_session(folder / "encoder.onnx", threads=1)
@@ -117,6 +118,10 @@ class Network:
 
     def confidence(self, parse: Parse, words: Sequence[str]) -> float:
         return 1 / (1 + math.exp(-np.dot(self.facts["calibration"], self.doubts(parse, words))))
+
+    def is_plain_order(self, parse: Parse, words: Sequence[str]) -> bool:
+        """Chatter around an order may take it back, in a way that no wording has taught."""
+        return all(words[index].replace("'", "") in self._order_words for index in parse.uncovered)
 
     def _search(self, memory: Any, hidden: Any, words: int) -> list[_Hypothesis]:
         beam, finished, actions = [_Hypothesis(State())], [], self._actions

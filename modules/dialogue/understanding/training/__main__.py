@@ -11,7 +11,7 @@ import torch
 from modules.dialogue.understanding.parser.network import WEIGHTS, Network
 from modules.dialogue.understanding.parser.tokens import tokens
 from modules.dialogue.understanding.parser.transitions import Actions
-from modules.dialogue.understanding.training.calibration import calibrate
+from modules.dialogue.understanding.training.calibration import calibrate, order_words
 from modules.dialogue.understanding.training.grammar import read_grammar
 from modules.dialogue.understanding.training.model import export
 from modules.dialogue.understanding.training.sampling import Sampler
@@ -21,8 +21,8 @@ from modules.protocols.operators import OPERATORS
 
 def main(arguments: list[str] | None = None) -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--encoder", default="sentence-transformers/all-MiniLM-L12-v2")
-    parser.add_argument("--sentences", type=int, default=400_000)
+    parser.add_argument("--encoder", default="sentence-transformers/all-MiniLM-L6-v2")
+    parser.add_argument("--sentences", type=int, default=512_000)
     parser.add_argument("--validation", type=int, default=4000, help="held-out sentences")
     parser.add_argument("--checkpoint", type=Path, default=Path("build/parser.pt"))
     parser.add_argument("--out", type=Path, default=WEIGHTS)
@@ -47,6 +47,7 @@ def main(arguments: list[str] | None = None) -> None:
         "sentences": options.sentences,
         "operators": list(OPERATORS),
         "words": sorted(words | set("?,.;!")),
+        "order_words": order_words(grammar),
     }
     file = options.out / "parser.json"
     file.write_text(json.dumps(facts), encoding="utf-8")

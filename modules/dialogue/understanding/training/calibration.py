@@ -9,8 +9,11 @@ from scipy.special import expit
 
 from modules.dialogue.understanding.parser.network import Network, essence
 from modules.dialogue.understanding.training.examples import Labelled, draw
+from modules.dialogue.understanding.training.grammar import Grammar
 from modules.dialogue.understanding.training.sampling import Sampler
+from modules.protocols.operators import ORDER_KINDS
 
+_DRAWS = 20
 _THRESHOLDS = (0.0, 0.5, 0.7, 0.9)
 
 
@@ -40,3 +43,14 @@ def _outcomes(network: Network, examples: list[Labelled]) -> Iterator[list[float
         if parse := network.parse(example.words, example.cues):
             is_right = essence(parse.frames) == essence(example.frames)
             yield [is_right, *network.doubts(parse, example.words)]
+
+
+def order_words(grammar: Grammar) -> list[str]:
+    """The words that plain orders and courtesies hold outside their spans."""
+    sampler, words = Sampler(grammar, seed=0), set("?,.;!")
+    courtesies = ("opener.order", "opener.plain", "closer.order")
+    for rule in (rule for name in ("order", *courtesies) for rule in grammar[name]):
+        for example in (sampler.example(rule) for _ in range(_DRAWS)):
+            if all(term.type in ORDER_KINDS for term in example.meaning):
+                words |= {token.text.replace("'", "") for token in example.outside_spans()}
+    return sorted(words)

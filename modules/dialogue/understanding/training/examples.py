@@ -44,8 +44,7 @@ class Labelled:
 def draw(sampler: Sampler) -> Labelled:
     example = sampler.example()
     frames = tuple(frame for frame in example.meaning if isinstance(frame, Term))
-    spans = [a for f in frames for term in f.walk() for a in term.args if isinstance(a, Stretch)]
-    ends = {token for span in spans for token in (span.first, span.last)}
+    ends = {token for span in example.spans for token in (span.first, span.last)}
     said = _roughened(example.tokens, ends, sampler) or [Token("um")]
     index: dict[Token | None, int] = {token: number for number, token in enumerate(said)}
 

@@ -44,6 +44,16 @@ class Example:
     cues: frozenset[str] = frozenset()
     rules: list[Rule] = field(default_factory=list)
 
+    @property
+    def spans(self) -> list[Stretch]:
+        terms = (term for top in self.meaning if isinstance(top, Term) for term in top.walk())
+        return [arg for term in terms for arg in term.args if isinstance(arg, Stretch)]
+
+    def outside_spans(self) -> list[Token]:
+        at: dict[Token | None, int] = {token: n for n, token in enumerate(self.tokens)}
+        inside = {n for span in self.spans for n in range(at[span.first], at[span.last] + 1)}
+        return [token for n, token in enumerate(self.tokens) if n not in inside]
+
 
 class _TooDeepError(Exception):
     pass

@@ -3,8 +3,9 @@
 import math
 from typing import Any
 
-from agent.api.evidence import picture_of, robot_at
+from agent.api.evidence import corrected, picture_of, robot_at
 from graph_store import GraphView, Memory, NodeType, Place, Sighting, Tour, Visits, node_id
+from graph_store.records import MovementRecord, ObjectRecord, PositionRecord
 from modules.protocols.alignment import Alignment
 
 
@@ -41,10 +42,12 @@ def tour_map(graph: GraphView, memory: Memory, tour: Tour, after: float | None) 
 def _path(graph: GraphView, tour: Tour, alignment: Alignment, since: float | None) -> list[Any]:
     rows = []
     for node in graph.nodes(NodeType.POSITION, tour=tour.id, since=since):
-        time, pose, frame = node.observed_at, node.attributes, node.attributes.get("frame")
-        x, y, _ = alignment.apply(time, pose["x"], pose["y"], frame=frame)
-        spots = (round(value, 3) for value in (x, y, pose["x"], pose["y"]))
-        rows.append([time, *spots, hash(frame) % 10**9 if frame else 0])
+        pose = PositionRecord.of(node)
+        raw, frame = (
+            (round(pose.x, 3), round(pose.y, 3)),
+            hash(pose.frame) % 10**9 if pose.frame else 0,
+        )
+        rows.append([node.observed_at, *corrected(node, alignment), *raw, frame])
     return rows
 
 
@@ -52,13 +55,8 @@ def _simplified(graph: GraphView, tour: Tour, alignment: Alignment) -> list[list
     legs = []
     for movement in graph.nodes(NodeType.MOVEMENT, tour=tour.id):
         ends = list(filter(None, map(graph.node, movement.derived_from)))
-        if "to" in movement.attributes and len(ends) == 2:
-            spots = (
-                alignment.apply(end.observed_at, pose["x"], pose["y"], frame=pose.get("frame"))[:2]
-                for end in ends
-                for pose in [end.attributes]
-            )
-            legs.append([round(value, 3) for spot in spots for value in spot])
+        if MovementRecord.of(movement).to and len(ends) == 2:
+            legs.append([value for end in ends for value in corrected(end, alignment)])
     return legs
 
 
@@ -72,7 +70,7 @@ def _place(graph: GraphView, memory: Memory, place: Place, visits: Visits) -> di
 
 def _object(graph: GraphView, tour: Tour, sighting: Sighting) -> dict[str, Any]:
     node, visit = sighting.node, sighting.visit
-    position = node.attributes.get("position")
+    position = ObjectRecord.of(node).position
     x, y = (position or robot_at(graph, tour.id, sighting.time) or (None, None))[:2]
     image, box = picture_of(graph, node, sighting.time)
     return {

@@ -20,7 +20,7 @@ def client_of(request: HTTPConnection) -> str:
     return request.client.host if request.client else ""
 
 
-class Seats:
+class ConcurrencyLimit:
     """How many requests of one kind each client may have under way."""
 
     def __init__(self, most: int, kind: str) -> None:
@@ -28,7 +28,7 @@ class Seats:
         self._taken: Counter[str] = Counter()
 
     @contextmanager
-    def taken_by(self, client: str) -> Iterator[None]:
+    def held_by(self, client: str) -> Iterator[None]:
         if self._taken[client] >= self._most:
             raise TooManyError(
                 f"{self._most} {self._kind} from this address are waiting; let one finish first"

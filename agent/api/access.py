@@ -15,7 +15,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from agent.api import _throttle
 from agent.api._peer import is_own_user
-from agent.api._throttle import Rate, Seats, TooManyError, client_of
+from agent.api._throttle import ConcurrencyLimit, Rate, TooManyError, client_of
 from agent.daemon import is_loopback
 
 _FORWARDING = ("forwarded", "x-forwarded-for", "x-real-ip")
@@ -65,7 +65,7 @@ class Guard:
         self._app, self._access, self._tablet_token = app, access, tablet_token
         own = socket.gethostname().lower()
         self._names = {own, f"{own.partition('.')[0]}.local", *map(str.lower, names)}
-        self._rate, self._open = Rate(), Seats(_throttle.OPEN_REQUESTS, "requests")
+        self._rate, self._open = Rate(), ConcurrencyLimit(_throttle.OPEN_REQUESTS, "requests")
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         async def send_with_headers(message: Message) -> None:
@@ -94,7 +94,7 @@ class Guard:
         # An upload's files come one by one, and have limits of their own.
         if not is_from_owner(request) and not path.startswith("/api/uploads/"):
             self._rate.count(client_of(request))
-        return self._open.taken_by(client_of(request))
+        return self._open.held_by(client_of(request))
 
     def _refusal(self, request: HTTPConnection) -> Response | None:
         headers, path, method = request.headers, request.scope["path"], request.scope["method"]

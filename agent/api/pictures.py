@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from graph_store import PRIVATE_FOLDER, GraphView, Node, NodeType, TourgraphError, write_private
+from graph_store.records import ImageRecord
 from modules.protocols.errors import ServiceUnavailableError
 from modules.protocols.vision import Box, Detector, Regions
 from modules.services.pictures import crop, decode
@@ -38,7 +39,7 @@ def render(
     if image is None or "picture" not in image.blobs:
         raise TourgraphError(f"there is no picture {image_id}")
     picture = decode(graph.blob(image.blobs["picture"]), max(size, 2048))
-    if blur_with and not image.attributes.get("simulated"):
+    if blur_with and not ImageRecord.of(image).simulated:
         for person in _people(graph, image, blur_with):
             _blur(picture, person)
     picture = crop(picture, box) if box else picture

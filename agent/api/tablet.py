@@ -12,8 +12,8 @@ from agent.api.evidence import Evidence, evidence_of
 from agent.api.pictures import render
 from agent.console import STATIC
 from agent.daemon import Daemon
-from agent.daemon._link import Link
 from graph_store import GraphView, Node, NodeType, TourgraphError
+from graph_store.records import ActionRecord
 from modules.protocols.dialogue import reply_id
 from modules.services.speakable import plain_text
 from modules.services.threads import in_thread
@@ -25,7 +25,7 @@ _NOT_KEPT = {"Cache-Control": "no-store"}
 
 
 @dataclass(frozen=True)
-class _Turn:
+class _Subtitles:
     heard: str = ""
     said: str = ""
     reply: Node | None = None
@@ -39,9 +39,9 @@ def tablet_routes(daemon: Daemon) -> APIRouter:
     chosen: dict[str, Evidence | None] = {}
     drawn: dict[str, bytes] = {}
 
-    def now() -> tuple[GraphView, _Turn, Evidence | None]:
-        graph, link = daemon.runtime.manager.view(), daemon.link
-        turn = _latest_turn(graph, link) if link else _Turn()
+    def now() -> tuple[GraphView, _Subtitles, Evidence | None]:
+        graph = daemon.runtime.manager.view()
+        turn = _latest_turn(graph, daemon)
         if turn.reply is None:
             return graph, turn, None
         if turn.reply.id not in chosen:
@@ -97,11 +97,13 @@ def tablet_routes(daemon: Daemon) -> APIRouter:
     return router
 
 
-def _latest_turn(graph: GraphView, link: Link) -> _Turn:
+def _latest_turn(graph: GraphView, daemon: Daemon) -> _Subtitles:
     """What was typed is never shown, and its reply only once the robot begins to say it."""
+    if (link := daemon.link) is None:
+        return _Subtitles()
     heard = graph.node(link.last_heard) if link.last_heard else None
     actions = graph.nodes(NodeType.ACTION, since=link.started_at, newest_first=True, limit=10)
-    speech = next((node for node in actions if node.attributes.get("action") == "say"), None)
+    speech = next((node for node in actions if ActionRecord.of(node).action == "say"), None)
     cause = next(iter(speech.derived_from), None) if speech else None
     if heard and speech and cause != heard.id:
         is_newer = heard.observed_at > speech.observed_at
@@ -109,11 +111,11 @@ def _latest_turn(graph: GraphView, link: Link) -> _Turn:
     question = heard.id if heard else cause
     reply = graph.node(reply_id(question)) if question else None
     said = reply.content if reply else speech.content if speech else ""
-    if speech and speech.attributes["state"] == "started" and link.speaker.speaking.is_set():
+    if ActionRecord.of(speech).state == "started" and link.speaker.speaking.is_set():
         said = said or "".join(list(link.speaker.recent)[-1:])
     elif not any(
         time.time() - node.stamp.inserted_at < SHOWN_SECONDS
         for node in filter(None, (heard, speech, reply))
     ):
-        return _Turn()
-    return _Turn(heard.content if heard else "", plain_text(said), reply)
+        return _Subtitles()
+    return _Subtitles(heard.content if heard else "", plain_text(said), reply)

@@ -58,7 +58,8 @@ def main() -> None:
     except SystemExit as stop:
         code = stop.code if isinstance(stop.code, int) else int(stop.code is not None)
     except OSError as error:
-        _complain(f"error: {error.strerror or error}{f': {error.filename}' * bool(error.filename)}")
+        file = f": {error.filename}" if error.filename else ""
+        _complain(f"error: {error.strerror or error}{file}")
         code = 1
     except Exception as error:
         from graph_store import TourgraphError

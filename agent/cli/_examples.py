@@ -10,6 +10,7 @@ from agent.cli._terminal import complain, show
 from agent.client import DaemonClient
 from agent.research.tuning.examples import ExampleLines, examples_change, exported, read_examples
 from graph_store import NodeType, Store
+from graph_store.records import ExampleRecord
 from verbalizer.english import counted
 
 examples = Typer(help="List, export or import a wizard's answers.", no_args_is_help=True)
@@ -21,7 +22,7 @@ def list_examples(store: options.StoreFolder) -> None:
     with Store(store) as opened:
         nodes = opened.view().nodes(NodeType.EXAMPLE)
     for node in nodes:
-        show(f"Q: {node.content}\nA: {node.attributes['response']}\n")
+        show(f"Q: {node.content}\nA: {ExampleRecord.of(node).response}\n")
     complain(f"The store holds {counted(len(nodes), 'example')}.")
 
 

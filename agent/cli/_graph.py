@@ -10,7 +10,7 @@ from typer import Argument, Exit, Option
 from agent.api.pictures import export_pictures
 from agent.cli import _options as options
 from agent.cli._terminal import complain, show
-from agent.runtime.live_parameters import Setup
+from agent.runtime import LiveParameters
 from agent.runtime.wiring import Parts
 from graph_store import Store, check_store, export, sparql
 from verbalizer import Parameters, triples, verbalize
@@ -24,7 +24,7 @@ def verbalize_graph(
     settings: options.SettingsFile = None,
 ) -> None:
     """Print the graph as text."""
-    values = Setup(options.settings_from(settings, parameters, assignments)).parameters
+    values = LiveParameters(options.settings_from(settings, parameters, assignments)).parameters
     with Store(store) as opened:
         describe = triples if as_triples else verbalize
         text = describe(opened.view(), Parameters().with_values(values))

@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated
 
@@ -11,7 +12,7 @@ from agent.cli import _options as options
 from agent.cli._terminal import complain, show
 from agent.client import DaemonClient
 from agent.client.requests import Decision
-from agent.settings import PASSWORD_VARIABLE
+from agent.settings import PASSWORD_VARIABLE, Settings
 from graph_store import Store, TourgraphError
 from modules.protocols.proposals import decide, waiting_proposals
 
@@ -23,7 +24,9 @@ RecognizerSpec = Annotated[
 ]
 
 
+@options.with_dialogue_options
 def serve(
+    settings_with: Callable[..., Settings],
     store: options.StoreFolder,
     port: Annotated[int | None, Option(help="On 127.0.0.1.  [default: 8640]")] = None,
     host: Annotated[
@@ -43,24 +46,12 @@ def serve(
         Option("--visitor-mode/--no-visitor-mode", help="Spoken corrections wait for approval."),
     ] = None,
     recognizer: RecognizerSpec = None,
-    mode: options.ModeChoice = None,
-    llm: options.Llm = None,
-    parameters: options.ParametersFile = None,
-    assignments: options.Assignments = None,
-    prompts: options.Prompts = None,
-    site: options.SiteFile = None,
-    reword: options.Reword = None,
-    planner: options.PlannerChoice = None,
-    settings: options.SettingsFile = None,
 ) -> None:
     """Run the daemon, with its web console."""
     from agent.api import server
     from agent.daemon import Daemon
 
-    chosen = options.settings_from(
-        settings,
-        parameters,
-        assignments,
+    chosen = settings_with(
         port=port,
         console__host=host,
         robot__url=robot,
@@ -68,12 +59,6 @@ def serve(
         hearing__hands_free=hands_free,
         hearing__recognizer=recognizer,
         visitor_mode=visitor_mode,
-        mode=mode,
-        llm=llm,
-        prompts=prompts,
-        site=site,
-        reword=reword,
-        planner=planner,
     )
     asyncio.run(server.serve(Daemon(store, chosen, record=record)))
 
@@ -104,7 +89,7 @@ def doctor(
     llm: options.Llm = None,
     settings: options.SettingsFile = None,
 ) -> None:
-    """Check the models, disk, keys and robot, and say how to mend what is wrong."""
+    """Check the models, disk, keys and robot, and say how to fix what is wrong."""
     from agent.cli.doctor import examine
 
     chosen = options.settings_from(
@@ -113,9 +98,9 @@ def doctor(
 
     async def run() -> bool:
         states = set()
-        async for finding in examine(chosen, store):
-            show(f"{finding.state:8} {finding.subject}: {finding.text}")
-            states.add(finding.state)
+        async for check in examine(chosen, store):
+            show(f"{check.state:8} {check.subject}: {check.text}")
+            states.add(check.state)
         return "failed" in states
 
     raise Exit(int(asyncio.run(run())))

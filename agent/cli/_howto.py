@@ -14,7 +14,7 @@ from typer import Argument, Option
 from agent.cli import _options as options
 from agent.cli._terminal import complain, show
 from agent.client.requests import batch_lines, read_request
-from agent.runtime.live_parameters import Setup
+from agent.runtime import LiveParameters
 from graph_store import TourgraphError
 from modules.howto import HowTo, Planner
 from modules.howto.procedures import Method
@@ -66,7 +66,7 @@ def howto(
         deadline=chosen.howto.deadline,
     )
     made.load()
-    plan = partial(made.plan, prompts=Setup(chosen).prompts)
+    plan = partial(made.plan, prompts=LiveParameters(chosen).prompts)
 
     async def run() -> None:
         if text is not None:

@@ -12,6 +12,7 @@ from agent.client import DaemonClient
 from agent.client.requests import as_sent
 from agent.editing.surroundings import MapName, NewMap, map_added, map_named, map_removed
 from graph_store import GraphView, Node, Store, TourgraphError, read_memory
+from graph_store.records import MapRecord
 from modules.services.wayfinding.behaviours import BehaviourMap, read_map
 from modules.services.wayfinding.maps import as_file, imported_maps, read_layout
 from verbalizer.english import counted
@@ -98,7 +99,7 @@ def _of_tour(graph: GraphView, number: int | None) -> BehaviourMap:
 
 
 def _content(node: Node) -> BehaviourMap:
-    return BehaviourMap.from_dict(node.attributes["file"])
+    return BehaviourMap.from_dict(MapRecord.of(node).file)
 
 
 def _summary(content: BehaviourMap) -> str:

@@ -1,5 +1,8 @@
 """Options that several commands share."""
 
+from collections.abc import Callable
+from functools import partial, wraps
+from inspect import Signature, signature
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -61,3 +64,31 @@ def settings_from(
     chosen = {name.replace("__", "."): value for name, value in flags.items()}
     chosen["parameters_file"] = parameters
     return load_settings(file, chosen | {f"parameters.{n}": value for n, value in values.items()})
+
+
+def _dialogue_options(
+    mode: ModeChoice = None,
+    llm: Llm = None,
+    parameters: ParametersFile = None,
+    assignments: Assignments = None,
+    prompts: Prompts = None,
+    site: SiteFile = None,
+    reword: Reword = None,
+    planner: PlannerChoice = None,
+    file: SettingsFile = None,
+) -> None: ...
+
+
+def with_dialogue_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Adds those above. The command's first argument is `settings_from`, with them filled in."""
+    shared, (_, *own) = (
+        signature(_dialogue_options).parameters,
+        signature(command).parameters.values(),
+    )
+
+    @wraps(command)
+    def run(**values: Any) -> None:
+        command(partial(settings_from, **{name: values.pop(name) for name in shared}), **values)
+
+    run.__signature__ = Signature([*own, *shared.values()])  # type: ignore[attr-defined]
+    return run

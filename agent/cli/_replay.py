@@ -14,7 +14,7 @@ from agent.cli import _options as options
 from agent.cli._terminal import complain, errors, printable, show
 from agent.research import study as studies
 from agent.research.study import Condition, Replayed, Study
-from agent.runtime.live_parameters import Setup
+from agent.runtime import LiveParameters
 from agent.settings import Settings
 from graph_store import TourgraphError
 
@@ -72,9 +72,9 @@ def replay(
 
 
 def _from(settings: Settings) -> Condition:
-    setup = Setup(settings)
+    live = LiveParameters(settings)
     own = {name: getattr(settings, name) for name in ("mode", "llm", "reword")}
-    return Condition(name="", parameters=setup.parameters, prompts=setup.prompts, **own)
+    return Condition(name="", parameters=live.parameters, prompts=live.prompts, **own)
 
 
 async def _collect(turns: AsyncGenerator[Replayed, None]) -> list[Replayed]:

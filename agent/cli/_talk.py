@@ -4,7 +4,7 @@ import asyncio
 import json
 import sys
 import uuid
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from contextlib import AsyncExitStack, asynccontextmanager, nullcontext
 from pathlib import Path
 from typing import Annotated, Any
@@ -21,37 +21,20 @@ from graph_store import TourgraphError
 from modules.services.threads import closing_task, in_thread
 
 
+@options.with_dialogue_options
 def ask(
+    settings_with: Callable[..., Settings],
     store: options.StoreFolder,
     question: Annotated[str | None, Argument(help="What to say to the robot.")] = None,
     batch: Annotated[bool, Option("--batch", help="JSON lines in, JSON lines out.")] = False,
     conversation: Annotated[
         str | None, Option(metavar="NAME", help="Turns with the same name follow each other.")
     ] = None,
-    mode: options.ModeChoice = None,
-    llm: options.Llm = None,
-    parameters: options.ParametersFile = None,
-    assignments: options.Assignments = None,
-    prompts: options.Prompts = None,
-    site: options.SiteFile = None,
-    reword: options.Reword = None,
-    planner: options.PlannerChoice = None,
-    settings: options.SettingsFile = None,
 ) -> None:
     """Ask one question, or a batch."""
     if batch == (question is not None):
         raise TourgraphError("give either a question or --batch")
-    chosen = options.settings_from(
-        settings,
-        parameters,
-        assignments,
-        mode=mode,
-        llm=llm,
-        prompts=prompts,
-        site=site,
-        reword=reword,
-        planner=planner,
-    )
+    chosen = settings_with()
 
     async def run() -> None:
         async with _talker(store, chosen, prepare=batch) as talker:
@@ -62,39 +45,18 @@ def ask(
                 return
             reply = await talker.ask(question, conversation)
             show(reply.text)
-            if reply.has_sequel and (sequel := await talker.sequel(reply.id)):
-                show(sequel.text)
+            if reply.has_sequel and (deferred := await talker.sequel(reply.id)):
+                show(deferred.text)
             if reply.error:
                 raise TourgraphError(reply.error)
 
     asyncio.run(run())
 
 
-def chat(
-    store: options.StoreFolder,
-    mode: options.ModeChoice = None,
-    llm: options.Llm = None,
-    parameters: options.ParametersFile = None,
-    assignments: options.Assignments = None,
-    prompts: options.Prompts = None,
-    site: options.SiteFile = None,
-    reword: options.Reword = None,
-    planner: options.PlannerChoice = None,
-    settings: options.SettingsFile = None,
-) -> None:
+@options.with_dialogue_options
+def chat(settings_with: Callable[..., Settings], store: options.StoreFolder) -> None:
     """Talk with the robot in the terminal."""
-    chosen = options.settings_from(
-        settings,
-        parameters,
-        assignments,
-        mode=mode,
-        llm=llm,
-        prompts=prompts,
-        site=site,
-        reword=reword,
-        planner=planner,
-    )
-    asyncio.run(_chat(store, chosen))
+    asyncio.run(_chat(store, settings_with()))
 
 
 @asynccontextmanager
@@ -144,7 +106,7 @@ async def hold_chat(talker: Runtime | DaemonClient, suggestions: tuple[str, ...]
         show(f"You: {text}")
         await _turn(talker, text, conversation)
     complain("Ask about the tour. Type quit, or press Ctrl-D, to end.")
-    async with AsyncExitStack() as sequels:
+    async with AsyncExitStack() as pending:
         while True:
             if is_typed:
                 print("You: ", end="", flush=True)
@@ -153,16 +115,16 @@ async def hold_chat(talker: Runtime | DaemonClient, suggestions: tuple[str, ...]
             if not line or text.lower() in ("quit", "exit"):
                 return
             if text and (reply := await _turn(talker, text, conversation)).has_sequel:
-                showing = closing_task(_show_sequel(talker, reply, is_typed))
-                task = await sequels.enter_async_context(showing)
+                showing = closing_task(_show_deferred(talker, reply, is_typed))
+                task = await pending.enter_async_context(showing)
                 if not is_typed:  # A script's next line is about the steps.
                     await task
 
 
-async def _show_sequel(talker: Runtime | DaemonClient, reply: Reply, is_typed: bool) -> None:
-    if sequel := await talker.sequel(reply.id):
-        show("\n" * is_typed + f"Robot: {sequel.text}")
-        print("You: " * is_typed, end="", flush=True)
+async def _show_deferred(talker: Runtime | DaemonClient, reply: Reply, is_typed: bool) -> None:
+    if deferred := await talker.sequel(reply.id):
+        text = printable(f"Robot: {deferred.text}\n")
+        print(f"\n{text}You: " if is_typed else text, end="", flush=True)
 
 
 async def _turn(talker: Runtime | DaemonClient, text: str, conversation: str) -> Reply:

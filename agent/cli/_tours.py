@@ -18,6 +18,7 @@ from agent.recordings import Recording
 from agent.runtime import Runtime
 from agent.settings import Settings
 from graph_store import NodeType, Store, Tour, TourgraphError, read_memory
+from graph_store.records import TourRecord
 from verbalizer import figures
 from verbalizer.english import counted
 
@@ -76,7 +77,7 @@ def import_into(store: Path, request: ImportRequest, settings: Settings) -> None
         faults = graph.nodes(NodeType.FAULT, tour=tour.id)
         unseen = Counter(node.content for node in graph.nodes(NodeType.UNSEEN, tour=tour.id))
     show(f"{'Imported' if imported.is_new else 'Already in the store:'} {_summary(tour)}")
-    topics = tour.node.attributes.get("topics") or {}
+    topics = TourRecord.of(tour.node).topics or {}
     if topics and not pack:
         show(f"Read {', '.join(f'the {role} from {name}' for role, name in topics.items())}.")
     for role, asked in (("path", request.odometry_topic), ("pictures", request.image_topic)):
@@ -135,5 +136,5 @@ def _summary(tour: Tour) -> str:
         counted(len(places), "named place"),
         counted(len(things), "kind of thing"),
     ]
-    simulated = " (simulated)" if tour.node.attributes.get("simulated") else ""
+    simulated = " (simulated)" if TourRecord.of(tour.node).simulated else ""
     return f"{tour.node.content}{simulated}: {', '.join(filter(None, parts))}."

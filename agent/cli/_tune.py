@@ -21,7 +21,7 @@ from agent.research.tuning.results import (
     write_tuning_report,
 )
 from agent.research.tuning.states import States
-from agent.runtime.live_parameters import read_prompts
+from agent.runtime import read_prompts
 from graph_store import Store, TourgraphError
 from modules.services.language_models import open_language_model
 from verbalizer import all_choices, read_parameter_values
@@ -121,7 +121,8 @@ def _run(search: Search, measures: Measures, trials: int, out: Path) -> None:
         for trial in search.run(trials, measures):
             is_best = trial.number == search.front()[0].number
             figures = figures_line(trial.figures, search.objectives)
-            complain(f"Trial {trial.number + 1}: {figures}{', the best so far' * is_best}")
+            remark = ", the best so far" if is_best else ""
+            complain(f"Trial {trial.number + 1}: {figures}{remark}")
             bar.update(task, completed=len(search.trials()))
             if is_best:
                 write_parameters(out, trial.parameters)

@@ -8,7 +8,7 @@ from agent.cli import _options as options
 from agent.cli._terminal import show
 from agent.client import DaemonClient
 from agent.client.requests import SetupChange
-from agent.runtime.live_parameters import read_prompts
+from agent.runtime import read_prompts
 from graph_store import TourgraphError
 from verbalizer import read_parameter_values
 

@@ -49,28 +49,28 @@ _TEST_PAGE = (
 
 
 @dataclass(frozen=True)
-class Finding:
+class Check:
     state: Literal["ok", "warning", "failed"]
     subject: str
     text: str
 
 
-async def examine(settings: Settings, store: Path | None) -> AsyncIterator[Finding]:
+async def examine(settings: Settings, store: Path | None) -> AsyncIterator[Check]:
     for finding in (*_models(settings), *_disk(store), *_keys(settings)):
         yield finding
     async for finding in _workers(settings, store):
         yield finding
     if settings.robot.url and store and DaemonClient.of(store):
-        yield Finding("warning", "Robot", "not checked, since a daemon has it; see its /health")
+        yield Check("warning", "Robot", "not checked, since a daemon has it; see its /health")
         return
     try:
         robot = configured_robot(settings)
         if robot is None:
-            yield Finding("warning", "Robot", "none is set; give --robot URL to check one")
+            yield Check("warning", "Robot", "none is set; give --robot URL to check one")
             return
         try:
             await robot.connect()
-            yield Finding("ok", "Robot", f"connected to {settings.robot.url}")
+            yield Check("ok", "Robot", f"connected to {settings.robot.url}")
             async for finding in _robot(robot):
                 yield finding
             if "tablet" in robot.abilities:
@@ -79,21 +79,21 @@ async def examine(settings: Settings, store: Path | None) -> AsyncIterator[Findi
         finally:
             await robot.close()
     except TourgraphError as error:
-        yield Finding("failed", "Robot", str(error))
+        yield Check("failed", "Robot", str(error))
 
 
-def _models(settings: Settings) -> Iterator[Finding]:
+def _models(settings: Settings) -> Iterator[Check]:
     for model in needed_models(settings):
         cure = f"{model.name} is not downloaded; run `tourgraph models download`"
         if model.is_here:
-            yield Finding("ok", model.job, model.name)
+            yield Check("ok", model.job, model.name)
         elif model.otherwise:
-            yield Finding("warning", model.job, f"{cure}, or {model.otherwise}")
+            yield Check("warning", model.job, f"{cure}, or {model.otherwise}")
         else:
-            yield Finding("failed", model.job, cure)
+            yield Check("failed", model.job, cure)
 
 
-async def _workers(settings: Settings, store: Path | None) -> AsyncIterator[Finding]:
+async def _workers(settings: Settings, store: Path | None) -> AsyncIterator[Check]:
     if (url := settings.workers.url) is None:
         return
     from agent.workers import RemoteServices, open_services
@@ -103,113 +103,113 @@ async def _workers(settings: Settings, store: Path | None) -> AsyncIterator[Find
     try:
         lanes = [lane async for lane in remote.examine()]
     except TourgraphError as error:
-        yield Finding("failed", "NATS", str(error))
+        yield Check("failed", "NATS", str(error))
         return
-    yield Finding("ok", "NATS", f"connected to {url}")
+    yield Check("ok", "NATS", f"connected to {url}")
     asks_for_tls = url.startswith("tls:") or chosen.ca or chosen.certificate
     if not (asks_for_tls or is_loopback(urlsplit(url).hostname or "")):
-        yield Finding("warning", "NATS", "pictures and speech may travel in the clear; use tls://")
+        yield Check("warning", "NATS", "pictures and speech may travel in the clear; use tls://")
     for lane, model, found in lanes:
         if isinstance(found, int):
-            yield Finding("ok", lane.capitalize(), f"{model} on {counted(found, 'worker')}")
+            yield Check("ok", lane.capitalize(), f"{model} on {counted(found, 'worker')}")
         else:
             cure = "start `tourgraph worker` with the same models as here"
-            yield Finding("failed", lane.capitalize(), f"{found}; {cure}")
+            yield Check("failed", lane.capitalize(), f"{found}; {cure}")
 
 
-def _disk(store: Path | None) -> Iterator[Finding]:
+def _disk(store: Path | None) -> Iterator[Check]:
     folder = (store or Path.cwd()).absolute()
     existing = next(path for path in (folder, *folder.parents) if path.exists())
     free = shutil.disk_usage(existing).free / _GIGABYTE
     if not existing.is_dir() or not os.access(existing, os.W_OK):
-        yield Finding("failed", "Disk", f"cannot write in {existing}; choose another --store")
+        yield Check("failed", "Disk", f"cannot write in {existing}; choose another --store")
     elif free < 2:
         state: Literal["failed", "warning"] = "failed" if free < 0.2 else "warning"
-        yield Finding(state, "Disk", f"only {free:.1f} GB are free in {existing}; free some more")
+        yield Check(state, "Disk", f"only {free:.1f} GB are free in {existing}; free some more")
     else:
-        yield Finding("ok", "Disk", f"{free:.0f} GB free")
+        yield Check("ok", "Disk", f"{free:.0f} GB free")
     if store and store.is_dir() and any(store.iterdir()):
         try:
             Store(store).close()
-            yield Finding("ok", "Store", "it opens; `tourgraph check` verifies all of it")
+            yield Check("ok", "Store", "it opens; `tourgraph check` verifies all of it")
         except TourgraphError as error:
-            yield Finding("failed", "Store", str(error))
+            yield Check("failed", "Store", str(error))
 
 
-def _keys(settings: Settings) -> Iterator[Finding]:
+def _keys(settings: Settings) -> Iterator[Check]:
     """Nothing is sent anywhere: a key is only looked for."""
     if (settings.llm or "").startswith("openai:") and not settings.workers.run("language"):
         if not find_spec("openai"):
             yield _missing_client("OpenAI")
         elif os.environ.get("OPENAI_API_KEY") or os.environ.get("OPENAI_BASE_URL"):
-            yield Finding("ok", "OpenAI", "a key or server is set")
+            yield Check("ok", "OpenAI", "a key or server is set")
         else:
-            yield Finding("failed", "OpenAI", "set OPENAI_API_KEY, or OPENAI_BASE_URL for your own")
+            yield Check("failed", "OpenAI", "set OPENAI_API_KEY, or OPENAI_BASE_URL for your own")
     if settings.hearing.recognizer.startswith("google") and not settings.workers.run("speech"):
         yield _google_key()
 
 
-def _missing_client(maker: str) -> Finding:
-    return Finding("failed", maker, f"its client is missing; run {install_command(maker.lower())}")
+def _missing_client(maker: str) -> Check:
+    return Check("failed", maker, f"its client is missing; run {install_command(maker.lower())}")
 
 
-def _google_key() -> Finding:
+def _google_key() -> Check:
     variable = "GOOGLE_APPLICATION_CREDENTIALS"
     if not (find_spec("google") and find_spec("google.cloud") and find_spec("google.cloud.speech")):
         return _missing_client("Google")
     try:
         json.loads(Path(os.environ[variable]).read_bytes())["type"]
     except (KeyError, OSError, ValueError, TypeError):
-        return Finding("failed", "Google", f"set {variable} to a service account's JSON key file")
-    return Finding("ok", "Google", "a key file is set")
+        return Check("failed", "Google", f"set {variable} to a service account's JSON key file")
+    return Check("ok", "Google", "a key file is set")
 
 
-async def _robot(robot: Robot) -> AsyncIterator[Finding]:
+async def _robot(robot: Robot) -> AsyncIterator[Check]:
     for ability, loss in _WITHOUT.items():
         if ability not in robot.abilities:
             cure = "" if ability in ("depth", "tablet") else f"; {_RESTART}"
-            yield Finding("warning", ability.title(), f"the robot lacks it, so {loss}{cure}")
-    yield Finding("ok", "Services", ", ".join(sorted(robot.abilities)) or "none")
+            yield Check("warning", ability.title(), f"the robot lacks it, so {loss}{cure}")
+    yield Check("ok", "Services", ", ".join(sorted(robot.abilities)) or "none")
     if isinstance(robot, Pepper):
         for setting, answer in dict(robot.refusals).items():
             subject = setting[0].upper() + setting[1:]
-            yield Finding("warning", subject, f"{answer}; {_CURES.get(setting, _RESTART)}")
+            yield Check("warning", subject, f"{answer}; {_CURES.get(setting, _RESTART)}")
     for ability, check in (("camera", _camera), ("microphone", _microphone)):
         if ability in robot.abilities:
             try:
                 async with asyncio.timeout(15):
                     yield await check(robot)
             except TourgraphError as error:
-                yield Finding("failed", ability.title(), str(error))
+                yield Check("failed", ability.title(), str(error))
             except TimeoutError:
-                yield Finding("failed", ability.title(), f"it sends nothing; {_RESTART}")
+                yield Check("failed", ability.title(), f"it sends nothing; {_RESTART}")
 
 
-async def _camera(robot: Robot) -> Finding:
+async def _camera(robot: Robot) -> Check:
     if picture := (await robot.capture()).image:
-        return Finding("ok", "Camera", f"a picture of {len(picture) // 1000} kB arrived")
-    return Finding("failed", "Camera", f"it sends no picture; {_RESTART}")
+        return Check("ok", "Camera", f"a picture of {len(picture) // 1000} kB arrived")
+    return Check("failed", "Camera", f"it sends no picture; {_RESTART}")
 
 
-async def _microphone(robot: Robot) -> Finding:
+async def _microphone(robot: Robot) -> Check:
     async with aclosing(robot.microphone()) as chunks:
         samples = array("h", b"".join([await anext(chunks) for _ in range(5)]))
     if not any(samples):
-        return Finding("warning", "Microphone", "it calls back, but with pure silence; unmute it")
-    return Finding("ok", "Microphone", "the robot calls back with sound")
+        return Check("warning", "Microphone", "it calls back, but with pure silence; unmute it")
+    return Check("ok", "Microphone", "the robot calls back with sound")
 
 
-async def _tablet(robot: Robot, settings: Settings) -> AsyncIterator[Finding]:
+async def _tablet(robot: Robot, settings: Settings) -> AsyncIterator[Check]:
     """Only warnings: all else works without a tablet."""
     try:
         host, facing = settings.console.host, await facing_address(settings)
         if is_loopback(host) and not is_loopback(facing):
             text = f"the tablet cannot reach a daemon on {host}; serve with --host 0.0.0.0"
-            yield Finding("warning", "Host", text)
+            yield Check("warning", "Host", text)
         await _show_test_page(robot, facing)
-        yield Finding("ok", "Tablet", f"it fetched a test page from {facing}")
+        yield Check("ok", "Tablet", f"it fetched a test page from {facing}")
     except (TourgraphError, OSError) as error:
-        yield Finding("warning", "Tablet", f"{error}; {SAME_NETWORK}, and check the firewall")
+        yield Check("warning", "Tablet", f"{error}; {SAME_NETWORK}, and check the firewall")
 
 
 async def _show_test_page(robot: Robot, host: str) -> None:

@@ -3,9 +3,10 @@
 import json
 import socket
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import closing
-from http.client import HTTPConnection, HTTPException
+from contextlib import suppress
 from pathlib import Path
+from queue import Empty, SimpleQueue
+from threading import Thread
 from typing import Any, Self
 
 from pydantic import BaseModel
@@ -13,13 +14,13 @@ from pydantic import BaseModel
 from agent.client.requests import ImportRequest, Question, Sequel, as_sent
 from agent.ingest.importer import Imported, Progress
 from agent.recordings import Problem
-from agent.runtime import Reply
-from agent.runtime.live_parameters import Setup
+from agent.runtime import LiveParameters, Reply
 from agent.settings import Mode, Settings
 from graph_store import Store, StoreBusyError, TourgraphError
 from modules.services.threads import in_thread
 
 ADDRESS_FILE = "daemon.json"
+_QUIET_SECONDS, _PATIENCE_SECONDS = 5.0, 30.0
 
 
 class DaemonClient:
@@ -27,7 +28,7 @@ class DaemonClient:
         """Of `settings`, the mode, parameters and prompts that were set go with each question."""
         self._port, self._token = port, token
         self._settings = settings or Settings()
-        self._own = Setup(self._settings)
+        self._own = LiveParameters(self._settings)
 
     @classmethod
     def of(cls, store: Path, settings: Settings | None = None) -> Self | None:
@@ -89,16 +90,43 @@ class DaemonClient:
         return result
 
     def _lines(self, route: str, request: BaseModel) -> Iterator[dict[str, Any]]:
-        body = as_sent(request.model_dump())
+        """An import or a wizard may take any time, so only a check of health has a deadline."""
+        import urllib3  # A command that finds no daemon does without it.
+
+        body, lines = as_sent(request.model_dump()), SimpleQueue[bytes | Exception]()
         headers = {"Content-Type": "application/json", "Authorization": f"Bearer {self._token}"}
+        pool = urllib3.HTTPConnectionPool(
+            "127.0.0.1", self._port, _PATIENCE_SECONDS, headers=headers, retries=False, maxsize=2
+        )
+
+        def receive() -> None:
+            try:
+                with pool.urlopen(
+                    "POST", route, body, timeout=None, preload_content=False
+                ) as reply:
+                    for line in reply:
+                        lines.put(line)
+                lines.put(b"")
+            except Exception as error:
+                lines.put(error)
+
+        def next_line() -> bytes:
+            while True:
+                with suppress(Empty):
+                    if isinstance(line := lines.get(timeout=_QUIET_SECONDS), Exception):
+                        raise line
+                    return line
+                pool.request("GET", "/health")
+
+        Thread(target=receive, daemon=True).start()
         try:
-            with closing(HTTPConnection("127.0.0.1", self._port)) as connection:
-                connection.request("POST", route, body, headers)
-                for line in connection.getresponse():
-                    if "error" in (event := json.loads(line)):
+            with pool:
+                for event in map(json.loads, iter(next_line, b"")):
+                    if "error" in event:
                         raise TourgraphError(event["error"])
                     yield event
-        except (OSError, HTTPException, ValueError) as error:
+        except (OSError, urllib3.exceptions.HTTPError, ValueError) as error:
+            cause = error.__context__ or error
             raise TourgraphError(
-                f"the daemon on port {self._port} does not answer: {error}"
+                f"the daemon on port {self._port} does not answer: {cause}"
             ) from error

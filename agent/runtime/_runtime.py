@@ -11,13 +11,13 @@ from typing import Any, Self
 from threadpoolctl import threadpool_limits
 
 from agent.manager import Manager
-from agent.runtime.deferred_replies import has_sequel, wait_for_sequel
-from agent.runtime.live_parameters import Setup, checked_prompts
+from agent.runtime.deferred_replies import deferred_reply, is_deferred
+from agent.runtime.live_parameters import LiveParameters, checked_prompts
 from agent.runtime.plugins import plugin_modules
 from agent.runtime.wiring import Parts
 from agent.settings import Mode, Settings
 from graph_store import Change, Edge, Node, NodeType, Relation, Store, TourgraphError, node_id
-from graph_store.records import Kind
+from graph_store.records import Kind, UtteranceRecord
 from modules import Module
 from modules.howto.coaching import Thinker
 from modules.protocols.dialogue import LONGEST_UTTERANCE, pieces_topic, reply_id
@@ -55,7 +55,7 @@ class Runtime:
     ) -> None:
         """Without `sees`, pictures wait for a later run. `modules` run beside the built-in ones."""
         self.settings = settings or Settings()
-        self.setup = Setup(self.settings)
+        self.live = LiveParameters(self.settings)
         self.parts = Parts(self.settings, Path(store))
         self._folder, self._create, self._talks = Path(store), create, talks
         chosen = [*self.parts.modules(sees=sees, talks=talks), *modules]
@@ -89,8 +89,8 @@ class Runtime:
         if self.settings.mode == "grounded":
             await self.parts.prepare_grounded()
         elif (mode := self.settings.mode) != "wizard":
-            parameters = Parameters().with_values(self.setup.parameters)
-            graph, prompts = self.manager.view(), self.setup.prompts
+            parameters = Parameters().with_values(self.live.parameters)
+            graph, prompts = self.manager.view(), self.live.prompts
             await self.parts.responder.prepare(graph, mode, parameters, prompts)
 
     async def ask(
@@ -140,23 +140,20 @@ class Runtime:
             raise TourgraphError("this runtime was started without its dialogue modules")
         graph, key = self.manager.view(), uuid.uuid4().hex
         conversation = _storable(checked_name(conversation or key, LONGEST_CONVERSATION))
-        chosen = {**self.setup.parameters, **(parameters or {})}
+        chosen = {**self.live.parameters, **(parameters or {})}
         Parameters().with_values(chosen)
-        attributes |= {
-            "speaker": "person",
-            "mode": mode or self.settings.mode,
-            "parameters": chosen,
-        }
-        if attributes["mode"] == "wizard" and not self.parts.wizard.has_console:
+        mode = mode or self.settings.mode
+        attributes |= UtteranceRecord(speaker="person", mode=mode, parameters=chosen).attributes
+        if mode == "wizard" and not self.parts.wizard.has_console:
             raise TourgraphError("a wizard answers in the console; start it with tourgraph serve")
-        if replaced := self.setup.prompts | checked_prompts(prompts or {}):
-            attributes["prompts"] = replaced
+        if replaced := self.live.prompts | checked_prompts(prompts or {}):
+            attributes |= UtteranceRecord(prompts=replaced).attributes
         if is_visitor:
-            attributes |= {"is_visitor": True, "person": "a visitor"}
+            attributes |= UtteranceRecord(is_visitor=True, person="a visitor").attributes
         if len(text) > LONGEST_UTTERANCE:
-            attributes["length"] = len(text)
+            attributes |= UtteranceRecord(length=len(text)).attributes
         if waiting := self._unread_pictures():
-            attributes["unread_pictures"] = waiting
+            attributes |= UtteranceRecord(unread_pictures=waiting).attributes
         before = graph.nodes(
             NodeType.UTTERANCE, conversation=conversation, newest_first=True, limit=1
         )
@@ -200,7 +197,7 @@ class Runtime:
     async def sequel(self, reply: str) -> Reply | None:
         """Wait for what follows the reply with this id. None if the thinking was called off."""
         started, node = time.perf_counter(), self.manager.view().node(reply)
-        remark = await wait_for_sequel(self.manager, node) if node else None
+        remark = await deferred_reply(self.manager, node) if node else None
         return _reply(remark, started) if remark else None
 
     async def settle(self) -> None:
@@ -213,9 +210,9 @@ class Runtime:
 
 
 def _reply(node: Node, started: float) -> Reply:
-    said, seconds = node.attributes, time.perf_counter() - started
-    kind, evidence, error = said["kind"], said["evidence"], said.get("error")
-    return Reply(node.id, node.content, kind, evidence, seconds, error, has_sequel(node))
+    said, seconds = UtteranceRecord.of(node), time.perf_counter() - started
+    kind, evidence = said.kind or "answer", list(said.evidence)
+    return Reply(node.id, node.content, kind, evidence, seconds, said.error, is_deferred(node))
 
 
 def _storable(text: str) -> str:

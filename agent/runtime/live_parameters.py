@@ -38,7 +38,7 @@ def checked_prompts(texts: Mapping[str, str], source: str = "") -> dict[str, str
     return {name: text.encode(errors="replace").decode() for name, text in texts.items()}
 
 
-class Setup:
+class LiveParameters:
     """It follows the files that the settings name. The latest change wins."""
 
     def __init__(self, settings: Settings) -> None:

@@ -14,7 +14,7 @@ from pydantic import BaseModel, Field
 
 from agent.api import _throttle
 from agent.api._http import as_json, computed, existing, read, takes
-from agent.api._throttle import Seats, client_of
+from agent.api._throttle import ConcurrencyLimit, client_of
 from agent.api.sparql import LONGEST_QUERY, run_sparql
 from agent.daemon import Daemon
 from agent.manager import Manager
@@ -31,7 +31,7 @@ class Sparql(BaseModel):
 
 def routes(daemon: Daemon) -> APIRouter:
     router, manager = APIRouter(tags=["graph"]), daemon.runtime.manager
-    querying, waiting = asyncio.Semaphore(2), Seats(_throttle.WAITING_QUERIES, "queries")
+    querying, waiting = asyncio.Semaphore(2), ConcurrencyLimit(_throttle.WAITING_QUERIES, "queries")
 
     @router.get("/nodes")
     async def nodes(
@@ -68,7 +68,7 @@ def routes(daemon: Daemon) -> APIRouter:
     async def query(request: Request) -> Response:
         """A read-only query of at most 20 seconds. Gives `columns`, `rows` and `is_cut`."""
         wanted = await read(Sparql, request)
-        with waiting.taken_by(client_of(request)):
+        with waiting.held_by(client_of(request)):
             async with querying:
                 return as_json(await run_sparql(manager.store.folder, wanted.query))
 

@@ -31,15 +31,15 @@ def routes(daemon: Daemon) -> APIRouter:
     @router.get("/setup")
     async def setup() -> Response:
         """All `parameters` in force, those of them that were `set`, and the replaced `prompts`."""
-        values = runtime.setup.parameters
+        values = runtime.live.parameters
         in_force = Parameters().with_values(values).as_dict()
-        return as_json({"parameters": in_force, "set": values, "prompts": runtime.setup.prompts})
+        return as_json({"parameters": in_force, "set": values, "prompts": runtime.live.prompts})
 
     @router.post("/setup", **takes(SetupChange))
     async def change_setup(request: Request) -> Response:
         """Replace the parameters, the prompts or both, until the daemon stops. Replies as GET."""
         change = await read(SetupChange, request)
-        runtime.setup.change(change.parameters, change.prompts)
+        runtime.live.change(change.parameters, change.prompts)
         return await setup()
 
     @router.get("/wizard")

@@ -9,7 +9,7 @@ from fastapi import APIRouter, Request, Response
 
 from agent.api import _throttle
 from agent.api._http import as_json, body, computed, existing, read, takes
-from agent.api._throttle import Seats, TooManyError, client_of
+from agent.api._throttle import ConcurrencyLimit, TooManyError, client_of
 from agent.api.evidence import evidence_of, prompt_of, stages_of
 from agent.client.requests import Question, Sequel, reply_fields
 from agent.daemon import Daemon
@@ -24,7 +24,7 @@ _MOST_TURNS, _LONGEST_SPEECH = 2000, 30
 
 def routes(daemon: Daemon) -> APIRouter:
     router, view = APIRouter(tags=["conversation"]), daemon.runtime.manager.view
-    waiting = Seats(_throttle.WAITING_QUESTIONS, "questions")
+    waiting = ConcurrencyLimit(_throttle.WAITING_QUESTIONS, "questions")
 
     @router.post("/ask", **takes(Question))
     async def ask(request: Request) -> Response:
@@ -32,7 +32,7 @@ def routes(daemon: Daemon) -> APIRouter:
         `has_sequel`, and `fault` if the text is an apology."""
         question = await read(Question, request)
         try:
-            with waiting.taken_by(client_of(request)):
+            with waiting.held_by(client_of(request)):
                 reply = await daemon.ask(
                     question.text,
                     question.conversation_name,
@@ -52,7 +52,7 @@ def routes(daemon: Daemon) -> APIRouter:
     async def sequel(request: Request) -> Response:
         """Waits for what follows a `reply` that `has_sequel`. Gives `{}` if nothing does."""
         asked = await read(Sequel, request)
-        with waiting.taken_by(client_of(request)):
+        with waiting.held_by(client_of(request)):
             remark = await daemon.runtime.sequel(
                 existing(view(), asked.reply, NodeType.UTTERANCE).id
             )
@@ -65,7 +65,7 @@ def routes(daemon: Daemon) -> APIRouter:
         async def chunks() -> AsyncIterator[bytes]:
             yield samples
 
-        with waiting.taken_by(client_of(request)):
+        with waiting.held_by(client_of(request)):
             data = await body(request)
             samples = await in_thread(lambda: _samples(data))
             heard = await daemon.transcribe(chunks())

@@ -28,7 +28,7 @@ class Verbalization(BaseModel):
 
 def routes(daemon: Daemon) -> APIRouter:
     router, view = APIRouter(tags=["tours"]), daemon.runtime.manager.view
-    parts, setup, settings = daemon.runtime.parts, daemon.runtime.setup, daemon.settings
+    parts, live, settings = daemon.runtime.parts, daemon.runtime.live, daemon.settings
     # Blurring may run the detector, so a page of pictures must not start them all at once.
     rendering = asyncio.Semaphore(2)
 
@@ -44,7 +44,7 @@ def routes(daemon: Daemon) -> APIRouter:
                 "robot": daemon.link is not None,
                 "blur": settings.console.blur_people,
                 "mode": settings.mode,
-                "parameters": Parameters().with_values(setup.parameters).as_dict(),
+                "parameters": Parameters().with_values(live.parameters).as_dict(),
                 "choices": all_choices(),
                 "largest_upload": settings.console.largest_upload,
             }
@@ -90,7 +90,7 @@ def routes(daemon: Daemon) -> APIRouter:
     async def as_text(request: Request) -> Response:
         """The graph, or one tour, as the `text` that the paper's modes give a language model."""
         wanted = await read(Verbalization, request)
-        chosen = Parameters().with_values({**setup.parameters, **wanted.parameters})
+        chosen = Parameters().with_values({**live.parameters, **wanted.parameters})
 
         def describe(graph: GraphView) -> dict[str, Any]:
             memory = read_memory(graph)

@@ -40,7 +40,7 @@ class Condition(BaseModel):
     def settings(self, base: Settings, folder: Path | None = None) -> Settings:
         """`base` without anything that would answer otherwise, change the graph, or drive.
 
-        The prompts are for `Runtime.setup`. A model's file is looked for in `folder` first.
+        The prompts are for `Runtime.live`. A model's file is looked for in `folder` first.
         """
         backend, _, name = (self.llm or "").partition(":")
         is_beside = folder and name and backend != "openai" and (folder / name).exists()

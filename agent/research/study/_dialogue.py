@@ -103,7 +103,7 @@ async def ready_daemon(
     # However long the participant thinks, it is one conversation.
     hearing = settings.hearing.model_copy(update={"new_conversation_after": float("inf")})
     daemon = _BlindDaemon(store, settings.model_copy(update={"hearing": hearing}))
-    daemon.runtime.setup.change(None, condition.prompts)
+    daemon.runtime.live.change(None, condition.prompts)
     async with AsyncExitStack() as stack:
         if condition.mode == "wizard":
             links = await stack.enter_async_context(serving(daemon))

@@ -49,7 +49,7 @@ class Past:
             self._held = wanted
         if self._runtime is None:
             runtime = Runtime(self._copy, self._settings, sees=False, create=False)
-            runtime.setup.change(None, self._prompts)
+            runtime.live.change(None, self._prompts)
             self._runtime = await self._running.enter_async_context(runtime)
             await warm_up(runtime)
             self._started_at = runtime.manager.view().seq

@@ -5,7 +5,7 @@ from contextlib import closing, contextmanager
 import pytest
 
 from agent.api import _throttle
-from agent.api._throttle import BURST, REQUESTS_A_SECOND, Rate, Seats, TooManyError
+from agent.api._throttle import BURST, REQUESTS_A_SECOND, ConcurrencyLimit, Rate, TooManyError
 from agent.runtime import Reply
 from modules.protocols.driving import HALT_TOPIC
 
@@ -126,7 +126,7 @@ def test_each_client_has_its_own_burst_and_rate():
         now += 1
 
 
-def test_each_client_has_its_own_seats():
-    seats = Seats(1, "questions")
-    with seats.taken_by("one"), seats.taken_by("other"), pytest.raises(TooManyError):
-        seats.taken_by("one").__enter__()
+def test_each_client_has_its_own_concurrency_limit():
+    limit = ConcurrencyLimit(1, "questions")
+    with limit.held_by("one"), limit.held_by("other"), pytest.raises(TooManyError):
+        limit.held_by("one").__enter__()

@@ -8,7 +8,7 @@ import pytest
 
 from agent import Runtime, Settings
 from agent.runtime import wiring
-from agent.runtime.live_parameters import Setup, read_prompts
+from agent.runtime.live_parameters import LiveParameters, read_prompts
 from graph_store import Change, Node, Store, TourgraphError
 from tests.building import START, ScriptedModel
 from tests.running import ROOT, tourgraph
@@ -64,10 +64,10 @@ def test_a_bad_prompt_is_refused(tmp_path, name, text, cause):
 
 
 def test_a_refused_change_changes_nothing():
-    setup = Setup(Settings(parameters={"time": False}))
+    live = LiveParameters(Settings(parameters={"time": False}))
     with pytest.raises(TourgraphError):
-        setup.change({"time": True}, {"tour": "No facts."})
-    assert (setup.parameters, setup.prompts) == ({"time": False}, {})
+        live.change({"time": True}, {"tour": "No facts."})
+    assert (live.parameters, live.prompts) == ({"time": False}, {})
 
 
 @pytest.mark.models

@@ -2,24 +2,41 @@
 
 import json
 from collections.abc import AsyncIterator, Callable
-from typing import Any
+from dataclasses import is_dataclass
+from typing import Any, Generic, TypeVar
 
 from fastapi import HTTPException, Request, Response
 from pydantic import BaseModel
 from starlette.requests import ClientDisconnect
 
 from agent.client import requests
+from agent.runtime import Reply
 from graph_store import GraphView, Node
 from modules.services.threads import in_thread
 
-
-def as_json(value: dict[str, Any], status: int = 200) -> Response:
-    return Response(json.dumps(value, default=str), status, media_type="application/json")
+T = TypeVar("T")
 
 
-async def computed(work: Callable[[], dict[str, Any]]) -> Response:
+class Json(Response, Generic[T]):
+    """Unlike FastAPI's own replies, it costs nothing at the start, and is not checked again."""
+
+    def __init__(self, value: T, status: int = 200) -> None:
+        super().__init__(json.dumps(value, default=_plain), status, media_type="application/json")
+
+    def __class_getitem__(cls, shape: object) -> type:
+        """A real class, which FastAPI knows for a response. The OpenAPI document reads `shape`."""
+        return type(cls.__name__, (cls,), {"shape": shape})
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, Reply):
+        return requests.reply_fields(value)
+    return vars(value) if is_dataclass(value) else str(value)
+
+
+async def computed(work: Callable[[], T]) -> Json[T]:
     """For replies that read much of the graph, which must not hold up the event loop."""
-    return await in_thread(lambda: as_json(work()))
+    return await in_thread(lambda: Json(work()))
 
 
 def stated_size(request: Request) -> int:

@@ -3,13 +3,14 @@
 import math
 from typing import Any
 
+from agent.api import _replies as replies
 from agent.api.evidence import corrected, picture_of, robot_at
 from graph_store import GraphView, Memory, NodeType, Place, Sighting, Tour, Visits, node_id
 from graph_store.records import MovementRecord, ObjectRecord, PositionRecord
 from modules.protocols.alignment import Alignment
 
 
-def tour_map(graph: GraphView, memory: Memory, tour: Tour, after: float | None) -> dict[str, Any]:
+def tour_map(graph: GraphView, memory: Memory, tour: Tour, after: float | None) -> replies.TourMap:
     since = None if after is None else math.nextafter(after, math.inf)
     alignment, correction = Alignment.of(graph, tour.id), node_id(NodeType.ALIGNMENT, tour.id)
     pictures = graph.nodes(NodeType.IMAGE, tour=tour.id, since=since)
@@ -23,8 +24,8 @@ def tour_map(graph: GraphView, memory: Memory, tour: Tour, after: float | None) 
         "visits": [
             {
                 "id": visit.id,
-                "place": visit.place and visit.place.id,
-                "name": visit.place and visit.place.name,
+                "place": visit.place.id if visit.place else None,
+                "name": visit.place.name if visit.place else None,
                 "start": visit.start,
                 "end": visit.end,
                 "metres": visit.metres,
@@ -60,15 +61,17 @@ def _simplified(graph: GraphView, tour: Tour, alignment: Alignment) -> list[list
     return legs
 
 
-def _place(graph: GraphView, memory: Memory, place: Place, visits: Visits) -> dict[str, Any]:
+def _place(graph: GraphView, memory: Memory, place: Place, visits: Visits) -> replies.MapPlace:
     longest = max(visits, key=lambda visit: visit.seconds)
     x, y = robot_at(graph, visits.tour.id, (longest.start + longest.end) / 2) or (None, None)
     others = (id for id, kept in memory.places.items() if kept is place and id != place.id)
-    merged = [{"id": n.id, "name": n.content} for n in filter(None, map(graph.node, others))]
+    merged: list[replies.PlaceName] = [
+        {"id": n.id, "name": n.content} for n in filter(None, map(graph.node, others))
+    ]
     return {"id": place.id, "name": place.name, "x": x, "y": y, "merged": merged}
 
 
-def _object(graph: GraphView, tour: Tour, sighting: Sighting) -> dict[str, Any]:
+def _object(graph: GraphView, tour: Tour, sighting: Sighting) -> replies.MapObject:
     node, visit = sighting.node, sighting.visit
     position = ObjectRecord.of(node).position
     x, y = (position or robot_at(graph, tour.id, sighting.time) or (None, None))[:2]

@@ -3,7 +3,8 @@
 import json
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import Any
+
+from typing_extensions import TypedDict
 
 from graph_store import GraphView, Node, NodeType, Relation
 from graph_store.records import PositionRecord, Record, UtteranceRecord, VisitRecord
@@ -29,6 +30,11 @@ class Evidence:
     y: float | None
     image: str | None
     box: Box | None
+
+
+class Stage(TypedDict):
+    name: str
+    seconds: float
 
 
 class _Located(Record):
@@ -100,7 +106,7 @@ def prompt_of(graph: GraphView, reply: Node) -> list[dict[str, str]] | None:
     return json.loads(graph.blob(reply.blobs["prompt"])) if "prompt" in reply.blobs else None
 
 
-def stages_of(graph: GraphView, reply: Node) -> list[dict[str, Any]]:
+def stages_of(graph: GraphView, reply: Node) -> list[Stage]:
     """Each stage lasts from one node's commit to the next one's."""
     stages: list[tuple[str, float]] = []
     for question in graph.targets(reply.id, Relation.RESPONDS_TO):

@@ -4,8 +4,11 @@ import asyncio
 import json
 import sys
 from contextlib import suppress
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
+
+from pydantic import Field
 
 from graph_store import TourgraphError
 
@@ -30,13 +33,17 @@ json.dump(result, sys.stdout)
 """
 
 
+@dataclass
+class Table:
+    columns: list[str]
+    rows: list[list[Any]]
+    is_cut: Annotated[bool, Field(description="Whether there were more rows than are given.")]
+
+
 async def run_sparql(
     store: Path, query: str, seconds: float = SECONDS, *, conversations: list[str] | None = None
-) -> dict[str, Any]:
-    """`columns`, `rows`, and `is_cut` if there were more rows than are given.
-
-    With `conversations`, the query sees no talk but theirs.
-    """
+) -> Table:
+    """With `conversations`, the query sees no talk but theirs."""
     if len(query) > LONGEST_QUERY:
         raise TourgraphError(f"the query is longer than {LONGEST_QUERY:,} characters")
     pipe, root = asyncio.subprocess.PIPE, str(Path(__file__).parents[2])
@@ -60,4 +67,4 @@ async def run_sparql(
     result: dict[str, Any] = json.loads(output)
     if "error" in result:
         raise TourgraphError(result["error"])
-    return result
+    return Table(**result)

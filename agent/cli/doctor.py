@@ -56,10 +56,10 @@ class Check:
 
 
 async def examine(settings: Settings, store: Path | None) -> AsyncIterator[Check]:
-    for finding in (*_models(settings), *_disk(store), *_keys(settings)):
-        yield finding
-    async for finding in _workers(settings, store):
-        yield finding
+    for check in (*_models(settings), *_disk(store), *_keys(settings)):
+        yield check
+    async for check in _workers(settings, store):
+        yield check
     if settings.robot.url and store and DaemonClient.of(store):
         yield Check("warning", "Robot", "not checked, since a daemon has it; see its /health")
         return
@@ -71,11 +71,11 @@ async def examine(settings: Settings, store: Path | None) -> AsyncIterator[Check
         try:
             await robot.connect()
             yield Check("ok", "Robot", f"connected to {settings.robot.url}")
-            async for finding in _robot(robot):
-                yield finding
+            async for check in _robot(robot):
+                yield check
             if "tablet" in robot.abilities:
-                async for finding in _tablet(robot, settings):
-                    yield finding
+                async for check in _tablet(robot, settings):
+                    yield check
         finally:
             await robot.close()
     except TourgraphError as error:

@@ -95,6 +95,7 @@ class DaemonClient:
 
         body, lines = as_sent(request.model_dump()), SimpleQueue[bytes | Exception]()
         headers = {"Content-Type": "application/json", "Authorization": f"Bearer {self._token}"}
+        headers["Connection"] = "close"  # Or the server might close an idle one as it is reused.
         pool = urllib3.HTTPConnectionPool(
             "127.0.0.1", self._port, _PATIENCE_SECONDS, headers=headers, retries=False, maxsize=2
         )

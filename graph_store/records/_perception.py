@@ -38,8 +38,8 @@ class EntityRecord(Record, node_type=NodeType.ENTITY):
     """Log odds."""
     is_listed: bool = True
     """Its label is among the detector's own."""
-    is_best: bool = False
-    """No other label fits the box better."""
+    is_best: bool | None = None
+    """No other label fits the box better. None if its detector does not say."""
 
 
 class ReviewRecord(Record, node_type=NodeType.REVIEW):

@@ -39,3 +39,11 @@ def test_a_wrong_variable_is_named(monkeypatch):
     monkeypatch.setenv("TOURGRAPH_LLM_DEADLINE", "soon")
     with pytest.raises(TourgraphError, match="TOURGRAPH_LLM_DEADLINE"):
         load_settings()
+
+
+def test_variables_that_begin_like_a_section_are_told_apart(monkeypatch):
+    monkeypatch.setenv("TOURGRAPH_ROBOT_PASSWORD", "made-up")
+    monkeypatch.setenv("TOURGRAPH_PARAMETERS_FILE", "p.toml")
+    settings = load_settings()
+    assert (settings.parameters_file.name, settings.parameters) == ("p.toml", {})
+    assert "made-up" not in repr(settings)

@@ -77,10 +77,3 @@ class Neighbourhood:
     outgoing: list[Edge]
     incoming: list[Edge]
     edges_left_out: int
-
-
-@dataclass
-class Table:
-    columns: list[str]
-    rows: list[list[Any]]
-    is_cut: Annotated[bool, Field(description="Whether there were more rows than are given.")]

@@ -17,14 +17,13 @@ from agent.api.mcp_server._results import (
     Description,
     Neighbourhood,
     Stay,
-    Table,
     Thing,
     Things,
     Tours,
     TourSummary,
 )
 from agent.api.pictures import render
-from agent.api.sparql import run_sparql
+from agent.api.sparql import Table, run_sparql
 from agent.client.asker import Asker
 from agent.runtime import LiveParameters
 from agent.runtime.wiring import Parts
@@ -210,9 +209,7 @@ class Tools:
         tg:content "chair" ; rel:in/rel:in_location/tg:content ?place }
         """
         async with self._querying:  # Each query is a process of its own.
-            return Table(
-                **await run_sparql(self._store, query, conversations=[*self._conversations])
-            )
+            return await run_sparql(self._store, query, conversations=[*self._conversations])
 
     async def _read(self, read: Callable[[GraphView], T]) -> T:
         def work() -> T:

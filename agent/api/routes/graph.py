@@ -4,18 +4,18 @@ import asyncio
 import json
 from collections import deque
 from collections.abc import AsyncIterator
-from dataclasses import asdict
 from itertools import groupby
-from typing import Annotated, Any
+from typing import Annotated, cast
 
 from fastapi import APIRouter, Header, Query, Request, Response
 from fastapi.responses import StreamingResponse
 from pydantic import BaseModel, Field
 
+from agent.api import _replies as replies
 from agent.api import _throttle
-from agent.api._http import as_json, computed, existing, read, takes
+from agent.api._http import Json, computed, existing, read, takes
 from agent.api._throttle import ConcurrencyLimit, client_of
-from agent.api.sparql import LONGEST_QUERY, run_sparql
+from agent.api.sparql import LONGEST_QUERY, Table, run_sparql
 from agent.daemon import Daemon
 from agent.manager import Manager
 from graph_store import GraphView, Node, NodeType, node_fields
@@ -39,10 +39,10 @@ def routes(daemon: Daemon) -> APIRouter:
         tour: str | None = None,
         before: float | None = None,
         limit: Annotated[int, Query(ge=1, le=5000)] = 100,
-    ) -> Response:
+    ) -> Json[replies.Nodes]:
         """The latest `nodes` observed `before` a time, and all the `types` that there are."""
 
-        def find(graph: GraphView) -> dict[str, Any]:
+        def find(graph: GraphView) -> replies.Nodes:
             found = graph.nodes(
                 type or None, tour=tour, before=before, newest_first=True, limit=limit
             )
@@ -51,34 +51,34 @@ def routes(daemon: Daemon) -> APIRouter:
         return await computed(lambda: find(manager.view()))
 
     @router.get("/nodes/{id}")
-    async def node(id: str) -> Response:
+    async def node(id: str) -> Json[replies.Neighbourhood]:
         """The `node`, its `history`, and its `neighbours`, of which `more` were left out."""
         graph = manager.view()
         found = existing(graph, id)
         return await computed(lambda: _surroundings(graph, found))
 
     @router.get("/nodes/{id}/cascade")
-    async def cascade(id: str) -> Response:
-        """What the modules derived from it, as `steps` with `parent`, `depth` and `seconds`."""
+    async def cascade(id: str) -> Json[replies.Cascade]:
+        """What the modules derived from it."""
         graph = manager.view()
         found = existing(graph, id)
         return await computed(lambda: _cascade(graph, found))
 
     @router.post("/sparql", **takes(Sparql))
-    async def query(request: Request) -> Response:
-        """A read-only query of at most 20 seconds. Gives `columns`, `rows` and `is_cut`."""
+    async def query(request: Request) -> Json[Table]:
+        """A read-only query of at most 20 seconds. `is_cut` says that there were more rows."""
         wanted = await read(Sparql, request)
         with waiting.held_by(client_of(request)):
             async with querying:
-                return as_json(await run_sparql(manager.store.folder, wanted.query))
+                return Json(await run_sparql(manager.store.folder, wanted.query))
 
     @router.get("/modules")
-    async def modules() -> Response:
+    async def modules() -> Json[replies.Modules]:
         """The `modules`, each with its backlog and timing, and the latest `faults`."""
         faults = manager.view().nodes(NodeType.FAULT, newest_first=True, limit=50)
         return await computed(
             lambda: {
-                "modules": [asdict(status) for status in manager.status()],
+                "modules": manager.status(),
                 "faults": list(map(_fields, faults)),
             }
         )
@@ -99,11 +99,11 @@ def routes(daemon: Daemon) -> APIRouter:
     return router
 
 
-def _fields(node: Node) -> dict[str, Any]:
-    return {"id": node.id, **node_fields(node)}
+def _fields(node: Node) -> replies.NodeFields:
+    return cast(replies.NodeFields, {"id": node.id, **node_fields(node)})
 
 
-def _surroundings(graph: GraphView, node: Node) -> dict[str, Any]:
+def _surroundings(graph: GraphView, node: Node) -> replies.Neighbourhood:
     links = [(edge.relation, "out", edge.target) for edge in graph.edges(node.id)]
     links += [("derived_from", "out", id) for id in node.derived_from]
     links += [("derived_from", "in", other.id) for other in graph.derived(node.id)]
@@ -120,9 +120,9 @@ def _surroundings(graph: GraphView, node: Node) -> dict[str, Any]:
     }
 
 
-def _cascade(graph: GraphView, origin: Node) -> dict[str, Any]:
+def _cascade(graph: GraphView, origin: Node) -> replies.Cascade:
     began = graph.history(origin.id)[0].stamp.inserted_at
-    steps: list[dict[str, Any]] = []
+    steps: list[replies.CascadeStep] = []
     waiting, known = deque([(origin.id, 1)]), {origin.id}
     while waiting and len(steps) <= _MOST_STEPS:
         parent, depth = waiting.popleft()

@@ -9,7 +9,8 @@ from typing import Any
 from fastapi import APIRouter, HTTPException, Request, Response
 from fastapi.responses import StreamingResponse
 
-from agent.api._http import as_json, chunks, existing, read, stated_size, takes
+from agent.api import _replies as replies
+from agent.api._http import Json, chunks, existing, read, stated_size, takes
 from agent.api._uploads import Uploads
 from agent.api.access import is_from_owner
 from agent.client.requests import ImportRequest
@@ -28,30 +29,30 @@ def routes(daemon: Daemon) -> APIRouter:
     uploads = Uploads(daemon.runtime.store.folder, daemon.settings.console.largest_upload)
 
     @router.post("/tours", **takes(NewTour))
-    async def start_tour(request: Request) -> Response:
-        """Start a tour whose observations are sent one by one. Gives its `id`."""
+    async def start_tour(request: Request) -> Json[replies.Created]:
+        """Start a tour whose observations are sent one by one."""
         tour = (await read(NewTour, request)).node()
         await manager.add(Change([tour]), author=AUTHOR)
         await manager.settle("places")
-        return as_json({"id": tour.id})
+        return Json({"id": tour.id})
 
     @router.post("/tours/{id}/observations", **takes(Observation))
-    async def add_observation(id: str, request: Request) -> Response:
+    async def add_observation(id: str, request: Request) -> Json[replies.Committed]:
         """Add one moment, which is on disk when `seq` comes back. A repeat adds nothing."""
         observation = await read(Observation, request)
         tour = existing(manager.view(), id, NodeType.TOUR)
         change = await in_thread(lambda: observed(manager.view(), tour, observation))
-        return as_json({"seq": await manager.add(change, author=AUTHOR)})
+        return Json({"seq": await manager.add(change, author=AUTHOR)})
 
     @router.post("/tours/{id}/end")
-    async def end_tour(id: str) -> Response:
+    async def end_tour(id: str) -> Json[replies.Committed]:
         """End such a tour at its last observation."""
         await manager.settle("places")
         graph = manager.view()
         change = ending(graph, existing(graph, id, NodeType.TOUR))
-        return as_json({"seq": await manager.add(change, author=AUTHOR)})
+        return Json({"seq": await manager.add(change, author=AUTHOR)})
 
-    @router.post("/import", **takes(ImportRequest))
+    @router.post("/import", response_class=StreamingResponse, **takes(ImportRequest))
     async def import_path(request: Request) -> Response:
         """Import a recording from the daemon's own disk; only for its own user. Gives
         JSON lines: `progress` and `problem`, then `imported` or `error`."""
@@ -61,17 +62,17 @@ def routes(daemon: Daemon) -> APIRouter:
         return _importing(daemon.runtime, await in_thread(lambda: _opened(wanted)))
 
     @router.post("/uploads")
-    async def begin_upload() -> Response:
-        """Begin an upload of a video, photos, a zipped tour or a pack. Gives its `id`."""
-        return as_json({"id": uploads.begin()})
+    async def begin_upload() -> Json[replies.Created]:
+        """Begin an upload of a video, photos, a zipped tour or a pack."""
+        return Json({"id": uploads.begin()})
 
     @router.put("/uploads/{id}/{name:path}", **takes("application/octet-stream"))
-    async def upload_file(id: str, name: str, request: Request) -> Response:
+    async def upload_file(id: str, name: str, request: Request) -> Json[replies.Named]:
         """Add one file to it."""
         await uploads.receive(id, name, chunks(request), stated_size(request))
-        return as_json({"name": name})
+        return Json({"name": name})
 
-    @router.post("/uploads/{id}/import")
+    @router.post("/uploads/{id}/import", response_class=StreamingResponse)
     async def import_upload(id: str) -> Response:
         """Import it, with the reply of `/api/import`. The files are then deleted."""
         folder = None

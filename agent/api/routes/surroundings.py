@@ -1,8 +1,9 @@
 """Map files and scenes."""
 
-from fastapi import APIRouter, HTTPException, Request, Response
+from fastapi import APIRouter, HTTPException, Request
 
-from agent.api._http import as_json, read, takes
+from agent.api import _replies as replies
+from agent.api._http import Json, read, takes
 from agent.api.access import is_from_owner
 from agent.daemon import Daemon
 from agent.editing.surroundings import MapName, NewMap, SceneFile, map_added, map_removed
@@ -16,21 +17,21 @@ def routes(daemon: Daemon) -> APIRouter:
     router, manager = APIRouter(tags=["maps and scenes"]), daemon.runtime.manager
 
     @router.post("/maps", **takes(NewMap))
-    async def add_map(request: Request) -> Response:
+    async def add_map(request: Request) -> Json[replies.Committed]:
         """Add a behavioural map, in place of any imported map of that name."""
         new = await read(NewMap, request)
         change = await in_thread(lambda: map_added(new.name, BehaviourMap.from_dict(new.map)))
-        return as_json({"seq": await manager.add(change, author="operator")})
+        return Json({"seq": await manager.add(change, author="operator")})
 
     @router.post("/maps/remove", **takes(MapName))
-    async def remove_map(request: Request) -> Response:
+    async def remove_map(request: Request) -> Json[replies.Committed]:
         """Stop using an imported map."""
         name = (await read(MapName, request)).name
         change = map_removed(manager.view(), name)
-        return as_json({"seq": await manager.add(change, author="operator")})
+        return Json({"seq": await manager.add(change, author="operator")})
 
     @router.post("/scene", **takes(SceneFile))
-    async def add_scene(request: Request) -> Response:
+    async def add_scene(request: Request) -> Json[replies.Committed]:
         """Add a VirtualHome scene from the daemon's own disk, in place of any earlier one; only
         for its own user."""
         if not is_from_owner(request):
@@ -39,6 +40,6 @@ def routes(daemon: Daemon) -> APIRouter:
         scene = await in_thread(lambda: read_scene(path, needs_character=False))
         await manager.settle("tasks")
         change = await in_thread(lambda: scene_change(manager.view(), scene))
-        return as_json({"seq": await manager.add(change, author="scene")})
+        return Json({"seq": await manager.add(change, author="scene")})
 
     return router

@@ -2,18 +2,20 @@
 
 import io
 from collections.abc import AsyncIterator
-from dataclasses import asdict
-from typing import Any
+from typing import Literal
 
-from fastapi import APIRouter, Request, Response
+from fastapi import APIRouter, Request
 
+from agent.api import _replies as replies
 from agent.api import _throttle
-from agent.api._http import as_json, body, computed, existing, read, takes
+from agent.api._http import Json, body, computed, existing, read, takes
 from agent.api._throttle import ConcurrencyLimit, TooManyError, client_of
 from agent.api.evidence import evidence_of, prompt_of, stages_of
-from agent.client.requests import Question, Sequel, reply_fields
+from agent.client.requests import Question, Sequel
 from agent.daemon import Daemon
+from agent.runtime import Reply
 from graph_store import GraphView, Node, NodeType, TourgraphError
+from graph_store.records import UtteranceRecord
 from modules.driving import TOLD_TO_STOP, says_stop
 from modules.protocols.dialogue import is_from_person
 from modules.protocols.speech import SAMPLE_RATE
@@ -27,9 +29,8 @@ def routes(daemon: Daemon) -> APIRouter:
     waiting = ConcurrencyLimit(_throttle.WAITING_QUESTIONS, "questions")
 
     @router.post("/ask", **takes(Question))
-    async def ask(request: Request) -> Response:
-        """Say something to the robot. Gives `id`, `text`, `kind`, `evidence`, `seconds` and
-        `has_sequel`, and `fault` if the text is an apology."""
+    async def ask(request: Request) -> Json[Reply]:
+        """Say something to the robot. The reply has `fault` if its text is an apology."""
         question = await read(Question, request)
         try:
             with waiting.held_by(client_of(request)):
@@ -46,20 +47,20 @@ def routes(daemon: Daemon) -> APIRouter:
             if says_stop(question.text):
                 daemon.halt(TOLD_TO_STOP)
             raise
-        return as_json(reply_fields(reply))
+        return Json(reply)
 
     @router.post("/sequel", **takes(Sequel))
-    async def sequel(request: Request) -> Response:
+    async def sequel(request: Request) -> Json[Reply | replies.Nothing]:
         """Waits for what follows a `reply` that `has_sequel`. Gives `{}` if nothing does."""
         asked = await read(Sequel, request)
         with waiting.held_by(client_of(request)):
             remark = await daemon.runtime.sequel(
                 existing(view(), asked.reply, NodeType.UTTERANCE).id
             )
-        return as_json(reply_fields(remark) if remark else {})
+        return Json(remark or {})
 
     @router.post("/transcribe", **takes("audio/*"))
-    async def transcribe(request: Request) -> Response:
+    async def transcribe(request: Request) -> Json[replies.Text]:
         """Up to 30 seconds of WAV, WebM, Ogg or MP4 sound. Gives its `text`, and keeps nothing."""
 
         async def chunks() -> AsyncIterator[bytes]:
@@ -69,52 +70,62 @@ def routes(daemon: Daemon) -> APIRouter:
             data = await body(request)
             samples = await in_thread(lambda: _samples(data))
             heard = await daemon.transcribe(chunks())
-        return as_json({"text": heard[0].text if heard else ""})
+        return Json({"text": heard[0].text if heard else ""})
 
     @router.get("/conversations")
-    async def conversations() -> Response:
-        """The latest `conversations`, each with `name`, `time`, `turns` and `opening`."""
+    async def conversations() -> Json[replies.Conversations]:
+        """The latest conversations."""
         return await computed(lambda: {"conversations": _conversations(view())})
 
     @router.get("/conversation")
-    async def conversation(name: str) -> Response:
-        """Its `turns`, each with `id`, `time`, `speaker` and `text`."""
+    async def conversation(name: str) -> Json[replies.Turns]:
+        """Its turns, oldest first."""
         nodes = view().nodes(
             NodeType.UTTERANCE, conversation=name, newest_first=True, limit=_MOST_TURNS
         )
         return await computed(lambda: {"turns": [_turn(node) for node in reversed(nodes)]})
 
     @router.get("/replies/{id}")
-    async def reply(id: str) -> Response:
-        """A reply's `evidence`, `query`, `prompt`, `parameters`, `graph_seq` and timed `stages`."""
+    async def reply(id: str) -> Json[replies.Grounds]:
+        """What a reply rests on, and how long each stage of it took."""
         graph = view()
         node = existing(graph, id, NodeType.UTTERANCE)
-        recorded = ("mode", "query", "parameters", "prompts", "graph_seq", "route")
-        return await computed(
-            lambda: {
-                "text": node.content,
-                **{name: node.attributes.get(name) for name in recorded},
-                "prompt": prompt_of(graph, node),
-                "stages": stages_of(graph, node),
-                # As it was then, since an object may since have been merged or rejected.
-                "evidence": [asdict(item) for item in evidence_of(graph.at(node.stamp.seq), node)],
-            }
-        )
+        return await computed(lambda: _grounds(graph, node))
 
     return router
 
 
-def _turn(node: Node) -> dict[str, Any]:
-    speaker = "person" if is_from_person(node) else "robot"
+def _grounds(graph: GraphView, reply: Node) -> replies.Grounds:
+    said, stored = UtteranceRecord.of(reply), reply.attributes
+    return {
+        "text": reply.content,
+        # What was not recorded is null here, and not the record's default.
+        "mode": said.mode if "mode" in stored else None,
+        "query": said.query,
+        "parameters": dict(said.parameters) if "parameters" in stored else None,
+        "prompts": dict(said.prompts) if "prompts" in stored else None,
+        "graph_seq": said.graph_seq,
+        "route": said.route,
+        "prompt": prompt_of(graph, reply),
+        "stages": stages_of(graph, reply),
+        # As it was then, since an object may since have been merged or rejected.
+        "evidence": evidence_of(graph.at(reply.stamp.seq), reply),
+    }
+
+
+def _turn(node: Node) -> replies.ConversationTurn:
+    speaker: Literal["person", "robot"] = "person" if is_from_person(node) else "robot"
     return {"id": node.id, "time": node.observed_at, "speaker": speaker, "text": node.content}
 
 
-def _conversations(graph: GraphView) -> list[dict[str, Any]]:
-    found: dict[str, dict[str, Any]] = {}
+def _conversations(graph: GraphView) -> list[replies.Conversation]:
+    found: dict[str, replies.Conversation] = {}
     for node in graph.nodes(NodeType.UTTERANCE, newest_first=True, limit=_MOST_TURNS):
         if (name := node.conversation) and is_from_person(node):
-            entry = found.setdefault(name, {"name": name, "time": node.observed_at, "turns": 0})
-            entry |= {"turns": entry["turns"] + 1, "opening": node.content[:200]}
+            entry = found.setdefault(
+                name, {"name": name, "time": node.observed_at, "turns": 0, "opening": ""}
+            )
+            entry.update({"turns": entry["turns"] + 1, "opening": node.content[:200]})
     return list(found.values())
 
 

@@ -6,11 +6,13 @@ from typing import Annotated, Any
 from fastapi import APIRouter, HTTPException, Query, Request, Response
 from pydantic import BaseModel, StrictBool
 
-from agent.api._http import computed, existing, read, takes
+from agent.api import _replies as replies
+from agent.api._http import Json, computed, existing, read, takes
 from agent.api._map import tour_map
 from agent.api.pictures import render
 from agent.daemon import Daemon
 from graph_store import GraphView, Memory, NodeType, Relation, Tour, TourgraphError, read_memory
+from graph_store.records import EntityRecord, TourRecord
 from modules.protocols.proposals import waiting_proposals
 from modules.protocols.vision import Box
 from modules.services.sight.vocabulary import PERSON, main_name
@@ -33,7 +35,7 @@ def routes(daemon: Daemon) -> APIRouter:
     rendering = asyncio.Semaphore(2)
 
     @router.get("/state")
-    async def state() -> Response:
+    async def state() -> Json[replies.State]:
         """The `tours`, waiting `proposals`, settings that the console needs, and the `seq` now."""
         graph = view()
         return await computed(
@@ -51,12 +53,11 @@ def routes(daemon: Daemon) -> APIRouter:
         )
 
     @router.get("/tours/{id}/map")
-    async def map_of_tour(id: str, after: float | None = None) -> Response:
-        """`path` (time, x, y, raw x, raw y, frame), `simplified`, `pictures`, `visits`, `places`
-        and `objects`. With `after`, `path` and `pictures` have only what came later; they add to
-        the earlier ones for as long as `alignment` stays the same."""
+    async def map_of_tour(id: str, after: float | None = None) -> Json[replies.TourMap]:
+        """A row of `path` is time, x, y, raw x, raw y and frame. With `after`, `path` and
+        `pictures` have only what came later, which adds on while `alignment` stays the same."""
 
-        def read_map(graph: GraphView) -> dict[str, Any]:
+        def read_map(graph: GraphView) -> replies.TourMap:
             memory = parts.memory.read(graph)
             return tour_map(graph, memory, _tour(memory, id), after)
 
@@ -80,19 +81,19 @@ def routes(daemon: Daemon) -> APIRouter:
         return Response(data, media_type="image/jpeg")
 
     @router.get("/pictures/{id}/boxes")
-    async def boxes(id: str) -> Response:
-        """The `boxes` of a picture, each with `id`, `label`, `probability` and `box`."""
+    async def boxes(id: str) -> Json[replies.Detections]:
+        """What was detected in a picture."""
         graph = view()
         existing(graph, id, NodeType.IMAGE)
         return await computed(lambda: {"boxes": _boxes(graph, id)})
 
     @router.post("/verbalize", **takes(Verbalization))
-    async def as_text(request: Request) -> Response:
+    async def as_text(request: Request) -> Json[replies.Text]:
         """The graph, or one tour, as the `text` that the paper's modes give a language model."""
         wanted = await read(Verbalization, request)
         chosen = Parameters().with_values({**live.parameters, **wanted.parameters})
 
-        def describe(graph: GraphView) -> dict[str, Any]:
+        def describe(graph: GraphView) -> replies.Text:
             memory = read_memory(graph)
             visits = {v.id for v in _tour(memory, wanted.tour).visits} if wanted.tour else None
             form = triples if wanted.triples else verbalize
@@ -110,7 +111,7 @@ def _tour(memory: Memory, id: str) -> Tour:
     raise HTTPException(404, f"there is no tour {id}")
 
 
-def _summary(tour: Tour) -> dict[str, Any]:
+def _summary(tour: Tour) -> replies.TourSummary:
     return {
         "id": tour.id,
         "number": tour.number,
@@ -118,23 +119,23 @@ def _summary(tour: Tour) -> dict[str, Any]:
         "start": tour.start,
         "end": tour.visits[-1].end,
         "utc_offset": tour.utc_offset,
-        "clock_changes": tour.node.attributes.get("clock_changes") or [],
+        "clock_changes": TourRecord.of(tour.node).clock_changes or [],
         "is_over": tour.is_over,
-        "simulated": bool(tour.node.attributes.get("simulated")),
+        "simulated": bool(TourRecord.of(tour.node).simulated),
     }
 
 
-def _boxes(graph: GraphView, image: str) -> list[dict[str, Any]]:
+def _boxes(graph: GraphView, image: str) -> list[replies.Detection]:
     return [
         {
             "id": node.id,
             "label": PERSON if main_name(node.content) == PERSON else node.content,
             "probability": node.probability,
-            "box": node.attributes.get("box"),
+            "box": EntityRecord.of(node).box,
         }
         for node in sorted(graph.sources(Relation.IN, image), key=lambda node: -node.probability)
         if node.type == NodeType.ENTITY
-        and node.attributes.get("is_best", True)
+        and EntityRecord.of(node).is_best is not False
         and node.probability >= _FAINTEST_BOX
     ]
 

@@ -48,5 +48,5 @@ def import_examples(
             change = examples_change(lines, opened.view())
             opened.add(change, author="wizard")
         added = len(change.nodes)
-    known = f"; the store had the other {len(lines) - added}" * (added < len(lines))
+    known = f"; the store had the other {len(lines) - added}" if added < len(lines) else ""
     show(f"Added {counted(added, 'example')}{known}.")

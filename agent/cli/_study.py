@@ -74,7 +74,7 @@ def check(folder: Folder, settings: options.SettingsFile = None) -> None:
     for person in people:
         states = [talk.state if talk.is_finished else "to come" for talk in person.dialogues]
         show(f"{person.id}: {', '.join(states)}")
-    made_up = "made-up " * definition.made_up
+    made_up = "made-up " if definition.made_up else ""
     show(f"The study is in order, with {counted(len(people), f'{made_up}participant')}.")
 
 

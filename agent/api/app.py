@@ -5,7 +5,7 @@ from functools import cache
 from importlib.metadata import version
 from typing import cast
 
-from fastapi import APIRouter, FastAPI, Request, Response
+from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import FileResponse
 from fastapi.staticfiles import StaticFiles
@@ -49,7 +49,7 @@ def make_app(daemon: Daemon, access: Access) -> FastAPI:
     )
     names = (daemon.settings.console.host, *daemon.settings.console.names)
     app.add_middleware(Guard, access=access, tablet_token=daemon.tablet_token, names=names)
-    own, measured = APIRouter(tags=["daemon"]), DaemonMetrics(daemon.runtime.store)
+    measured = DaemonMetrics(daemon.runtime.store)
 
     @app.exception_handler(TourgraphError)
     async def failed(_: Request, error: TourgraphError) -> Response:
@@ -64,13 +64,13 @@ def make_app(daemon: Daemon, access: Access) -> FastAPI:
     async def refused(_: Request, error: HTTPException) -> Response:
         return Json({"error": error.detail}, error.status_code)
 
-    @own.get("/health")
+    @app.get("/health", tags=["daemon"])
     async def health() -> Json[replies.Health]:
         """How the daemon is doing. The status is 503 while it is starting or failing."""
         report = cast(replies.Health, daemon.health())
         return Json(report, 200 if report["status"] in ("ok", "degraded") else 503)
 
-    @own.get("/metrics", response_class=Response)
+    @app.get("/metrics", tags=["daemon"], response_class=Response)
     async def metrics() -> Response:
         """Modules, replies, the store and the robot's link, in Prometheus's text format."""
         report = daemon.health()
@@ -79,11 +79,10 @@ def make_app(daemon: Daemon, access: Access) -> FastAPI:
 
     @cache
     def described() -> bytes:
-        add_replies(document := app.openapi(), routers)
+        add_replies(document := app.openapi(), [("", app.router), *routers])
         return json.dumps(document).encode()
 
-    @app.get("/openapi.json", include_in_schema=False)
-    async def openapi() -> Response:
+    async def openapi(_: Request) -> Response:
         return Response(await in_thread(described), media_type="application/json")
 
     @app.get("/", include_in_schema=False)
@@ -91,9 +90,10 @@ def make_app(daemon: Daemon, access: Access) -> FastAPI:
         return FileResponse(STATIC / "index.html")
 
     parts = (talk, tours, recording, curation, graph, research, plans, driving, surroundings)
-    routers = [("", own), *(("/api", part.routes(daemon)) for part in parts)]
+    routers = [("/api", part.routes(daemon)) for part in parts]
     for prefix, router in routers:
         app.include_router(router, prefix=prefix)
     app.include_router(tablet_routes(daemon), include_in_schema=False)
+    app.add_route("/openapi.json", openapi)
     app.mount("/static", StaticFiles(directory=STATIC))
     return app

@@ -6,7 +6,7 @@ import logging
 from collections.abc import Awaitable, Callable
 from urllib.parse import urlsplit
 
-from agent.robots._route import route_to as _route_to
+from agent.robots import route_to as _route_to
 from agent.settings import Settings
 from modules.protocols.robot import Robot, RobotError
 from modules.services.threads import in_thread

@@ -15,6 +15,7 @@ from graph_store import (
     node_id,
     read_places,
 )
+from graph_store.records import LocationRecord, ObjectRecord, SightingRecord
 from modules.protocols.places import place_key, renamed
 from modules.services.sight.merging import SAME_SPOT
 from modules.services.sight.vocabulary import main_name
@@ -38,14 +39,14 @@ def merge_places(graph: GraphView, id: str, into: str) -> Change:
     if merged.id == kept.id:
         raise TourgraphError("these are already one place")
     edge = Edge(merged.id, Relation.SAME_AS, kept.id, by_person=True)
-    return Change(edges=[edge], revisions=[_marked(merged, kept.id)])
+    return Change(edges=[edge], revisions=[_with_merge(merged, kept.id)])
 
 
 def unmerge_place(graph: GraphView, id: str) -> Change:
     location, edges = graph.node(id), graph.edges(id, Relation.SAME_AS)
     if location is None or not edges:
         raise TourgraphError(f"{id} has not been merged into another place")
-    return Change(retracted_edges=edges, revisions=[_marked(location, None)])
+    return Change(retracted_edges=edges, revisions=[_with_merge(location, None)])
 
 
 def reject(graph: GraphView, id: str) -> Change:
@@ -54,21 +55,12 @@ def reject(graph: GraphView, id: str) -> Change:
         raise TourgraphError(f"there is no object {id}")
     wrong = [node]
     if node.type == NodeType.FINDING:  # It is in no memory, so an object has to bear the denial.
-        objects = sorted(graph.nodes(NodeType.OBJECT, tour=node.tour), key=partial(_gap, node))
-        wrong = [nearest for nearest in objects[:1] if _gap(node, nearest) < SAME_SPOT]
+        objects = sorted(graph.nodes(NodeType.OBJECT, tour=node.tour), key=partial(_distance, node))
+        wrong = [nearest for nearest in objects[:1] if _distance(node, nearest) < SAME_SPOT]
         wrong.append(replace(node, id=node_id(NodeType.OBJECT, id), type=NodeType.OBJECT))
-    denial = {"told_by": _OPERATOR}
+    denied = (SightingRecord.revise(n, told_by=_OPERATOR, has_regions=False) for n in wrong)
     return Change(
-        revisions=[
-            replace(
-                each,
-                probability=0.0,
-                conversation=None,
-                attributes={**each.attributes, **denial, "has_regions": False},
-                by_person=True,
-            )
-            for each in wrong
-        ]
+        revisions=[replace(n, probability=0.0, conversation=None, by_person=True) for n in denied]
     )
 
 
@@ -79,18 +71,16 @@ def _kept_location(graph: GraphView, id: str) -> Node:
     return location
 
 
-def _marked(location: Node, into: str | None) -> Node:
+def _with_merge(location: Node, into: str | None) -> Node:
     """An edge alone would wake no module."""
-    return replace(
-        location, attributes={**location.attributes, "merged_into": into}, by_person=True
-    )
+    return replace(LocationRecord.revise(location, merged_into=into), by_person=True)
 
 
-def _gap(one: Node, other: Node) -> float:
-    first, second = one.attributes, other.attributes
+def _distance(one: Node, other: Node) -> float:
+    first, second = ObjectRecord.of(one), ObjectRecord.of(other)
     if main_name(one.content) != main_name(other.content):
         return math.inf
-    if "position" in first and "position" in second:
-        return math.dist(first["position"], second["position"])
-    is_one_box = first["image"] == second["image"] and math.dist(first["box"], second["box"]) < 0.05
+    if first.position and second.position:
+        return math.dist(first.position, second.position)
+    is_one_box = first.image == second.image and math.dist(first.box, second.box) < 0.05
     return 0.0 if is_one_box else math.inf

@@ -3,14 +3,15 @@
 import asyncio
 import math
 from collections.abc import Callable, Iterator
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 
 from agent.ingest.limits import within_limits
-from agent.ingest.observations import reading_change
+from agent.ingest.observations import reading_change, stored_camera
 from agent.ingest.odometry import Fault, OdometryFilter, Reading
 from agent.manager import Manager
 from agent.recordings import Problem, Recording, RecordingError
 from graph_store import Change, GraphView, Hole, Node, NodeType, node_id, read_holes
+from graph_store.records import TourRecord
 from modules.protocols.places import place_name
 from modules.services.threads import in_thread
 
@@ -78,15 +79,15 @@ async def import_recording(
     if tour is None:
         raise RecordingError(f"{recording.name} holds nothing that can be imported")
     report(Progress("Reading", done, done))
-    if tour.attributes.get("ended_at") is None:
-        ended = replace(tour, attributes={**tour.attributes, "ended_at": ended_at})
+    if TourRecord.of(tour).ended_at is None:
+        ended = TourRecord.revise(tour, ended_at=ended_at)
         await manager.add(Change(revisions=[ended]), author=AUTHOR)
     await wait_for_modules(manager, report)
     return Imported(tour.id, manager.view().seq > first_seq)
 
 
 def _stored_until(graph: GraphView, tour: Node) -> float:
-    if tour.attributes.get("ended_at") is not None:
+    if TourRecord.of(tour).ended_at is not None:
         return math.inf
     types = NodeType.POSITION, NodeType.IMAGE
     latest = (graph.nodes(type, tour=tour.id, newest_first=True, limit=1) for type in types)
@@ -124,21 +125,18 @@ def _next_chunk(items: Iterator[Reading | Problem]) -> list[Reading | Problem]:
 
 
 async def _start_tour(manager: Manager, recording: Recording, time: float) -> Node:
-    tour = Node(
-        node_id(NodeType.TOUR, recording.fingerprint),
-        NodeType.TOUR,
-        recording.name,
-        observed_at=time,
-        attributes={
-            "utc_offset": recording.utc_offset,
-            "clock_changes": [list(change) for change in recording.clock_changes],
-            "camera": recording.camera and asdict(recording.camera),
-            "simulated": recording.simulated,
-            **({"topics": dict(recording.topics)} if recording.topics else {}),
-        },
+    record = TourRecord(
+        utc_offset=recording.utc_offset,
+        clock_changes=[list(change) for change in recording.clock_changes],
+        camera=stored_camera(recording.camera) if recording.camera else None,
+        simulated=recording.simulated,
     )
-    await manager.add(Change([replace(tour, tour=tour.id)]), author=AUTHOR)
-    return await manager.wait_for(tour.id)
+    id, name = node_id(NodeType.TOUR, recording.fingerprint), recording.name
+    tour = Node(id, NodeType.TOUR, name, observed_at=time, tour=id, attributes=record.attributes)
+    if recording.topics:
+        tour = TourRecord.revise(tour, topics=dict(recording.topics))
+    await manager.add(Change([tour]), author=AUTHOR)
+    return await manager.wait_for(id)
 
 
 async def wait_for_modules(manager: Manager, report: Callable[[Progress], None]) -> None:

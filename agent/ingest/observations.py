@@ -1,11 +1,11 @@
 """How what the robot senses is written in the graph, whether live or from a recording."""
 
-from dataclasses import asdict
 from typing import Any
 
 from agent.ingest.odometry import Reading
-from agent.recordings import Moment
+from agent.recordings import Camera, Moment, Pose
 from graph_store import Change, Edge, Node, NodeType, Relation, node_id
+from graph_store.records import GapRecord, ImageRecord, Intrinsics, PositionRecord, TourRecord
 
 
 def reading_change(tour: Node, reading: Reading, **pose_attributes: Any) -> Change:
@@ -16,7 +16,7 @@ def reading_change(tour: Node, reading: Reading, **pose_attributes: Any) -> Chan
     change = observation_change(tour, moment, pose_attributes=pose_attributes)
     if since is not None:
         id = node_id(NodeType.GAP, tour.id, "link", round(since - tour.observed_at, 4))
-        span = {"ended_at": moment.time}
+        span = GapRecord(ended_at=moment.time).attributes
         change.nodes.append(
             Node(id, NodeType.GAP, "link", observed_at=since, tour=tour.id, attributes=span)
         )
@@ -36,13 +36,12 @@ def observation_change(
 
     position = image = None
     if moment.pose:
-        pose = {name: value for name, value in asdict(moment.pose).items() if value is not None}
-        position = add(NodeType.POSITION, attributes=pose | (pose_attributes or {}))
+        position = add(NodeType.POSITION, attributes=_stored(moment.pose) | (pose_attributes or {}))
     if moment.image:
         blobs = {"picture": change.attach(moment.image)}
         if moment.depth:
             blobs["depth"] = change.attach(moment.depth)
-        marks = {"simulated": True} if tour.attributes.get("simulated") else {}
+        marks = ImageRecord(simulated=True).attributes if TourRecord.of(tour).simulated else {}
         image = add(NodeType.IMAGE, blobs=blobs, attributes=marks)
         if position:
             change.edges.append(Edge(image.id, Relation.TAKEN_AT, position.id))
@@ -51,3 +50,17 @@ def observation_change(
         if image:
             change.edges.append(Edge(entity.id, Relation.IN, image.id))
     return change
+
+
+def stored_camera(camera: Camera) -> Intrinsics:
+    c = camera
+    return Intrinsics(width=c.width, height=c.height, fx=c.fx, fy=c.fy, cx=c.cx, cy=c.cy)
+
+
+def _stored(pose: Pose) -> dict[str, Any]:
+    p = pose
+    record = PositionRecord(
+        x=p.x, y=p.y, yaw=p.yaw, z=p.z, pitch=p.pitch, roll=p.roll, base_yaw=p.base_yaw
+    )
+    values = record.attributes | {"ahead": p.ahead, "left": p.left}
+    return {name: value for name, value in values.items() if value is not None}

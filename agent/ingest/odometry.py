@@ -27,7 +27,7 @@ Fault = Literal["outlier", "restart", "dropout"]
 class Reading:
     moment: Moment
     """Without its pose, if that was an outlier."""
-    frame: str | None
+    frame: str | int | None
     """No distance is counted, and no way is drawn, between two frames."""
     fault: Fault | None = None
     missing_since: float | None = None
@@ -53,7 +53,7 @@ class _Fix:
 class OdometryFilter:
     """Takes moments in order and gives each back, a few moments late after a sudden step."""
 
-    def __init__(self, frame: str | None = None) -> None:
+    def __init__(self, frame: str | int | None = None) -> None:
         self._frame = frame
         self._trusted: deque[_Fix] = deque(maxlen=NEIGHBOURS + 1)
         self._held: list[Moment] = []

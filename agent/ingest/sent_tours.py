@@ -5,16 +5,16 @@ import binascii
 import time
 import uuid
 from collections.abc import Callable
-from dataclasses import asdict, astuple, replace
+from dataclasses import astuple
 from typing import Annotated
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from agent.ingest.observations import reading_change
+from agent.ingest.observations import reading_change, stored_camera
 from agent.ingest.odometry import NEIGHBOURS, OdometryFilter, Reading
-from agent.recordings import Camera, Moment, Pose
-from agent.recordings._pictures import PictureError, checked_depth, checked_picture
+from agent.recordings import Camera, Moment, PictureError, Pose, checked_depth, checked_picture
 from graph_store import Change, GraphView, Node, NodeType, TourgraphError, node_id
+from graph_store.records import PositionRecord, TourRecord, VisitRecord
 from modules.protocols.limits import FARTHEST, LONGEST_NAME, MOST_LABELS
 from modules.protocols.places import place_key, place_name
 
@@ -37,10 +37,12 @@ class NewTour(_Request):
     def node(self) -> Node:
         id = node_id(NodeType.TOUR, uuid.uuid4().hex)
         start = time.time() if self.time is None else self.time
-        camera = self.camera and asdict(self.camera)
-        if camera and min(camera[name] for name in ("width", "height", "fx", "fy")) <= 0:
+        camera = stored_camera(self.camera) if self.camera else None
+        if camera and min(camera["width"], camera["height"], camera["fx"], camera["fy"]) <= 0:
             raise TourgraphError("camera: its width, height, fx and fy must be above 0")
-        attributes = {"utc_offset": time.localtime(start).tm_gmtoff, "camera": camera}
+        attributes = TourRecord(
+            utc_offset=time.localtime(start).tm_gmtoff, camera=camera
+        ).attributes
         name = self.name.strip() or "live"
         return Node(id, NodeType.TOUR, name, observed_at=start, tour=id, attributes=attributes)
 
@@ -61,7 +63,7 @@ class Observation(_Request):
 def observed(graph: GraphView, tour: Node, sent: Observation) -> Change:
     _check_is_sent(tour)
     when = time.time() if sent.time is None else sent.time
-    if tour.attributes.get("ended_at") is not None:
+    if TourRecord.of(tour).ended_at is not None:
         raise TourgraphError("this tour has ended; start another")
     if when < tour.observed_at:
         raise TourgraphError("time: it is before the tour's start")
@@ -84,21 +86,17 @@ def _reading(graph: GraphView, tour: Node, moment: Moment) -> Reading:
     latest = graph.nodes(
         NodeType.POSITION, tour=tour.id, before=moment.time, newest_first=True, limit=NEIGHBOURS + 1
     )
-    frame = latest[0].attributes.get("frame") if latest else None
-    poses = [(node.observed_at, node.attributes) for node in reversed(latest)]
-    earlier = [
-        Moment(when, Pose(pose["x"], pose["y"], pose.get("yaw")))
-        for when, pose in poses
-        if pose.get("frame") == frame
-    ]
+    frame = PositionRecord.of(latest[0]).frame if latest else None
+    poses = [(node.observed_at, PositionRecord.of(node)) for node in reversed(latest)]
+    earlier = [Moment(when, Pose(p.x, p.y, p.yaw)) for when, p in poses if p.frame == frame]
     return OdometryFilter(frame).judge_at_once(earlier, moment)
 
 
 def ending(graph: GraphView, tour: Node) -> Change:
     _check_is_sent(tour)
     last = graph.nodes(NodeType.VISIT, tour=tour.id, newest_first=True, limit=1)
-    end = last[0].attributes["ended_at"] if last else tour.observed_at
-    return Change(revisions=[replace(tour, attributes={**tour.attributes, "ended_at": end})])
+    end = VisitRecord.of(last[0]).ended_at if last else tour.observed_at
+    return Change(revisions=[TourRecord.revise(tour, ended_at=end)])
 
 
 def _check_is_sent(tour: Node) -> None:

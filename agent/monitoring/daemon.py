@@ -12,7 +12,7 @@ from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily
 from agent.monitoring._folder_size import FolderSize
 from agent.monitoring._registry import SECONDS, new_registry
 from graph_store import GraphView, Node, NodeType, Store, StoreError
-from graph_store.records import Kind
+from graph_store.records import Kind, UtteranceRecord
 from modules.protocols.dialogue import reply_id
 
 _STATES = ("starting", "ok", "degraded", "failing")
@@ -80,18 +80,19 @@ class DaemonMetrics:
         while batch := graph.written([NodeType.UTTERANCE], after=self._counted, limit=500):
             for node in batch:
                 if (question := _question_of(node, graph)) is not None:
+                    reply = UtteranceRecord.of(node)
                     # A plug-in's kinds would be labels without a bound.
-                    kind = node.attributes.get("kind")
+                    kind = reply.kind if reply.kind in _KINDS else "other"
                     seconds = max(0.0, node.stamp.inserted_at - question.stamp.inserted_at)
-                    self._replies.labels(kind if kind in _KINDS else "other").observe(seconds)
-                    self._apologies.inc(bool(node.attributes.get("error")))
+                    self._replies.labels(kind).observe(seconds)
+                    self._apologies.inc(bool(reply.error))
                 self._counted = node.stamp.serial
 
 
 def _question_of(node: Node, graph: GraphView) -> Node | None:
     """If the node is a new reply for which someone was waiting."""
     is_reply = bool(node.derived_from) and node.id == reply_id(node.derived_from[0])
-    if not is_reply or node.stamp.revision > 1 or node.attributes.get("interrupted"):
+    if not is_reply or node.stamp.revision > 1 or UtteranceRecord.of(node).interrupted:
         return None
     return next(iter(graph.history(node.derived_from[0])), None)
 

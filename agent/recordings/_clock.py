@@ -80,11 +80,11 @@ def _zones() -> list[ZoneInfo]:
 
 
 def clock_of(
-    stamps: Sequence[Stamp | None], times: Sequence[float], mended: Collection[int]
+    stamps: Sequence[Stamp | None], times: Sequence[float], fixed: Collection[int]
 ) -> tuple[int, ClockChanges]:
-    """The first offset and its changes, going by the stamps whose times were not mended."""
+    """The first offset and its changes, going by the stamps whose times were not fixed."""
     zoned = [(n, stamp.zone or 0) for n, stamp in enumerate(stamps) if stamp]
-    sound = [(times[n], zone) for n, zone in zoned if n not in mended] or [(0, zoned[0][1])]
+    sound = [(times[n], zone) for n, zone in zoned if n not in fixed] or [(0, zoned[0][1])]
     first = offset = sound[0][1]
     changes = []
     for (before, _), (time, zone) in pairwise(sound):

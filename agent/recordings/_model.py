@@ -60,7 +60,7 @@ class Moment:
 
 @dataclass(frozen=True)
 class Problem:
-    """A part of the recording that was left out or mended."""
+    """A part of the recording that was left out or fixed."""
 
     where: str
     what: str

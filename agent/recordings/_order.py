@@ -10,7 +10,7 @@ _NUDGE = 1e-3
 _YEAR = 365 * 86_400
 
 
-def mend_times(readings: Sequence[float | None]) -> tuple[list[float], dict[int, str]]:
+def fix_times(readings: Sequence[float | None]) -> tuple[list[float], dict[int, str]]:
     """A time for every row, in the rows' own order, and what was done to which of them.
 
     Rows without a reading are spread between their neighbours; at least one must have one.

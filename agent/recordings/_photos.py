@@ -9,7 +9,7 @@ from pathlib import Path
 
 from agent.recordings._clock import ClockChanges, clock_of, with_zones
 from agent.recordings._model import Moment, Problem, Recording, RecordingError
-from agent.recordings._order import mend_times
+from agent.recordings._order import fix_times
 from agent.recordings._pictures import PictureError, checked_picture, file_bytes, open_picture
 from agent.recordings._source import Source, content_hash, fingerprint
 from agent.recordings._times import Stamp
@@ -66,9 +66,9 @@ def open_photos(folder: Path, photos: Sequence[Path], interval: float) -> Source
                 notes[photo] = "has no EXIF time; placed by its name"
             taken[photo] = time
         photos = sorted(photos, key=taken.__getitem__)
-        times, mended = mend_times([taken[photo] for photo in photos])
-        notes |= {photos[index]: note for index, note in mended.items()}
-        zone, changes = clock_of([stamps[photo] for photo in photos], times, mended)
+        times, fixed = fix_times([taken[photo] for photo in photos])
+        notes |= {photos[index]: note for index, note in fixed.items()}
+        zone, changes = clock_of([stamps[photo] for photo in photos], times, fixed)
     else:
         times = [index * interval for index in range(len(photos))]
 

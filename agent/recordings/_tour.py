@@ -13,7 +13,7 @@ from pathlib import Path
 from agent.recordings._camera import read_camera
 from agent.recordings._clock import ClockChanges, clock_of, local_clock, with_zones
 from agent.recordings._model import Moment, Pose, Problem, Recording, RecordingError
-from agent.recordings._order import mend_times
+from agent.recordings._order import fix_times
 from agent.recordings._pictures import (
     PictureError,
     PictureFolder,
@@ -71,7 +71,7 @@ def open_tour(path: Path, day_first: bool | None) -> Source:
     stamps = [entry.stamp for entry in entries]
     if kind is Kind.DATED:
         stamps = with_zones(stamps)
-    times, notes = mend_times([stamp.utc(0) if stamp else None for stamp in stamps])
+    times, notes = fix_times([stamp.utc(0) if stamp else None for stamp in stamps])
     zone: int | None = None
     changes: ClockChanges = ()
     if kind is Kind.DATED:

@@ -10,6 +10,7 @@ from itertools import pairwise
 
 from agent.recordings._model import Camera, Pose
 from agent.recordings._pictures import encode
+from modules.protocols.driving import Point
 
 __all__ = [
     "CAMERA",
@@ -24,8 +25,6 @@ __all__ = [
     "room_at",
     "route",
 ]
-
-Point = tuple[float, float]
 
 CAMERA = Camera(width=256, height=192, fx=160.0, fy=160.0, cx=128.0, cy=96.0)
 

@@ -8,7 +8,7 @@ from contextlib import AbstractContextManager, suppress
 from nats.aio.msg import Msg
 from nats.errors import NoRespondersError
 
-from agent.workers._desks import Desk
+from agent.workers._handlers import Handler
 from agent.workers._messages import ERRORS, LARGEST_OBJECT, Job
 from agent.workers._server import NATS_ERRORS, Connection, as_unavailable, too_large
 from graph_store import TourgraphError
@@ -25,14 +25,14 @@ class Attempt:
     def __init__(self, connection: Connection, message: Msg, job: Job) -> None:
         self._connection, self._message, self._job = connection, message, job
         self._name = secrets.token_hex(4)
-        self._objects = [job.id] * job.has_attachment
+        self._objects = [job.id] if job.has_attachment else []
 
-    async def run(self, desk: Desk, around: AbstractContextManager[None]) -> None:
+    async def run(self, handler: Handler, around: AbstractContextManager[None]) -> None:
         tasks: list[asyncio.Task[None]] = []
         try:
             tasks.append(asyncio.create_task(self._keep_the_job()))
             await self._tell("working")
-            tasks += map(asyncio.create_task, (self._keep_in_touch(), self._work(desk, around)))
+            tasks += map(asyncio.create_task, (self._keep_in_touch(), self._work(handler, around)))
             done, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
             outcomes = [task.exception() for task in done]
             if error := all(outcomes) and outcomes[0]:
@@ -52,10 +52,10 @@ class Attempt:
             await asyncio.gather(*tasks, return_exceptions=True)
         await self._message.ack()
 
-    async def _work(self, desk: Desk, around: AbstractContextManager[None]) -> None:
+    async def _work(self, handler: Handler, around: AbstractContextManager[None]) -> None:
         try:
             with around:
-                result = await self._result(desk)
+                result = await self._result(handler)
         except NoRespondersError:
             raise
         except Exception as error:
@@ -63,17 +63,17 @@ class Attempt:
                 log.debug("a job failed", exc_info=error)
                 error = TourgraphError(f"a worker failed with {type(error).__name__}: {error}")
             kind = next(name for name, kind in ERRORS.items() if isinstance(error, kind))
-            log.warning("a %s job failed: %s", desk.offer.lane, kind)
+            log.warning("a %s job failed: %s", handler.offer.lane, kind)
             await self._tell(kind, str(error)[:2000].encode(errors="replace"))
         else:
             await (self._tell("stored") if result is None else self._tell("result", result))
 
-    async def _result(self, desk: Desk) -> bytes | None:
+    async def _result(self, handler: Handler) -> bytes | None:
         """None if it is in the object store."""
         job = self._job
         with as_unavailable():
             attachment = await self._connection.get(job.id) if job.has_attachment else b""
-        result = await desk.answer(job.request, attachment, self._send_piece)
+        result = await handler.answer(job.request, attachment, self._send_piece)
         if len(result) <= _LARGEST_INLINE:
             return result
         if len(result) > LARGEST_OBJECT:

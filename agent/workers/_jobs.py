@@ -14,7 +14,7 @@ from agent.workers._server import NATS_ERRORS, Connection, as_unavailable
 from modules.protocols.errors import ServiceUnavailableError
 
 
-class Errand:
+class Submission:
     """`withdraw` must follow `run`, however that ends.
 
     If its worker dies, JetStream hands the job to another, so news may come of several attempts.
@@ -24,7 +24,7 @@ class Errand:
         self._connection, self._attachment = connection, attachment
         self._job = Job(id=uuid.uuid4().hex, request=request)
         self._news: asyncio.Queue[tuple[str, str, bytes]] = asyncio.Queue()
-        self._objects = [self._job.id] * self._job.has_attachment
+        self._objects = [self._job.id] if self._job.has_attachment else []
         self._subscription: Subscription | None = None
         self._sending: asyncio.Task[int] | None = None
         self._is_over = False

@@ -12,7 +12,7 @@ from contextlib import suppress
 from typing import Any, TypeVar
 
 from agent.settings import WorkersSettings
-from agent.workers._jobs import Errand
+from agent.workers._jobs import Submission
 from agent.workers._messages import LARGEST_OBJECT, Offer, Request
 from agent.workers._presence import Wish
 from agent.workers._server import Connection, RefusedError, connect, too_large
@@ -132,8 +132,8 @@ class Session:
         end = None
         while True:
             found = await self.find(wish, patience if end is None else end - time.monotonic())
-            errand, started = Errand(found[0], request, attachment), time.monotonic()
-            running = asyncio.create_task(errand.run(found[1], on_piece))
+            submission, started = Submission(found[0], request, attachment), time.monotonic()
+            running = asyncio.create_task(submission.run(found[1], on_piece))
             leaving = asyncio.create_task(self._until_gone(wish, found))
             try:
                 done, _ = await asyncio.wait(
@@ -153,7 +153,7 @@ class Session:
             finally:
                 running.cancel()
                 leaving.cancel()
-                _hold(self._withdrawals, asyncio.create_task(errand.withdraw()))
+                _hold(self._withdrawals, asyncio.create_task(submission.withdraw()))
             await asyncio.sleep(PAUSE)
 
     async def _until_gone(self, wish: Wish, found: tuple[Connection, Offer]) -> str:

@@ -6,7 +6,7 @@ from collections.abc import AsyncIterator
 from pathlib import Path
 
 from agent.settings import Settings
-from agent.workers._desks import Services, with_detail
+from agent.workers._handlers import Services, with_detail
 from agent.workers._link import Link
 from agent.workers._messages import Lane
 from agent.workers._presence import Weights, Wish, roll_call

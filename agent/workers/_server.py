@@ -178,8 +178,8 @@ def _tls(settings: WorkersSettings) -> ssl.SSLContext | None:
         if file := settings.certificate or settings.key:
             context.load_cert_chain(file, settings.key, password="")
     except ssl.SSLError:
-        wanted = "a PEM certificate" + " with a key that needs no password" * (file != settings.ca)
-        raise RefusedError(f"{file} is not {wanted}") from None
+        key = "" if file == settings.ca else " with a key that needs no password"
+        raise RefusedError(f"{file} is not a PEM certificate{key}") from None
     except OSError as error:
         named = file if file == settings.ca or not settings.key else f"{file} or {settings.key}"
         raise RefusedError(f"cannot read {named}: {error.strerror}") from None

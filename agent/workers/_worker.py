@@ -10,7 +10,7 @@ from nats.js.api import ConsumerConfig
 
 from agent.settings import Settings
 from agent.workers._attempt import Attempt
-from agent.workers._desks import Desk, Services, load_desks
+from agent.workers._handlers import Handler, Services, load_handlers
 from agent.workers._link import PAUSE
 from agent.workers._messages import EXPIRY, JOB, JOBS, ROLL_CALL, parse
 from agent.workers._server import Connection, RefusedError, as_unavailable, connect
@@ -49,10 +49,10 @@ class Worker:
             for service in (self._services.recognizer, self._services.language_model):
                 if service:
                     stack.push_async_callback(service.close)
-            desks = await load_desks(self._services, self._settings)
+            handlers = await load_handlers(self._services, self._settings)
             while True:
                 try:
-                    await self._serve(await connect(self._settings.workers), desks)
+                    await self._serve(await connect(self._settings.workers), handlers)
                 except ServiceUnavailableError as error:
                     if self.is_serving or str(error) != problem:
                         log.warning("waiting: %s", problem := str(error))
@@ -60,16 +60,20 @@ class Worker:
                     self.is_serving = False
                 await asyncio.sleep(PAUSE)
 
-    async def _serve(self, connection: Connection, desks: list[Desk]) -> None:
+    async def _serve(self, connection: Connection, handlers: list[Handler]) -> None:
         tasks = [asyncio.create_task(connection.lost())]
         try:
             with as_unavailable():
-                for desk in desks:
-                    await _open_queue(connection, desk)
-                    tasks.append(asyncio.create_task(self._take_jobs(connection, desk)))
+                for handler in handlers:
+                    await _open_queue(connection, handler)
+                    tasks.append(asyncio.create_task(self._take_jobs(connection, handler)))
                 await connection.client.flush()
                 self.is_serving = True
-                models = {desk.offer.model: None for desk in desks if desk.offer.lane != "word"}
+                models = {
+                    handler.offer.model: None
+                    for handler in handlers
+                    if handler.offer.lane != "word"
+                }
                 log.info("Serving %s at %s", ", ".join(models), self._settings.workers.url)
                 done, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
                 if connection.client.is_connected:
@@ -81,8 +85,8 @@ class Worker:
             await asyncio.gather(*tasks, return_exceptions=True)
             await connection.close()
 
-    async def _take_jobs(self, connection: Connection, desk: Desk) -> None:
-        queue = await connection.streams.pull_subscribe_bind(desk.offer.queue, JOBS)
+    async def _take_jobs(self, connection: Connection, handler: Handler) -> None:
+        queue = await connection.streams.pull_subscribe_bind(handler.offer.queue, JOBS)
         while True:
             try:
                 (message,) = await queue.fetch(1, _FETCH_SECONDS)
@@ -95,11 +99,11 @@ class Worker:
                 log.warning("dropping a job: %s", error)
                 await message.ack()
                 continue
-            await Attempt(connection, message, job).run(desk, self._around_job(desk.service))
+            await Attempt(connection, message, job).run(handler, self._around_job(handler.service))
 
 
-async def _open_queue(connection: Connection, desk: Desk) -> None:
-    offer = desk.offer
+async def _open_queue(connection: Connection, handler: Handler) -> None:
+    offer = handler.offer
 
     async def answer(message: Msg) -> None:
         await message.respond(offer.model_dump_json().encode())

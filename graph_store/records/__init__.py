@@ -10,6 +10,8 @@ from graph_store.records._dialogue import (
     Kind,
     ProposalRecord,
     StoredMention,
+    StoredSpan,
+    StoredTerm,
     UtteranceRecord,
 )
 from graph_store.records._perception import (
@@ -42,7 +44,7 @@ from graph_store.records._plans import (
     Waiting,
     Walk,
 )
-from graph_store.records._record import RECORDS, Mark, Record
+from graph_store.records._record import RECORDS, Mark, Record, Time
 from graph_store.records._schema import (
     attributes_type,
     check_attributes,
@@ -114,9 +116,12 @@ __all__ = [
     "StoredMention",
     "StoredPddl",
     "StoredProcedure",
+    "StoredSpan",
     "StoredStep",
+    "StoredTerm",
     "StoredTrip",
     "ThingRecord",
+    "Time",
     "TourNumberRecord",
     "TourRecord",
     "UnseenRecord",

@@ -3,23 +3,31 @@
 from collections.abc import Mapping, Sequence
 from typing import Annotated, Any, Literal
 
-from typing_extensions import TypedDict
+from typing_extensions import TypeAliasType, TypedDict
 
 from graph_store._vocabulary import NodeType
-from graph_store.records._plans import Route, StoredTrip
+from graph_store.records._perception import ObjectRecord
+from graph_store.records._plans import Route, StoredTrip, ThingRecord
 from graph_store.records._record import Id, Mark, Record, Words
+from graph_store.records._tours import LocationRecord
 
 Kind = Literal["answer", "clarify", "command", "howto", "chat"]
 Awaited = Literal["consent", "words"]
 """Yes, no or "done"; or anything short, such as a name or one of two choices."""
-_Json = Annotated[Mapping[str, Any], Mark.ID, Mark.WORDS]
 
 
-class StoredMention(TypedDict):
-    role: str
+class StoredSpan(TypedDict):
     text: Words
     places: Sequence[Id]
     is_exact: bool
+
+
+class StoredMention(StoredSpan):
+    role: str
+
+
+StoredTerm = TypeAliasType("StoredTerm", Sequence["str | StoredSpan | StoredTerm"])
+"""An operator's name, and then its arguments."""
 
 
 class IntentRecord(Record, node_type=NodeType.INTENT):
@@ -28,7 +36,8 @@ class IntentRecord(Record, node_type=NodeType.INTENT):
     act: str
     text: Words
     confidence: float
-    mentions: Sequence[StoredMention]
+    frames: Annotated[Sequence[StoredTerm], Mark.CONTEXT] = ()
+    mentions: Annotated[Sequence[StoredMention], Mark.CONTEXT] = ()
     measure: str
     direction: str
     side: str
@@ -36,6 +45,19 @@ class IntentRecord(Record, node_type=NodeType.INTENT):
     """The module that replies."""
     is_choice: bool = False
     """It answers that module's question."""
+
+
+class _Focus(TypedDict, total=False):
+    intent: IntentRecord
+    pending: IntentRecord
+    tour: Id
+    places: Sequence[Id]
+    pair: Sequence[Id]
+    visit: Id
+    things: Sequence[Words]
+    labels: Sequence[Words]
+    evidence: Sequence[Id]
+    choices: Sequence[Id]
 
 
 class UtteranceRecord(Record, node_type=NodeType.UTTERANCE):
@@ -62,17 +84,17 @@ class UtteranceRecord(Record, node_type=NodeType.UTTERANCE):
     graph_seq: int | None = None
     """The state of the graph that a reply was made from."""
     act: str | None = None
-    query: Words | None = None
-    focus: _Json | None = None
+    query: Annotated[Words, Mark.CONTEXT] | None = None
+    focus: Annotated[Mapping[str, Any], _Focus, Mark.CONTEXT] | None = None
     """What the next turn may refer to."""
     route: Route | None = None
     model: str | None = None
     rejected: Sequence[Words] = ()
     """The model's sentences that the graph did not bear out."""
-    omitted: str | None = None
+    omitted: Words | None = None
     """What did not fit in the prompt."""
-    error: str | None = None
-    model_error: str | None = None
+    error: Words | None = None
+    model_error: Words | None = None
     interrupted: bool = False
     is_remark: bool = False
     """The robot said it unprompted."""
@@ -95,7 +117,7 @@ class DraftRecord(Record, node_type=NodeType.DRAFT):
 
     task: str
     visits: Sequence[Id]
-    reply: _Json
+    reply: Annotated[Mapping[str, Any], UtteranceRecord]
     """The attributes of the final utterance."""
 
 
@@ -108,12 +130,22 @@ class FactRecord(Record, node_type=NodeType.FACT):
     place: Words | None = None
 
 
+class _ProposedNode(TypedDict):
+    id: Id
+    type: str
+    content: Words
+    tour: Id | None
+    conversation: str | None
+    attributes: Annotated[Any, FactRecord, LocationRecord, ObjectRecord, ThingRecord]
+    derived_from: Sequence[Id]
+
+
 class ProposalRecord(Record, node_type=NodeType.PROPOSAL):
     """A correction that waits for the operator."""
 
     state: Literal["waiting", "approved", "rejected"]
-    revisions: Sequence[_Json]
-    edges: Sequence[_Json]
+    revisions: Sequence[Annotated[Mapping[str, Any], _ProposedNode]]
+    edges: Sequence[Annotated[Mapping[str, Any], Mark.ID]]
 
 
 class ExampleRecord(Record, node_type=NodeType.EXAMPLE):

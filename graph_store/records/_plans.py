@@ -171,7 +171,7 @@ class StoredStep(TypedDict):
 class StoredPddl(TypedDict):
     domain: str
     problem: Words
-    plan: Sequence[str]
+    plan: Sequence[Words]
 
 
 class StoredProcedure(TypedDict):

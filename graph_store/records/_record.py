@@ -17,11 +17,13 @@ class Mark(Enum):
     ID = "id"
     WORDS = "words"
     """A person's words, or a name that a person gave."""
+    CONTEXT = "context"
+    """What earlier turns were about, or what this one might mean. The turn can do without it."""
 
 
 Id = Annotated[str, Mark.ID]
 Words = Annotated[str, Mark.WORDS]
-Time = Annotated[float, Interval(gt=-1e11, lt=1e11)]
+Time = Annotated[float, Interval(gt=-1e10, lt=1e11)]
 """Seconds since the epoch."""
 Figure = Annotated[float, Interval(ge=-1e9, le=1e9)]
 Pair = Annotated[Sequence[Figure], Len(2, 2)]

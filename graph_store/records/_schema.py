@@ -1,17 +1,21 @@
 """What follows from the records: checking a node, and finding the ids and words in it."""
 
-from collections.abc import Callable, Iterator, Mapping
+import sys
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import cache
+from types import SimpleNamespace
 from typing import Annotated, Any, ClassVar, NotRequired, get_args, get_origin, get_type_hints
 
-from typing_extensions import TypedDict, is_typeddict
+from typing_extensions import TypeAliasType, TypedDict, is_typeddict
 
 from graph_store._model import Node
-from graph_store.records._record import RECORDS, Mark
+from graph_store.records._record import RECORDS, Mark, Record
 
 _Paths = bool | Mapping[str, "_Paths"]
-"""Whether all strings in a value bear a mark, or else under which keys some do."""
+"""Whether all strings in a value bear a mark, or else under which keys some do.
+
+Lists do not count, so one path serves lists that nest to any depth."""
 
 
 @cache
@@ -47,58 +51,65 @@ def check_attributes(node: Node) -> None:
         _validator(record).validate_python(dict(node.attributes), strict=True)
 
 
-def marked(node: Node, mark: Mark) -> Iterator[str]:
-    """Of attributes that no record describes, every string, since it may be either."""
+def marked(node: Node, mark: Mark, *, context: bool = True) -> list[str]:
+    """Of attributes that no record describes, every string, since it may be an id or words."""
     found: list[str] = []
 
     def note(text: str) -> str:
         found.append(text)
         return text
 
-    _rewritten(node, mark, note)
-    return iter(found)
+    _rewritten(node, mark, note, context)
+    return found
 
 
 def with_marked(node: Node, mark: Mark, rewrite: Callable[[str], str]) -> Node:
     """The node with each string that `marked` gives rewritten."""
-    attributes = _rewritten(node, mark, rewrite)
+    attributes = _rewritten(node, mark, rewrite, True)
     return node if attributes == node.attributes else replace(node, attributes=attributes)
 
 
 def has_mark(record: type, field: str, mark: Mark) -> bool:
-    return bool(_record_paths(record, mark)[field])
+    return bool(_record_paths(record, mark, True)[field])
 
 
-def _rewritten(node: Node, mark: Mark, rewrite: Callable[[str], str]) -> dict[str, Any]:
+def _rewritten(node: Node, mark: Mark, rewrite: Callable[[str], str], context: bool) -> Any:
+    def walk(value: Any, paths: _Paths) -> Any:
+        if paths is False:
+            return value
+        if isinstance(value, list | tuple):
+            return [walk(item, paths) for item in value]
+        if not isinstance(value, Mapping):
+            return rewrite(value) if isinstance(value, str) and paths is True else value
+        if paths is True:  # A key may be an id, but is never a person's word.
+            return {walk(key, mark is Mark.ID): walk(item, True) for key, item in value.items()}
+        return {key: walk(item, paths.get(key, True)) for key, item in value.items()}
+
     record: type | None = RECORDS.get(node.type)
-    paths = _record_paths(record, mark) if record else {}
-    return {
-        key: _walk(item, paths.get(key, True), rewrite) for key, item in node.attributes.items()
-    }
-
-
-def _walk(value: Any, paths: _Paths, rewrite: Callable[[str], str]) -> Any:
-    if paths is False:
-        return value
-    if isinstance(value, list | tuple):
-        return [_walk(item, paths, rewrite) for item in value]
-    if not isinstance(value, Mapping):
-        return rewrite(value) if isinstance(value, str) and paths is True else value
-    if paths is True:
-        return {rewrite(key): _walk(item, True, rewrite) for key, item in value.items()}
-    return {key: _walk(item, paths.get(key, True), rewrite) for key, item in value.items()}
+    return walk(node.attributes, _record_paths(record, mark, context) if record else {})
 
 
 @cache
-def _record_paths(record: type, mark: Mark) -> dict[str, _Paths]:
-    return {name: _paths(hint, mark) for name, hint in fields_of(record).items()}
+def _record_paths(record: type, mark: Mark, context: bool) -> dict[str, _Paths]:
+    return {name: _paths(hint, mark, context) for name, hint in fields_of(record).items()}
 
 
-def _paths(hint: Any, mark: Mark) -> _Paths:
-    if get_origin(hint) is Annotated and mark in hint.__metadata__:
+def _paths(hint: Any, mark: Mark, context: bool, within: object = None) -> _Paths:
+    """Records or TypedDicts in an `Annotated` describe a mapping that is not checked."""
+    notes = hint.__metadata__ if get_origin(hint) is Annotated else ()
+    if hint is within or (Mark.CONTEXT in notes and not context):
+        return False
+    if mark in notes:
         return True
-    if is_typeddict(hint):
-        hints = get_type_hints(hint, include_extras=True)
-        paths = {name: _paths(each, mark) for name, each in hints.items()}
+    if shapes := [shape for shape in (hint, *notes) if _has_fields(shape)]:
+        paths = {k: v for shape in shapes for k, v in _record_paths(shape, mark, context).items()}
         return paths if any(paths.values()) else False
-    return next(filter(None, (_paths(inner, mark) for inner in get_args(hint))), False)
+    if isinstance(hint, TypeAliasType):  # It may name itself.
+        alias: Any = SimpleNamespace(__annotations__={"value": hint.__value__})
+        names = vars(sys.modules[str(hint.__module__)])
+        return _paths(get_type_hints(alias, names, None, True)["value"], mark, context, hint)
+    return next(filter(None, (_paths(arg, mark, context, within) for arg in get_args(hint))), False)
+
+
+def _has_fields(hint: Any) -> bool:
+    return is_typeddict(hint) or (isinstance(hint, type) and issubclass(hint, Record))

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from graph_store import FORGOTTEN, GraphView, Hole, Node, NodeType, node_id, read_holes
+from graph_store.records import GapRecord, PositionRecord, TourRecord, VisitRecord
 
 INSTANT = 1e-4
 """Seconds. A hole ends this long after a tour's last moment, so as to include it."""
@@ -25,7 +26,7 @@ class Cut:
 def last_moment(graph: GraphView, tour: Node) -> float:
     types = (*SENSED, NodeType.PLACE_NAME)
     latest = [n for t in types for n in graph.nodes(t, tour=tour.id, newest_first=True, limit=1)]
-    end = tour.attributes.get("ended_at") or tour.observed_at
+    end = TourRecord.of(tour).ended_at or tour.observed_at
     return float(max([end, *(node.observed_at for node in latest)]))
 
 
@@ -36,8 +37,8 @@ def cut_tour(
     cut, earlier = Cut(), read_holes(graph, tour.id)
     holes, stretches = _joined([*earlier, *stretches]), _joined(stretches)
     for visit in graph.nodes(NodeType.VISIT, tour=tour.id):
-        start, end = visit.observed_at, visit.attributes["ended_at"]
-        if visit.attributes["open"]:
+        start, end = visit.observed_at, VisitRecord.of(visit).ended_at
+        if VisitRecord.of(visit).open:
             end = math.inf if is_live else end + INSTANT
         within = hole_at(holes, start)
         if within and within.end >= end:
@@ -79,7 +80,7 @@ def _touching(holes: list[Hole], start: float, end: float) -> list[Hole]:
 def _outlasts(node: Node, hole: Hole) -> bool:
     """Its time is in the hole, but it speaks of more than that moment."""
     if node.type == NodeType.GAP:
-        return (node.attributes.get("ended_at") or math.inf) > hole.end
+        return (GapRecord.of(node).ended_at or math.inf) > hole.end
     return node.type == NodeType.TOUR or (node.type == NodeType.SIGHTING and node.by_person)
 
 
@@ -96,20 +97,17 @@ def _joined(holes: Iterable[Hole]) -> list[Hole]:
 def _gap(graph: GraphView, tour: Node, hole: Hole, parts: list[Node], spares_others: bool) -> Node:
     """It replaces the gaps in `parts`."""
     if parts and parts[0].observed_at == hole.start:
-        step = parts[0].attributes["step_before"]
+        step = GapRecord.of(parts[0]).step_before
     else:
         step = _step_into(graph, tour, hole)
+    spares = spares_others and all(GapRecord.of(part).spares_others for part in parts)
     return Node(
         node_id(NodeType.GAP, tour.id, FORGOTTEN, hole.start, graph.seq),
         NodeType.GAP,
         FORGOTTEN,
         observed_at=hole.start,
         tour=tour.id,
-        attributes={
-            "ended_at": hole.end,
-            "step_before": step,
-            "spares_others": spares_others and all(n.attributes["spares_others"] for n in parts),
-        },
+        attributes=GapRecord(ended_at=hole.end, step_before=step, spares_others=spares).attributes,
     )
 
 
@@ -118,6 +116,7 @@ def _step_into(graph: GraphView, tour: Node, hole: Hole) -> float:
     type = NodeType.POSITION
     ends = graph.nodes(type, tour=tour.id, before=hole.start, newest_first=True, limit=1)
     ends += graph.nodes(type, tour=tour.id, since=hole.start, limit=1)
-    if len(ends) < 2 or ends[0].attributes.get("frame") != ends[1].attributes.get("frame"):
+    poses = [PositionRecord.of(node) for node in ends]
+    if len(poses) < 2 or poses[0].frame != poses[1].frame:
         return 0.0
-    return math.dist(*((node.attributes["x"], node.attributes["y"]) for node in ends))
+    return math.dist(*((pose.x, pose.y) for pose in poses))

@@ -1,4 +1,4 @@
-"""From a request to the erasure, and the modules' mending afterwards."""
+"""From a request to the erasure, and the modules' rebuilding afterwards."""
 
 import asyncio
 import logging
@@ -14,7 +14,7 @@ from graph_store import Erasure, GraphView, NodeType, TourgraphError, tour_numbe
 log = logging.getLogger(__name__)
 
 _HOUR, _DAY = 3600.0, 86_400.0
-_MENDERS = ("places", "path", "drift", "objects", "mapping")
+_REBUILDING = ("places", "path", "drift", "objects", "mapping")
 
 
 async def forget(manager: Manager, request: Forgetting, *, idle: float = 0) -> Forgotten:
@@ -40,7 +40,7 @@ async def forget(manager: Manager, request: Forgetting, *, idle: float = 0) -> F
         )
     if forgotten.erased and not request.dry_run:
         # One at a time, because on a live tour they are seldom all idle at once.
-        for name in _MENDERS:
+        for name in _REBUILDING:
             await manager.settle(name)
     return forgotten
 

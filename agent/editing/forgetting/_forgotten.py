@@ -4,6 +4,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 
 from graph_store import Erased, Erasure, GraphView, Node, NodeType, tour_number
+from graph_store.records import FactRecord, ProposalRecord
 from modules.protocols.dialogue import is_from_person
 from verbalizer.english import counted
 
@@ -32,9 +33,9 @@ def names_of(graph: GraphView, erasure: Erasure, erased: Erased) -> list[str]:
             lines.append(f"{kind} {tour_number(graph, tour.id)}: {tour.content}")
     lines += [f"place: {node.content}" for node in taken(NodeType.LOCATION)]
     for fact in taken(NodeType.FACT):
-        kind = "note" if fact.attributes.get("topic") == "note" else "fact"
+        kind = "note" if FactRecord.of(fact).topic == "note" else "fact"
         lines.append(f"{kind}: {fact.content}")
-    waiting = (n for n in taken(NodeType.PROPOSAL) if n.attributes.get("state") == "waiting")
+    waiting = (n for n in taken(NodeType.PROPOSAL) if ProposalRecord.of(n).state == "waiting")
     lines += [f"waiting for approval: {node.content}" for node in waiting]
     lines += [f"map: {node.content}" for node in taken(NodeType.MAP) if node.tour is None]
     turns = Counter(n.conversation for n in taken(NodeType.UTTERANCE) if is_from_person(n))

@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator
 
-from agent.editing.forgetting._mentions import Names, is_ordinary, name_key, texts
+from agent.editing.forgetting._mentions import Names, all_names, is_ordinary, linked_names, name_key
 from agent.editing.forgetting._talk import Talk
 from graph_store import Node, NodeType, Place
+from graph_store.records import FactRecord, MapRecord, Mark, marked
 from modules.services.names import PlaceLinker
 from modules.services.site import SITE_FILE
 
@@ -13,6 +14,7 @@ _WORDLESS = frozenset(
     {NodeType.VISIT, NodeType.SIGHTING, NodeType.OBJECT, NodeType.MOVEMENT, NodeType.GAP}
     | {NodeType.THING, NodeType.FINDING, NodeType.WHEREABOUTS}
 )
+_OF_THE_ROBOT = ("name", "manner")
 _MAY_BE_ELSEWHERE = (NodeType.TOUR, NodeType.MAP, NodeType.LOCATION, NodeType.PLACE_NAME)
 
 
@@ -24,9 +26,7 @@ class Links:
         self._since = min((node.stamp.seq for node in lost), default=0)
         staying = [place for id, place in places.items() if id not in gone]
         taken = {name_key(place.name) for place in staying}
-        names = {
-            n for node in lost for n in (node.content, *node.attributes.get("former_names", ()))
-        }
+        names = {name for node in lost for name in all_names(node)}
         self._names = {name for name in names if name_key(name) not in taken}
         # A long number alone stands for its room, if no other has it.
         codes = {code for name in self._names for code in name_key(name).split()[-1:]}
@@ -37,7 +37,7 @@ class Links:
         }
         others = [name for place in staying for name in (place.name, *place.former_names)]
         # The site file may describe a place that no tour has visited.
-        others += [n.attributes["place"] for n in revisions if _describes_a_place(n)]
+        others += filter(None, map(_described_place, revisions))
         self.names = Names(self._names, others)
 
     def naming(self, talk: Talk, *, everywhere: bool) -> Iterator[str]:
@@ -46,32 +46,37 @@ class Links:
         elsewhere: dict[str, set[str]] = {}
         for node in self._revisions if self._lost else ():
             if node.type == NodeType.INTENT:
-                exact = [m for m in node.attributes.get("mentions", ()) if m["is_exact"]]
+                exact = list(linked_names(node))
                 lost = (m["text"] for m in exact if self._lost >= set(m["places"]))
                 if any(map(self._is_name, lost)):
                     yield node.id
                 kept = (m["text"] for m in exact if self._lost.isdisjoint(m["places"]))
                 elsewhere[talk.turn_of(node).id] = set(map(name_key, kept))
         for node in self._revisions if self._lost else ():
-            is_given = node.type in _MAY_BE_ELSEWHERE or node.attributes.get("source") == SITE_FILE
+            is_given = node.type in _MAY_BE_ELSEWHERE or is_site_fact(node)
             is_in_reach = everywhere or (node.stamp.seq >= self._since and not is_given)
-            if is_in_reach and self._named_by(node) - elsewhere.get(talk.turn_of(node).id, set()):
+            named = self._named_by(node, talk) if is_in_reach else None
+            if named and named - elsewhere.get(talk.turn_of(node).id, set()):
                 yield node.id
 
-    def _named_by(self, node: Node) -> set[str]:
-        if node.type in _WORDLESS or node.attributes.get("topic") in ("name", "manner"):
+    def _named_by(self, node: Node, talk: Talk) -> set[str]:
+        is_of_the_robot = node.type == NodeType.FACT and FactRecord.of(node).topic in _OF_THE_ROBOT
+        if node.type in _WORDLESS or is_of_the_robot:
             return set()
         if node.type in (NodeType.LOCATION, NodeType.PLACE_NAME):
             return self.names.keys & {name_key(node.content)}
         if node.type == NodeType.MAP:
-            rooms = [node.attributes.get("file", {}).get(key) for key in ("rooms", "names")]
-            return self.names.keys & set(map(name_key, texts(rooms)))
-        if _describes_a_place(node):
-            name = node.attributes["place"]
+            file = MapRecord.of(node).file or {}
+            rooms = [*file.get("rooms", ()), *file.get("names", {}).values()]
+            return self.names.keys & set(map(name_key, rooms))
+        if name := _described_place(node):
             ids = self._linker.link(name)
             if name_key(name) in self.names.keys or (len(ids) == 1 and ids[0] in self._lost):
                 return {name_key(name)}
-        return self.names.said_by(node)
+        texts = marked(node, Mark.WORDS, context=False)
+        if node.type != NodeType.INTENT:  # Its content is an act or an operator.
+            texts.append(node.content)
+        return {key for text in texts for key in self.names.found_in(text) if not talk.is_id(text)}
 
     def _is_name(self, said: str) -> bool:
         """The linker also takes any "it" for room IT, and any "Lisa" for Lisa's office."""
@@ -85,5 +90,9 @@ class Links:
         return not is_ordinary(key) and owners.isdisjoint(key.split()[-1:])
 
 
-def _describes_a_place(node: Node) -> bool:
-    return node.type == NodeType.FACT and bool(node.attributes.get("place"))
+def is_site_fact(node: Node) -> bool:
+    return node.type == NodeType.FACT and FactRecord.of(node).source == SITE_FILE
+
+
+def _described_place(node: Node) -> str | None:
+    return FactRecord.of(node).place if node.type == NodeType.FACT else None

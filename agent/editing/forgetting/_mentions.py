@@ -1,24 +1,16 @@
-"""Finding names and ids in what a node says."""
+"""Finding names in what a node says."""
 
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import pairwise
+from typing import Any
 
-from graph_store import Node, NodeType
+from graph_store import Node
+from graph_store.records import IntentRecord, LocationRecord, StoredSpan
 from modules.services.names.lexicon import is_place_word, lexicon, thing_key
 from modules.services.names.words import NUMBERS, fold
 
-CONTEXT = frozenset({"focus", "query", "mentions"})
-"""Attributes in which a turn keeps what earlier turns were about, or what it might have meant."""
-# Their values are the program's own words, which a place or a thing may happen to share.
-_OWN_WORDS = CONTEXT | frozenset(
-    {"speaker", "mode", "kind", "act", "role", "state", "parameters", "model", "module", "awaits"}
-    | {"addressee", "action", "by", "result", "for", "states", "properties", "condition", "type"}
-    | {"prompts", "person", "told_by", "named_by", "source", "topic", "measure", "direction"}
-    | {"side", "basis", "planner", "task", "relation"}
-)
-_ID = re.compile(r"\w+:[0-9a-f]{20}")
 _SPACED = r"[^\W_\u0e00-\u0eff\u1000-\u11ff\u1780-\u17ff\u2e80-\U0003ffff]"
 """A digit, or a letter of a script that puts spaces between words."""
 _PART = re.compile(r"\d+|[^\d\s.,;:!?\"_-]+")
@@ -34,17 +26,22 @@ _FUNCTION_WORDS = frozenset(
 )
 
 
-def texts(value: object, skipping: frozenset[str] = _OWN_WORDS) -> Iterator[str]:
-    """Every string in a JSON value, but for those under the keys `skipping`."""
-    if isinstance(value, str):
-        yield value
-    elif isinstance(value, Mapping):
-        for key, item in value.items():
-            if key not in skipping:
-                yield from texts(item, skipping)
-    elif isinstance(value, list | tuple):
-        for item in value:
-            yield from texts(item, skipping)
+def all_names(location: Node) -> list[str]:
+    return [location.content, *LocationRecord.of(location).former_names]
+
+
+def linked_names(intent: Node) -> Iterator[StoredSpan]:
+    """Each span that is a place's whole name."""
+
+    def spans(parts: Sequence[Any]) -> Iterator[Any]:
+        for part in parts:
+            if isinstance(part, Mapping):
+                yield part
+            elif not isinstance(part, str):
+                yield from spans(part)
+
+    record = IntentRecord.of(intent)
+    return (span for span in spans([record.frames, record.mentions]) if span["is_exact"])
 
 
 def name_key(name: str) -> str:
@@ -72,18 +69,11 @@ class Names:
 
     def found_in(self, text: str) -> set[str]:
         """The keys of the names that this prose holds."""
-        if not self.keys or _ID.fullmatch(text):
+        if not self.keys:
             return set()
         matches = self._pattern.finditer(_plain(text))
         found = ((self._key_of_group[(match.lastindex or 1) - 1], match) for match in matches)
         return {key for key, match in found if key in self.keys and _is_a_name(key, match)}
-
-    def said_by(self, node: Node) -> set[str]:
-        words = "" if node.type == NodeType.INTENT else node.content  # An intent's is its act.
-        return {key for text in texts([words, node.attributes]) for key in self.found_in(text)}
-
-    def are_in(self, node: Node) -> bool:
-        return bool(self.keys and self.said_by(node))
 
 
 def _plain(text: str) -> str:

@@ -4,17 +4,18 @@ import json
 import math
 import time
 from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import replace
 from functools import cached_property
 
 from agent.editing.forgetting._cut import INSTANT, SENSED, cut_tour, hole_at, last_moment
-from agent.editing.forgetting._links import Links
-from agent.editing.forgetting._mentions import texts
+from agent.editing.forgetting._links import Links, is_site_fact
+from agent.editing.forgetting._mentions import all_names
 from agent.editing.forgetting._talk import Talk
 from graph_store import Erasure, GraphView, Hole, Node, NodeType, TourgraphError, read_places
+from graph_store.records import Mark, SightingRecord, TourRecord, VisitRecord, marked
 from modules.perception.objects import pictures_showing
 from modules.protocols.places import place_key
-from modules.services.site import SITE_FILE
 
 # Too many to read, and they hold no words of a person's.
 _BULK = (*SENSED, NodeType.REGIONS, NodeType.UNSEEN, NodeType.REVIEW, NodeType.ALIGNMENT)
@@ -63,7 +64,7 @@ class Plan:
         self._gone |= locations
         by_tour = defaultdict(list)
         for visit in self._visits.values():
-            if visit.attributes["location"] in locations:
+            if VisitRecord.of(visit).location in locations:
                 by_tour[visit.tour].append(visit)
         for tour in self._graph.nodes(NodeType.TOUR):
             if visits := by_tour.get(tour.id):
@@ -72,7 +73,7 @@ class Plan:
     def add_span(self, since: float, until: float) -> None:
         graph, self._is_of_a_span = self._graph, True
         for tour in graph.nodes(NodeType.TOUR):
-            if tour.attributes.get("utc_offset") is None:
+            if TourRecord.of(tour).utc_offset is None:
                 if since <= graph.history(tour.id)[0].stamp.inserted_at < until:
                     self.add_tour(tour.id)
                 continue
@@ -88,13 +89,12 @@ class Plan:
             ):
                 self._cut(tour, [hole], spares_others=False)
         for node in graph.revisions(since=since, before=until, without=_BOOKKEEPING):
-            is_site_fact = node.type == NodeType.FACT and node.attributes.get("source") == SITE_FILE
-            is_timeless = is_site_fact or node.type in (NodeType.LOCATION, NodeType.TOUR)
+            is_timeless = is_site_fact(node) or node.type in (NodeType.LOCATION, NodeType.TOUR)
             if node.type == NodeType.UTTERANCE or (node.tour is None and not is_timeless):
                 self._gone.add(node.id)
 
     def _is_live(self, tour: Node) -> bool:
-        if tour.attributes.get("ended_at") is not None:
+        if TourRecord.of(tour).ended_at is not None:
             return False
         if tour.stamp.author == _RECORDER:
             return tour.stamp.seq > self._first_seq
@@ -111,8 +111,7 @@ class Plan:
         ids = {id for id, p in self._places.items() if id == name or place_key(p.name) == key} or {
             node.id
             for node in self._revisions
-            if node.type == NodeType.LOCATION
-            and key in map(place_key, (node.content, *node.attributes.get("former_names", ())))
+            if node.type == NodeType.LOCATION and key in map(place_key, all_names(node))
         }
         ids = ids or {
             node.id
@@ -128,15 +127,13 @@ class Plan:
         return locations | {id for id, place in self._places.items() if place in places}
 
     def _add_visits(self, tour: Node, visits: list[Node]) -> None:
-        if visits[-1].attributes["open"] and self._is_live(tour):
+        if VisitRecord.of(visits[-1]).open and self._is_live(tour):
             raise TourgraphError(
                 "the robot is recording in that place now; name the next place, or end the tour"
             )
         end = last_moment(self._graph, tour) + INSTANT
-        holes = [
-            Hole(v.observed_at, end if v.attributes["open"] else v.attributes["ended_at"])
-            for v in visits
-        ]
+        stays = ((visit.observed_at, VisitRecord.of(visit)) for visit in visits)
+        holes = [Hole(start, end if stay.open else stay.ended_at) for start, stay in stays]
         # A picture taken through the door shows the place too, and a search would find its things.
         pictures = pictures_showing(self._graph, tour, {visit.id for visit in visits})
         times = [image.observed_at for image in filter(None, map(self._graph.node, pictures))]
@@ -172,7 +169,7 @@ class Plan:
             more = {id for id, named in mentions if not named.isdisjoint(gone)}
             more.update(talk.whole_turns(gone), talk.retelling(gone, self._changed, links.names))
         self._blank.update(
-            node.attributes.get("visit", "")
+            SightingRecord.of(node).visit or ""
             for node in self._revisions
             if node.id in gone and node.type in (NodeType.SIGHTING, NodeType.OBJECT)
         )
@@ -185,8 +182,10 @@ class Plan:
 
     def _named_in(self, node: Node) -> set[str]:
         """An imported example carries a copy of a graph, which may be of this one."""
-        copy = node.blobs.get("state") if node.type == NodeType.EXAMPLE else None
-        return set(texts([node.attributes, copy and json.loads(self._graph.blob(copy))]))
+        named = set(marked(node, Mark.ID, context=False))
+        if node.type == NodeType.EXAMPLE and (copy := node.blobs.get("state")):
+            named.update(each["id"] for each in json.loads(self._graph.blob(copy))["nodes"])
+        return named
 
     def _spared_facts(self, talk: Talk, naming: set[str]) -> dict[str, Node]:
         """A note goes if it was chosen or names a place that goes, and never just with its turn."""
@@ -205,18 +204,18 @@ class Plan:
         """
         graph, gone = self._graph, self._gone
         visits = [visit for visit in self._visits.values() if visit.id not in gone]
-        used = self._with_merged({visit.attributes["location"] for visit in visits} - {None})
-        gone |= {visit.attributes["location"] for visit in self._visits.values()} - used - {None}
+        used = self._with_merged(_locations_of(visits))
+        gone |= _locations_of(self._visits.values()) - used
         gone |= self._with_merged(gone & self._places.keys())
-        told = [
+        corrected = [
             node
             for type in (NodeType.SIGHTING, NodeType.OBJECT)
             for node in graph.nodes(type)
-            if node.by_person and gone.isdisjoint(texts(node.attributes))
+            if node.by_person and gone.isdisjoint(marked(node, Mark.ID))
             # What was said goes with its utterance. What an operator pointed at has none.
             if node.conversation is None or gone.isdisjoint(node.derived_from)
         ]
-        for node in told:
+        for node in corrected:
             if node.tour not in gone:
                 gone.discard(node.id)  # Only the camera's earlier word on it was chosen.
         lost = {
@@ -227,7 +226,7 @@ class Plan:
             for name in graph.nodes(NodeType.PLACE_NAME)
             if name.id in self._visit_named or place_key(name.content) not in lost
         ]
-        frame = [*graph.nodes(NodeType.TOUR), *visits, *names, *told]
+        frame = [*graph.nodes(NodeType.TOUR), *visits, *names, *corrected]
         frame += filter(None, map(graph.node, used))
         return {node.id: node for node in frame if node.id not in gone}
 
@@ -238,13 +237,19 @@ class Plan:
     def _remains_of(self, node: Node, gone: set[str], naming: set[str]) -> Node:
         if node.type == NodeType.VISIT and node.id in self._blank:
             start = self._starts.get(node.id, node.observed_at)
-            totals = {"open": False, "ended_at": start, "metres": None, "measured_until": None}
-            blank = {"location": node.attributes["location"], "is_blank": True, **totals}
-            return replace(node, observed_at=start, attributes=blank)
+            blank = VisitRecord(
+                location=VisitRecord.of(node).location,
+                is_blank=True,
+                open=False,
+                ended_at=start,
+                metres=None,
+                measured_until=None,
+            )
+            return replace(node, observed_at=start, attributes=blank.attributes)
         if node.type == NodeType.PLACE_NAME and (visit := self._visit_named.get(node.id)):
             return replace(node, observed_at=self._starts.get(visit.id, node.observed_at))
         if node.type == NodeType.SIGHTING:
-            start = self._starts.get(node.attributes.get("visit", ""), -math.inf)
+            start = self._starts.get(SightingRecord.of(node).visit or "", -math.inf)
             return replace(node, observed_at=max(node.observed_at, start))
         if node.type == NodeType.TOUR and node.id in naming:
             return replace(node, content="tour")
@@ -252,7 +257,11 @@ class Plan:
             starts = [
                 self._starts.get(visit.id, visit.observed_at)
                 for visit in self._visits.values()
-                if visit.attributes["location"] == node.id and visit.id not in gone
+                if VisitRecord.of(visit).location == node.id and visit.id not in gone
             ]
             return replace(node, observed_at=min(starts, default=node.observed_at))
         return node
+
+
+def _locations_of(visits: Iterable[Node]) -> set[str]:
+    return {location for visit in visits if (location := VisitRecord.of(visit).location)}

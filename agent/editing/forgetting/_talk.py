@@ -8,8 +8,19 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from agent.editing.forgetting._mentions import CONTEXT, Names, name_key, texts
+from agent.editing.forgetting._mentions import Names, name_key
 from graph_store import GraphView, Node, NodeType
+from graph_store.records import (
+    RECORDS,
+    DraftRecord,
+    Mark,
+    UtteranceRecord,
+    VisitRecord,
+    fields_of,
+    has_mark,
+    marked,
+    with_marked,
+)
 from modules.protocols.dialogue import is_from_person, reply_id
 
 _PARTS_OF_A_TURN = (
@@ -32,7 +43,6 @@ _IN_PROMPTS = (
     NodeType.EXAMPLE,
 )
 _TELLING_WORD = re.compile(r"\w{6,}|\d{3,}")
-_all_texts = partial(texts, skipping=frozenset({"act", "role", "measure", "direction"}))
 
 
 class Talk:
@@ -40,6 +50,10 @@ class Talk:
         self._graph, self._revisions = graph, revisions
         self._nodes = {node.id: node for node in revisions}
         self._replies = [node for node in self._nodes.values() if _is_reply(node)]
+
+    def is_id(self, text: str) -> bool:
+        """No record says which of a plug-in's strings are words."""
+        return text in self._nodes or bool(self._graph.history(text))
 
     def turn_of(self, node: Node) -> Node:
         """What a person said that led to this part of a turn. Of anything else, its origin."""
@@ -83,7 +97,9 @@ class Talk:
             return [node.content]
         if node.type == NodeType.FACT:
             return _TELLING_WORD.findall(node.content)
-        location = node.type == NodeType.VISIT and self._nodes.get(node.attributes["location"])
+        location = node.type == NodeType.VISIT and self._nodes.get(
+            VisitRecord.of(node).location or ""
+        )
         return [location.content] if location else []
 
     def _was_given(self, reply: Node, *erased: Names) -> bool:
@@ -102,52 +118,63 @@ class Talk:
         quotes: defaultdict[str | None, set[str]] = defaultdict(set)
         for node in self._erased(gone, [NodeType.UTTERANCE]):
             first_gone.setdefault(node.conversation, node.stamp.seq)
-            quotes[node.conversation].update(
-                _all_texts([node.content, node.attributes.get("focus")])
-            )
+            quotes[node.conversation].update([node.content, *marked(node, Mark.WORDS)])
         for node in self._nodes.values():
             is_reply = _is_reply(node)
             if node.id in gone or not (is_reply or node.type in (NodeType.INTENT, NodeType.DRAFT)):
                 continue
             own = f"{self.turn_of(node).content} {node.content}".casefold()
-            is_lost = partial(self._is_lost, gone, places, quotes[node.conversation], own)
+            is_lost = partial(self._is_lost, places, quotes[node.conversation], own)
             blobs = dict(node.blobs)
             if node.stamp.seq > min(since, first_gone.get(node.conversation, math.inf)):
                 blobs.pop("prompt", None)
-            clean = replace(node, attributes=_without(node.attributes, is_lost), blobs=blobs)
+            clean = replace(node, attributes=_without(node, gone, is_lost), blobs=blobs)
             if clean != node:
                 yield clean
 
-    def _is_lost(
-        self, gone: set[str], places: Names, quotes: set[str], own: str, text: str
-    ) -> bool:
-        if text in gone or text in self._nodes:
-            return text in gone
-        return text.casefold() not in own and (text in quotes or bool(places.found_in(text)))
+    def _is_lost(self, places: Names, quotes: set[str], own: str, text: str) -> bool:
+        is_quoted = text.casefold() not in own and (text in quotes or bool(places.found_in(text)))
+        return is_quoted and not self.is_id(text)
 
     def _erased(self, gone: set[str], types: Collection[str]) -> list[Node]:
         return [node for node in self._revisions if node.id in gone and node.type in types]
 
 
-def _without(attributes: Mapping[str, Any], is_lost: Callable[[str], bool]) -> dict[str, Any]:
-    def is_kept(value: object) -> bool:
-        return not any(map(is_lost, _all_texts(value)))
-
-    values = dict(attributes)
-    if isinstance(values.get("reply"), Mapping):  # A draft holds its reply's attributes.
-        values["reply"] = _without(values["reply"], is_lost)
-    for key in CONTEXT & values.keys():
-        if key == "mentions":
-            values[key] = [m | {"places": [*filter(is_kept, m["places"])]} for m in values[key]]
-        elif key == "focus" and values[key]:
-            values[key] = {
-                name: [*filter(is_kept, value)] if isinstance(value, list) else value
-                for name, value in values[key].items()
-                if isinstance(value, list) or is_kept(value)
-            }
-        elif not is_kept(values[key]):
-            values[key] = None
+def _without(node: Node, gone: set[str], is_lost: Callable[[str], bool]) -> dict[str, Any]:
+    """Its attributes, with what is lost taken out of their context."""
+    if node.type == NodeType.DRAFT:
+        reply = replace(node, type=NodeType.UTTERANCE, attributes=DraftRecord.of(node).reply)
+        return {**DraftRecord.revise(node, reply=_without(reply, gone, is_lost)).attributes}
+    blanked = with_marked(node, Mark.ID, lambda id: "" if id in gone else id)
+    blanked = with_marked(blanked, Mark.WORDS, lambda text: "" if is_lost(text) else text)
+    record: type = RECORDS[node.type]
+    values = dict(node.attributes)
+    for field in values.keys() & fields_of(record).keys():
+        whole, rest = values[field], blanked.attributes[field]
+        if whole == rest or not has_mark(record, field, Mark.CONTEXT):
+            continue
+        if node.type == NodeType.INTENT:
+            values[field] = _without_blanks(rest)
+        elif isinstance(whole, Mapping):
+            left = {key: _left_of(whole[key], rest[key]) for key in whole}
+            values[field] = {k: v for k, v in left.items() if v is not None or whole[k] is None}
+        else:
+            values[field] = _left_of(whole, rest) or ([] if isinstance(whole, list) else None)
     return values
+
+
+def _left_of(whole: Any, rest: Any) -> Any:
+    """A list of strings gets shorter. Anything else, such as a question, would change its sense."""
+    if whole == rest:
+        return whole
+    is_flat = isinstance(rest, list) and all(isinstance(item, str) for item in rest)
+    return _without_blanks(rest) if is_flat else None
+
+
+def _without_blanks(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _without_blanks(item) for key, item in value.items()}
+    return [_without_blanks(v) for v in value if v != ""] if isinstance(value, list) else value
 
 
 def _by_key(first_seqs: dict[str, int]) -> dict[str, int]:
@@ -159,4 +186,5 @@ def _is_reply(node: Node) -> bool:
 
 
 def _is_freely_worded(reply: Node) -> bool:
-    return "model" in reply.attributes or reply.attributes.get("mode") == "wizard"
+    record = UtteranceRecord.of(reply)
+    return record.model is not None or record.mode == "wizard"

@@ -21,6 +21,7 @@ from graph_store import (
     keep_blobs,
     read_places,
 )
+from graph_store.records import LocationRecord, RegionsRecord
 from modules.protocols.limits import LONGEST_NAME, shortened
 from modules.protocols.places import place_key
 from modules.services.threads import in_thread
@@ -64,10 +65,9 @@ def _with_short_names(pack: Pack, report: Callable[[Problem], None]) -> Pack:
     nodes = dict(pack.nodes)
     for node in long:
         # Only a place that has this attribute is found by a name that its id does not come from.
-        attributes = dict(node.attributes)
         if node.type == NodeType.LOCATION:
-            attributes.setdefault("former_names", [])
-        nodes[node.id] = replace(node, content=shortened(node.content), attributes=attributes)
+            node = LocationRecord.revise(node, former_names=[*LocationRecord.of(node).former_names])
+        nodes[node.id] = replace(node, content=shortened(node.content))
     return replace(pack, tour=nodes[pack.tour.id], nodes=nodes)
 
 
@@ -101,7 +101,8 @@ class _Adding:
             if edge.relation != Relation.SAME_AS or self._may_merge(edge.source, edge.target)
         ]
         for node in change.revisions:
-            if node.attributes.get("merged_into", "") is None:
+            # A place that was never merged lacks the field, and leaves a merge here alone.
+            if "merged_into" in node.attributes and LocationRecord.of(node).merged_into is None:
                 change.retracted_edges += graph.edges(node.id, Relation.SAME_AS)
         return change
 
@@ -110,8 +111,8 @@ class _Adding:
         is_known = self._graph.node(self._pack.tour.id) is not None
         roots, children, models = [], defaultdict(list), set()
         for node in unknown:
-            if node.type == NodeType.REGIONS and node.attributes.get("model") != self._model:
-                models.add(str(node.attributes.get("model")))
+            if node.type == NodeType.REGIONS and RegionsRecord.of(node).model != self._model:
+                models.add(RegionsRecord.of(node).model)
             elif node.type == NodeType.GAP and node.content == FORGOTTEN and is_known:
                 continue  # This store may have what the other has forgotten.
             elif node.by_person or node.type == NodeType.LOCATION or not node.derived_from:

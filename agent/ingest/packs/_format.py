@@ -7,11 +7,12 @@ from typing import Annotated, Any, Literal
 from pydantic import BaseModel, ConfigDict, Field
 
 from graph_store import Edge, Node, NodeType
+from graph_store.records import FactRecord, Time
+from modules.services.site import SITE_FILE
 
 VERSION = 1
 SUFFIX = ".tourpack"
 MANIFEST, GRAPH, BLOBS = "tourgraph-pack.json", "graph.jsonl", "blobs/"
-NOTE = "note"
 
 LEFT_BEHIND = frozenset(
     {NodeType.UTTERANCE, NodeType.HYPOTHESIS, NodeType.INTENT, NodeType.DRAFT, NodeType.PROPOSAL}
@@ -23,7 +24,12 @@ LEFT_BEHIND = frozenset(
 _Digest = Annotated[str, Field(pattern="^[0-9a-f]{64}$")]
 _Word = Annotated[str, Field(min_length=1, max_length=1000)]
 _Probability = Annotated[float, Field(ge=0, le=1)]
-Time = Annotated[float, Field(gt=-1e10, lt=1e11)]
+
+
+def is_note(fact: Node) -> bool:
+    """Other facts belong to the site, and not to a tour."""
+    record = FactRecord.of(fact)
+    return record.topic == "note" and record.source != SITE_FILE
 
 
 @dataclass(frozen=True)
@@ -39,17 +45,17 @@ class Pack:
         return sorted({name for node in self.nodes.values() for name in node.blobs.values()})
 
 
-class Strict(BaseModel):
+class _Strict(BaseModel):
     model_config = ConfigDict(strict=True, allow_inf_nan=False)
 
 
-class Manifest(Strict):
+class Manifest(_Strict):
     version: int
     tour: _Word
     graph_sha256: _Digest
 
 
-class NodeLine(Strict):
+class NodeLine(_Strict):
     kind: Literal["node"]
     id: _Word
     type: _Word
@@ -63,7 +69,7 @@ class NodeLine(Strict):
     by_person: bool
 
 
-class EdgeLine(Strict):
+class EdgeLine(_Strict):
     kind: Literal["edge"]
     source: _Word
     relation: _Word

@@ -9,16 +9,16 @@ from collections.abc import Iterator
 from dataclasses import fields, replace
 from pathlib import Path
 
-from agent.editing.forgetting import Names
+from agent.editing.forgetting import Names, all_names
 from agent.ingest.packs._format import (
     BLOBS,
     GRAPH,
     LEFT_BEHIND,
     MANIFEST,
-    NOTE,
     VERSION,
     Manifest,
     Pack,
+    is_note,
 )
 from agent.ingest.packs._pictures import bare_picture, bare_png
 from graph_store import (
@@ -32,9 +32,9 @@ from graph_store import (
     private_opener,
     read_places,
 )
+from graph_store.records import TourRecord, VisitRecord
 from modules.protocols.vision import UnreadablePictureError
 from modules.services.sight.vocabulary import PERSON, main_name
-from modules.services.site import SITE_FILE
 
 _CLEANERS = {"picture": bare_picture, "depth": bare_png}
 
@@ -99,7 +99,7 @@ def _choose(graph: GraphView, tour_id: str, path: Path) -> Pack:
     tour = graph.node(tour_id)
     if tour is None or tour.type != NodeType.TOUR:
         raise TourgraphError(f"there is no tour {tour_id}")
-    if tour.attributes.get("ended_at") is None:
+    if TourRecord.of(tour).ended_at is None:
         raise TourgraphError(f"the tour {tour.content} has not ended; end it, or finish its import")
     own = [
         node
@@ -141,15 +141,19 @@ def _founded(nodes: list[Node]) -> list[Node]:
 def _locations(graph: GraphView, own: list[Node]) -> list[Node]:
     """Those that were visited, and those that are merged with them."""
     places = read_places(graph)
-    visited = {places.get(n.attributes["location"]) for n in own if n.type == NodeType.VISIT}
+    visited = {
+        places.get(VisitRecord.of(n).location or "") for n in own if n.type == NodeType.VISIT
+    }
     return [node for node in graph.nodes(NodeType.LOCATION) if places[node.id] in visited]
 
 
 def _notes(graph: GraphView, tour: Node, locations: list[Node], own: list[Node]) -> Iterator[Node]:
     """Those given on the tour or about one of its places, and those only about a thing seen."""
     ids = {node.id for node in locations}
-    here = _names(locations)
-    elsewhere = _names([node for node in graph.nodes(NodeType.LOCATION) if node.id not in ids])
+    here = [name for node in locations for name in all_names(node)]
+    elsewhere = [
+        name for n in graph.nodes(NodeType.LOCATION) if n.id not in ids for name in all_names(n)
+    ]
     labels = {
         node.content
         for node in own
@@ -157,18 +161,7 @@ def _notes(graph: GraphView, tour: Node, locations: list[Node], own: list[Node])
     }
     things = Names(label for label in labels if main_name(label) != PERSON)
     places, others = Names(here, elsewhere), Names(elsewhere)
-    for fact in graph.nodes(NodeType.FACT):
-        if fact.attributes.get("topic") != NOTE or fact.attributes.get("source") == SITE_FILE:
-            continue
-        words = replace(fact, attributes={})  # Who said it may share a word with a place.
-        is_about_a_thing = things.are_in(words) and not others.are_in(words)
-        if fact.tour == tour.id or places.are_in(words) or is_about_a_thing:
-            yield fact
-
-
-def _names(locations: list[Node]) -> list[str]:
-    return [
-        name
-        for node in locations
-        for name in (node.content, *node.attributes.get("former_names", ()))
-    ]
+    for note in filter(is_note, graph.nodes(NodeType.FACT)):
+        is_about_a_thing = things.found_in(note.content) and not others.found_in(note.content)
+        if note.tour == tour.id or places.found_in(note.content) or is_about_a_thing:
+            yield note

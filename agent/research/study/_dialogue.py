@@ -15,10 +15,11 @@ from typing import Protocol, Self
 
 from agent.daemon import Daemon
 from agent.research.study._definition import Condition
-from agent.research.study._records import Dialogue, Turn
+from agent.research.study._records import Dialogue, LoggedTurn
 from agent.runtime import Runtime
 from agent.settings import Settings
 from graph_store import GraphView, Node, NodeType, TourgraphError, private_opener, write_private
+from graph_store.records import UtteranceRecord
 from modules.protocols.dialogue import is_from_person, reply_id
 from modules.services.threads import closing_task, in_thread
 
@@ -58,8 +59,9 @@ def _blinded(node: Node) -> Node:
     """A reply loses its remarks on the machinery. Its attributes keep them."""
     if node.type != NodeType.UTTERANCE or is_from_person(node):
         return node
-    text = node.content.removesuffix(node.attributes.get("omitted") or "").strip()
-    return replace(node, content=_APOLOGY if node.attributes.get("error") else text)
+    record = UtteranceRecord.of(node)
+    text = node.content.removesuffix(record.omitted or "").strip()
+    return replace(node, content=_APOLOGY if record.error else text)
 
 
 @contextmanager
@@ -161,18 +163,19 @@ async def hold(
     dialogue.state = "skipped"
 
 
-def _turns(graph: GraphView, first_seq: int) -> list[Turn]:
+def _turns(graph: GraphView, first_seq: int) -> list[LoggedTurn]:
     said = (node for node in graph.nodes(NodeType.UTTERANCE) if node.stamp.seq > first_seq)
     return [_turn(node, graph.node(reply_id(node.id))) for node in said if is_from_person(node)]
 
 
-def _turn(question: Node, reply: Node | None) -> Turn:
-    if reply is None or reply.attributes.get("interrupted"):
-        return Turn(question=question.content)
-    return Turn(
+def _turn(question: Node, reply: Node | None) -> LoggedTurn:
+    record = UtteranceRecord.of(reply)
+    if reply is None or record.interrupted:
+        return LoggedTurn(question=question.content)
+    return LoggedTurn(
         question=question.content,
         reply=reply.content,
         seconds=round(reply.observed_at - question.observed_at, 3),
-        error=reply.attributes.get("error"),
-        omitted=reply.attributes.get("omitted"),
+        error=record.error,
+        omitted=record.omitted,
     )

@@ -18,7 +18,7 @@ SCALE = {1: "Never", 2: "Mostly not", 3: "Sometimes", 4: "Mostly", 5: "Always"}
 State = Literal["not begun", "unfinished", "held", "skipped", "failed"]
 
 
-class Turn(BaseModel):
+class LoggedTurn(BaseModel):
     question: str
     reply: str | None = None
     """As the participant got it. None if the dialogue was left before it came."""
@@ -36,7 +36,7 @@ class Dialogue(BaseModel):
     condition: str
     state: State = "not begun"
     is_aloud: bool = False
-    turns: list[Turn] = []
+    turns: list[LoggedTurn] = []
     ratings: dict[str, Annotated[int, Field(ge=1, le=5)] | None] = {}
     """By statement. None is one that the participant chose not to rate."""
     error: str | None = None

@@ -13,10 +13,11 @@ from agent.research.study._definition import Condition, check_condition
 from agent.research.study._folder import Study, home_around
 from agent.research.study._history import History
 from agent.research.study._past import Past
-from agent.research.study._records import Turn
+from agent.research.study._records import LoggedTurn
 from agent.runtime import Runtime
 from agent.settings import Settings
 from graph_store import GraphView, Node, NodeType, Store, TourgraphError
+from graph_store.records import UtteranceRecord
 from modules.protocols.dialogue import reply_id
 from modules.protocols.intent import STEERING_ACTS, TOUR_ACTS
 
@@ -26,8 +27,8 @@ class Replayed:
     conversation: str
     recorded_as: str
     """The mode, and the model if there was one."""
-    recorded: Turn
-    again: Turn | None
+    recorded: LoggedTurn
+    again: LoggedTurn | None
     """None for a turn that steered a tour, which is part of the tour."""
     participant: str | None = None
     """It marks the page, so that a withdrawal finds it."""
@@ -69,8 +70,7 @@ async def replay(
                         yield recorded
                         continue
                     reply = graph.node(reply_id(question.id))
-                    seen = reply.attributes.get("graph_seq", 0) if reply else 0
-                    seq = max(question.stamp.seq, seen)
+                    seq = max(question.stamp.seq, UtteranceRecord.of(reply).graph_seq or 0)
                     runtime = await past.at(seq, own, is_new_talk=question is asked[0])
                     yield replace(recorded, again=await _ask(runtime, question, history, talk))
 
@@ -116,31 +116,33 @@ def _chosen(history: History, names: Sequence[str], after: int) -> dict[str, lis
 def _steers(question: Node, history: History) -> bool:
     acts = {node.content for node in history.caused_by(question) if node.type == NodeType.INTENT}
     steering = STEERING_ACTS if question.tour else TOUR_ACTS
-    is_live = bool(question.attributes.get("may_steer"))
+    is_live = UtteranceRecord.of(question).may_steer
     return (is_live and not acts.isdisjoint(steering)) or history.names_a_stop(question)
 
 
 def _recorded(conversation: str, question: Node, graph: GraphView) -> Replayed:
-    reply, mode = graph.node(reply_id(question.id)), question.attributes.get("mode", "grounded")
+    reply, mode = graph.node(reply_id(question.id)), UtteranceRecord.of(question).mode
     if reply is None:
-        return Replayed(conversation, mode, Turn(question=question.content), None)
-    turn = Turn(
+        return Replayed(conversation, mode, LoggedTurn(question=question.content), None)
+    turn = LoggedTurn(
         question=question.content,
         reply=reply.content,
         seconds=reply.observed_at - question.observed_at,
-        error=reply.attributes.get("error"),
+        error=UtteranceRecord.of(reply).error,
     )
-    how = ", ".join(filter(None, (mode, reply.attributes.get("model"))))
+    how = ", ".join(filter(None, (mode, UtteranceRecord.of(reply).model)))
     return Replayed(conversation, how, turn, None)
 
 
-async def _ask(runtime: Runtime, question: Node, history: History, conversation: str) -> Turn:
+async def _ask(runtime: Runtime, question: Node, history: History, conversation: str) -> LoggedTurn:
     readings = (node for node in history.caused_by(question) if node.type == NodeType.HYPOTHESIS)
-    speaker = {key: v for key, v in question.attributes.items() if key in ("person", "is_visitor")}
+    said = UtteranceRecord.of(question)
     heard = [(node.content, node.probability) for node in readings]
-    change = runtime.utterance(question.content, conversation, heard=heard, **speaker)
+    change = runtime.utterance(
+        question.content, conversation, heard=heard, person=said.person, is_visitor=said.is_visitor
+    )
     reply = await runtime.converse(change)
     await runtime.manager.settle()
-    return Turn(
+    return LoggedTurn(
         question=question.content, reply=reply.text, seconds=reply.seconds, error=reply.error
     )

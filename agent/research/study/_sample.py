@@ -4,7 +4,7 @@ import random
 from pathlib import Path
 
 from agent.research.study._folder import Study
-from agent.research.study._records import SCALE, STATEMENTS, Turn
+from agent.research.study._records import SCALE, STATEMENTS, LoggedTurn
 
 _PREAMBLE = "# A sample. No person took part, and none can.\nmade_up = true\n\n"
 _REPLIES = (
@@ -26,7 +26,7 @@ def make_sample(folder: Path) -> Study:
             if dialogue.state == "held":
                 dialogue.ratings = {name: dice.choice(list(SCALE)) for name in STATEMENTS}
                 dialogue.turns = [
-                    Turn(
+                    LoggedTurn(
                         question="(Made up) Did you see one?",
                         reply=dice.choice(_REPLIES),
                         seconds=round(dice.lognormvariate(0, 0.5), 3),

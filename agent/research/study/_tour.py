@@ -24,6 +24,7 @@ from graph_store import (
     node_id,
     read_memory,
 )
+from graph_store.records import TourRecord
 from modules.services.threads import closing_task
 from modules.spatial.mapping import Mapping
 
@@ -96,7 +97,7 @@ async def _tour_with_the_robot(store: Path, settings: Settings, screen: Screen) 
 
     async def until_ended() -> None:
         async for graph in daemon.runtime.manager.changes():
-            if all(tour.attributes.get("ended_at") for tour in graph.nodes(NodeType.TOUR)):
+            if all(TourRecord.of(tour).ended_at for tour in graph.nodes(NodeType.TOUR)):
                 break
         if daemon.link:  # It is about to say that the tour has ended.
             await asyncio.sleep(0.5)

@@ -12,6 +12,7 @@ from pydantic import AfterValidator, BaseModel, StrictStr
 from agent.client.requests import read_request
 from agent.research.tuning.states import Snapshot, State, States
 from graph_store import Change, GraphView, Node, NodeType, TourgraphError, node_id
+from graph_store.records import ExampleRecord
 from modules.protocols.dialogue import REMEMBERED_TURNS, earlier_turns
 from modules.services.text_files import read_text
 
@@ -27,7 +28,7 @@ def _spoken(text: str) -> str:
 Spoken = Annotated[StrictStr, AfterValidator(_spoken)]
 
 
-class Turn(BaseModel):
+class EarlierTurn(BaseModel):
     text: StrictStr
     response: StrictStr
 
@@ -35,7 +36,7 @@ class Turn(BaseModel):
 class ExampleLine(BaseModel):
     text: Spoken
     response: Spoken
-    history: list[Turn] = []
+    history: list[EarlierTurn] = []
     state: Snapshot | None = None
 
 
@@ -86,7 +87,7 @@ def _stored_lines(graph: GraphView) -> Iterator[ExampleLine]:
         state = example.state
         if isinstance(state, int):
             state = copies.get(state) or copies.setdefault(state, Snapshot.of(graph.at(state)))
-        history = [Turn(text=text, response=response) for text, response in example.history]
+        history = [EarlierTurn(text=text, response=response) for text, response in example.history]
         # Not validated again: what a person once said may be longer than a file allows.
         yield ExampleLine.model_construct(
             text=example.text, response=example.response, history=history, state=state
@@ -104,7 +105,8 @@ def examples_change(lines: Iterable[ExampleLine], graph: GraphView) -> Change:
             if identity in known:
                 continue
             known.add(identity)
-            attributes = line.model_dump(include={"response", "history"})
+            history = [{"text": turn.text, "response": turn.response} for turn in line.history]
+            record = ExampleRecord(response=line.response, history=history)
             blobs = {}
             if line.state:
                 try:
@@ -112,18 +114,16 @@ def examples_change(lines: Iterable[ExampleLine], graph: GraphView) -> Change:
                 except TourgraphError as error:
                     raise TourgraphError(f"example {number}: {error}") from None
                 blobs["state"] = change.attach(line.state.model_dump_json().encode())
-            else:
-                attributes["graph_seq"] = graph.seq
             node = Node(
                 node_id(NodeType.EXAMPLE, identity, graph.seq),
                 NodeType.EXAMPLE,
                 line.text,
                 observed_at=now + number * 1e-4,
-                attributes=attributes,
+                attributes=record.attributes,
                 blobs=blobs,
                 by_person=True,
             )
-            change.nodes.append(node)
+            change.nodes.append(node if blobs else ExampleRecord.revise(node, graph_seq=graph.seq))
     return change
 
 
@@ -133,11 +133,11 @@ def _identity(line: ExampleLine) -> str:
 
 
 def _stored(graph: GraphView, node: Node) -> Example:
-    known = node.attributes
-    history = [(turn["text"], turn["response"]) for turn in known.get("history", ())]
+    known = ExampleRecord.of(node)
+    history = [(turn["text"], turn["response"]) for turn in known.history]
     if node.derived_from and (question := graph.node(node.derived_from[0])):
         turns = earlier_turns(graph, question, REMEMBERED_TURNS)
         history = [(asked.content, reply.content) for asked, reply in turns]
     copy = node.blobs.get("state")
-    state = Snapshot.model_validate_json(graph.blob(copy)) if copy else known.get("graph_seq")
-    return Example(node.content, known["response"], tuple(history), state)
+    state = Snapshot.model_validate_json(graph.blob(copy)) if copy else known.graph_seq
+    return Example(node.content, known.response, tuple(history), state)

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from agent.recordings._order import mend_times
+from agent.recordings._order import fix_times
 
 
 @pytest.mark.parametrize(
@@ -34,11 +34,11 @@ readings = st.none() | st.integers(0, 20).map(float) | st.floats(0, 2e9, allow_s
 
 @given(st.lists(readings).filter(lambda times: any(t is not None for t in times)))
 def test_any_readings_give_strictly_increasing_times(times):
-    mended, _ = mend_times(times)
+    mended, _ = fix_times(times)
     assert len(mended) == len(times)
     assert mended == sorted(set(mended))
 
 
 @given(st.sets(st.integers(0, 10**6), min_size=1).map(sorted))
 def test_a_sound_clock_is_left_alone(times):
-    assert mend_times(times) == (times, {})
+    assert fix_times(times) == (times, {})

@@ -4,7 +4,7 @@ import re
 import pytest
 
 from agent.research.study import export_study, make_sample, withdraw, write_study_report
-from agent.research.study._records import Turn
+from agent.research.study._records import LoggedTurn
 from agent.research.study._statistics import compare, compare_all, holm
 from agent.research.study._words import count_words
 from tests.agent.research.study.studying import define
@@ -84,8 +84,8 @@ def test_a_report_copes_with_few_and_missing_dialogues(rated, monkeypatch):
     monkeypatch.setattr("agent.research.study._report._box_plot", lambda *_: None)
     assert "Nobody has taken part" in report_of(rated.study)
     turns = [
-        Turn(question="No?", reply="No, I might not have.", seconds=2),
-        Turn(question="And?", reply="Sorry, I cannot answer that.", seconds=9, error="down"),
+        LoggedTurn(question="No?", reply="No, I might not have.", seconds=2),
+        LoggedTurn(question="And?", reply="Sorry, I cannot answer that.", seconds=9, error="down"),
     ]
     rated("P1", turns, a=5)
     text = report_of(rated.study)
@@ -127,7 +127,7 @@ def test_the_export_is_safe_in_a_spreadsheet(rated):
         'a;"=1': "a;'\"=1",
         'Bjørn,\r\nsaid "hi"\0': 'Bjørn,\nsaid "hi" ',
     }
-    rated("P1", [Turn(question=text, reply="No.", seconds=1) for text in cells], a=3)
+    rated("P1", [LoggedTurn(question=text, reply="No.", seconds=1) for text in cells], a=3)
     ratings, turns = export_study(rated.study)
     assert turns.read_bytes().startswith(b"\xef\xbb\xbf")
     with turns.open(encoding="utf-8-sig", newline="") as file:

@@ -58,7 +58,7 @@ def with_detail(detector: Owl, settings: Settings) -> str:
 
 
 @dataclass(frozen=True)
-class Desk:
+class Handler:
     """Does one job at a time."""
 
     offer: Offer
@@ -66,27 +66,27 @@ class Desk:
     answer: Callable[[Request, bytes, SendPiece], Awaitable[bytes]]
 
 
-async def load_desks(services: Services, settings: Settings) -> list[Desk]:
+async def load_handlers(services: Services, settings: Settings) -> list[Handler]:
     """Nothing is offered before it is loaded, so that no job waits for that."""
-    desks = []
+    handlers = []
     if owl := services.detector:
         weights = await in_thread(partial(_load, owl))
         pictures = Offer(lane="detector", model=with_detail(owl, settings), weights=weights)
         for offer in (pictures, Offer(lane="word", model=owl.model, weights=weights)):
-            desks.append(Desk(offer, "detector", partial(_detect, owl)))
+            handlers.append(Handler(offer, "detector", partial(_detect, owl)))
     if siglip := services.checker:
         weights = await in_thread(partial(_load, siglip))
         offer = Offer(lane="second look", model=siglip.model, weights=weights)
-        desks.append(Desk(offer, "detector", partial(_look, siglip)))
+        handlers.append(Handler(offer, "detector", partial(_look, siglip)))
     if recognizer := services.recognizer:
         await recognizer.load()
         offer = Offer(lane="speech", model=recognizer.spec)
-        desks.append(Desk(offer, "speech", partial(_recognize, recognizer)))
+        handlers.append(Handler(offer, "speech", partial(_recognize, recognizer)))
     if model := services.language_model:
         await model.load()
         offer = Offer(lane="language", model=model.spec)
-        desks.append(Desk(offer, "language", partial(_chat, model)))
-    return desks
+        handlers.append(Handler(offer, "language", partial(_chat, model)))
+    return handlers
 
 
 def _load(network: Owl | Siglip) -> str:
@@ -109,19 +109,19 @@ async def _look(siglip: Siglip, request: Request, picture: bytes, _: SendPiece) 
 
 async def _embed(network: Owl | Siglip, request: Request) -> bytes:
     if not isinstance(request, Embed):
-        raise _wrong_desk(request)
+        raise _wrong_handler(request)
     return array_bytes(await in_thread(partial(network.words, request.words)))
 
 
 async def _recognize(recognizer: Recognizer, request: Request, audio: bytes, _: SendPiece) -> bytes:
     if not isinstance(request, Recognize):
-        raise _wrong_desk(request)
+        raise _wrong_handler(request)
     return HYPOTHESES.dump_json(await recognizer.recognize(in_chunks(audio), tuple(request.hints)))
 
 
 async def _chat(model: LanguageModel, request: Request, prompt: bytes, send: SendPiece) -> bytes:
     if not isinstance(request, Chat):
-        raise _wrong_desk(request)
+        raise _wrong_handler(request)
     chat = parse(CHAT, prompt)
     if not (0 < chat.max_tokens <= MOST_TOKENS and chat.deadline <= LONGEST_DEADLINE):
         raise TourgraphError(f"a worker writes 1 to {MOST_TOKENS} tokens, for at most a day")
@@ -134,5 +134,5 @@ async def _chat(model: LanguageModel, request: Request, prompt: bytes, send: Sen
     return b""
 
 
-def _wrong_desk(request: Request) -> TourgraphError:
+def _wrong_handler(request: Request) -> TourgraphError:
     return TourgraphError(f"this service does not {request.method}")

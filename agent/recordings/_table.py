@@ -12,12 +12,11 @@ from pathlib import Path
 from agent.recordings._model import LARGEST_FILE, TOO_LARGE, Problem, RecordingError
 from agent.recordings._workbook import WORKBOOK_SUFFIXES, read_sheets
 from graph_store.text import decode_text
+from modules.protocols.limits import LONGEST_NAME
 
 # The comma comes late so that a lone column with decimal commas stays whole.
 _DELIMITERS = ";\t,| "
 _HEADER_WITHIN = 50
-LONGEST_NAME = 200
-"""Characters of a column's name or a label. Matching longer text could take minutes."""
 _ALIASES = {
     **dict.fromkeys(("t", "timestamp", "time stamp", "datetime", "date time", "seconds"), "time"),
     **dict.fromkeys(("picture", "photo", "file", "filename", "file name", "rgb"), "image"),
@@ -233,6 +232,7 @@ def _names(header: Iterable[str]) -> set[str]:
 
 
 def _name_and_unit(cell: str) -> tuple[str, str]:
+    # Matching longer text could take minutes.
     text = cell[:LONGEST_NAME].casefold().replace("_", " ").strip("#%*:' ")
     if bracketed := re.fullmatch(r"(.+?) ?[(\[](.*)[)\]]", text):
         return bracketed[1], bracketed[2].strip()

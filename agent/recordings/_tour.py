@@ -22,9 +22,10 @@ from agent.recordings._pictures import (
     path_key,
 )
 from agent.recordings._source import Source, fingerprint
-from agent.recordings._table import LONGEST_NAME, Row, Table, read_table
+from agent.recordings._table import Row, Table, read_table
 from agent.recordings._times import DAY, Kind, Stamp, parse_times
 from agent.recordings._units import in_metres_and_radians
+from modules.protocols.limits import FARTHEST, LONGEST_NAME
 
 TOUR_FILE = "tour.csv"
 TOUR_FILES = (TOUR_FILE, "tour.xlsx")
@@ -33,7 +34,6 @@ SIMULATED_MARKER = "SIMULATED.txt"
 _POSE = ("x", "y", "yaw", "z", "pitch", "roll")
 _COLUMNS = ("time", "date", *_POSE, "longitude", "latitude", "place", "image", "depth", "seen")
 _UNDATED = 946_684_800
-_FURTHEST = 1e9
 _SEEN_SEPARATOR = re.compile(r"[|;]|(?<=[\d%)]), ?(?=[^\W\d])")
 _SEEN_ITEM = re.compile(r"(.*?[^\W\d].*?)[ :=(]+(-?\d*[.,]?\d+(?:[eE]-?\d+)?) ?(%?)\)?")
 
@@ -189,7 +189,7 @@ def _pose(table: Table, row: Row, columns: Sequence[str], faults: list[str]) -> 
     for field, column in zip(_POSE, columns, strict=True):
         if row[column] or field in ("x", "y"):
             try:
-                if abs(value := table.number(row, column)) > _FURTHEST:
+                if abs(value := table.number(row, column)) > FARTHEST:
                     raise ValueError(f"{column} {row[column]!r} is too large")
                 values[field] = value
             except ValueError as error:
@@ -229,7 +229,7 @@ def _read(
         # Turning a picture would part it from its depth.
         check_image = partial(checked_picture, upright=not row.text("depth"))
         loaded = {}
-        for column, check in (("image", check_image), ("depth", partial(checked_depth))):
+        for column, check in (("image", check_image), ("depth", checked_depth)):
             if name := row.text(column):
                 try:
                     loaded[column] = check(files.read(name))

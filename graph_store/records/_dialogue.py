@@ -26,7 +26,7 @@ class StoredMention(StoredSpan):
     role: str
 
 
-StoredTerm = TypeAliasType("StoredTerm", Sequence["str | StoredSpan | StoredTerm"])
+StoredTerm = TypeAliasType("StoredTerm", "Sequence[str | StoredSpan | StoredTerm]")
 """An operator's name, and then its arguments."""
 
 
@@ -124,9 +124,9 @@ class DraftRecord(Record, node_type=NodeType.DRAFT):
 class FactRecord(Record, node_type=NodeType.FACT):
     """A fact from the site file, or a note."""
 
-    topic: str
+    topic: str = ""
     value: Words
-    source: str
+    source: str = ""
     place: Words | None = None
 
 

@@ -16,6 +16,7 @@ _DAY = 86_400
 _DERIVED = (NodeType.REGIONS, NodeType.REVIEW, NodeType.VISIT, NodeType.OBJECT)
 _NEEDED: dict[str, tuple[str, ...]] = {
     NodeType.TOUR: ("ended_at",),
+    NodeType.FACT: ("source",),
     NodeType.VISIT: ("odometer",),
     NodeType.MAP: ("basis", "rooms", "spots", "ways"),
 }

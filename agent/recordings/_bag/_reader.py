@@ -35,11 +35,8 @@ def bag_source(
             views = [topic, *topics.depths(topic)] if topic else []
             survey = Survey(bag, topics, odometry_topic, views, interval)
             break
-    problems, times, length = (
-        bag.problems + survey.problems,
-        survey.path_times,
-        len(survey.path_times),
-    )
+    problems, times = bag.problems + survey.problems, survey.path_times
+    length = len(times)
     pictures = depths = None
     if topic:
         unfit = []

@@ -133,6 +133,16 @@ class Link:
         except RuntimeError as error:
             raise RefusedError(f"{what} failed: {' '.join(str(error).split())}") from error
 
+    async def stop(self, running: Any, method: str, within: float) -> None:
+        """End a call with `method`. Cancelling qi's future leaves the robot talking or rolling."""
+        with suppress(RobotError, TimeoutError):
+            async with asyncio.timeout(within):
+                # Repeated, because it can overtake the call that it is meant to stop.
+                while running is not None and not running.isFinished():
+                    await self.call(method)
+                    with suppress(RobotError):
+                        await self.result(running, method, 0.1)
+
     def on_loop(self, callback: Callable[..., object]) -> Callable[..., None]:
         """A function for qi's threads that has the event loop run `callback`."""
 

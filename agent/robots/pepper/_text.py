@@ -25,7 +25,9 @@ def speakable(text: str) -> str:
     lines = [_plain(line) for line in text.splitlines()]
     lines = [line for line in lines if line]
     # Headings and bullets need a pause after them.
-    text = " ".join([line + "." * line[-1].isalnum() for line in lines[:-1]] + lines[-1:])
+    text = " ".join(
+        [f"{line}." if line[-1].isalnum() else line for line in lines[:-1]] + lines[-1:]
+    )
     text = _PRICE.sub(_spell_price, text)
     text = " ".join(_CONTROL.sub(" ", text).split())
     return text if any(character.isalnum() for character in text) else ""

@@ -2,7 +2,6 @@
 
 import asyncio
 import logging
-from contextlib import suppress
 from typing import Any
 
 from agent.robots.pepper._changes import Changes
@@ -65,12 +64,4 @@ class Voice:
             raise RobotError("the speech was cut off, because the connection was closed")
 
     async def _stop(self) -> None:
-        """Cancelling qi's future leaves the robot talking."""
-        speech = self._speech
-        with suppress(RobotError, TimeoutError):
-            async with asyncio.timeout(_STOP_SECONDS):
-                # Repeated, because it can overtake the speech that it is meant to stop.
-                while speech is not None and not speech.isFinished():
-                    await self._link.call("ALTextToSpeech.stopAll")
-                    with suppress(RobotError):
-                        await self._link.result(speech, "speech", 0.1)
+        await self._link.stop(self._speech, "ALTextToSpeech.stopAll", _STOP_SECONDS)

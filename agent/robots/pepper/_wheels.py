@@ -1,12 +1,10 @@
 """Driving that can be cut off."""
 
-import asyncio
 import math
 from contextlib import suppress
-from typing import Any
 
 from agent.robots.pepper._link import Link, RefusedError
-from modules.protocols.robot import Planar, RobotError
+from modules.protocols.robot import Planar
 
 _FLAP = "Device/SubDeviceList/Platform/ILS/Sensor/Value"
 _TURN_SPEED = 0.5
@@ -45,7 +43,7 @@ class Drive:
         try:
             arrived = await self._link.result(moving, "ALMotion.moveTo", 10 + 2 * seconds)
         finally:
-            await self._stop(moving)
+            await self._link.stop(moving, "ALMotion.stopMove", _STOP_SECONDS)
         return None if arrived is None else bool(arrived)
 
     async def _protect(self) -> bool:
@@ -56,13 +54,3 @@ class Drive:
         except RefusedError:
             return False
         return True
-
-    async def _stop(self, moving: Any) -> None:
-        """Cancelling qi's future leaves the robot rolling."""
-        with suppress(RobotError, TimeoutError):
-            async with asyncio.timeout(_STOP_SECONDS):
-                # Repeated, because it can overtake the move that it is meant to stop.
-                while not moving.isFinished():
-                    await self._link.call("ALMotion.stopMove")
-                    with suppress(RobotError):
-                        await self._link.result(moving, "the move", 0.1)

@@ -12,20 +12,6 @@ from agent.recordings._model import Camera, Pose
 from agent.recordings._pictures import encode
 from modules.protocols.driving import Point
 
-__all__ = [
-    "CAMERA",
-    "CORRIDOR",
-    "ROOMS",
-    "THINGS",
-    "Room",
-    "Sighting",
-    "Thing",
-    "in_view",
-    "render",
-    "room_at",
-    "route",
-]
-
 CAMERA = Camera(width=256, height=192, fx=160.0, fy=160.0, cx=128.0, cy=96.0)
 
 _EYE_HEIGHT, _WALL_HEIGHT = 1.2, 2.6

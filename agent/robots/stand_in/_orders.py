@@ -24,12 +24,13 @@ _TOWARDS_A_PERSON = 0.6
 
 
 class Orders:
+    """Each order's arguments are checked against its annotations, and converted from text."""
+
     def __init__(self, naoqi: "Naoqi") -> None:
         self._naoqi = naoqi
         self._body = naoqi.body
         self._tapped = -math.inf
 
-    @validate_call
     def tap(self, *pads: Pad) -> None:
         # Any closer, and two taps would rightly be taken for one.
         time.sleep(max(0.0, self._tapped + _BETWEEN_TAPS - time.monotonic()))
@@ -40,27 +41,21 @@ class Orders:
                 self._body.raise_event(f"{pad}TactilTouched", value)
         self._tapped = time.monotonic()
 
-    @validate_call
     def play(self, wav: Path, when_listening: bool = True) -> float:
         return self._body.hearing.play(read_clip(wav.expanduser()), when_listening)
 
-    @validate_call
     def echo(self, wav: Path | None = None) -> None:
         self._body.speaking.echo = None if wav is None else read_clip(wav.expanduser())
 
-    @validate_call
     def noise(self, level: Amount) -> None:
         self._body.hearing.noise = level
 
-    @validate_call
     def speech_rate(self, words_per_second: Positive) -> None:
         self._body.speaking.words_per_second = words_per_second
 
-    @validate_call
     def picture_time(self, seconds: Amount) -> None:
         self._naoqi.gateway.picture_seconds = seconds
 
-    @validate_call
     def push(
         self,
         to: str | None = None,
@@ -71,50 +66,39 @@ class Orders:
         self.flap(True)
         self._body.base.push(to, until, speed, per_picture)
 
-    @validate_call
     def hold(self) -> None:
         self._body.base.hold()
 
-    @validate_call
     def step(self, count: int = 1) -> None:
         self._body.base.step(count)
 
-    @validate_call
     def seek(self, moment: int) -> None:
         self._body.base.seek(moment)
 
-    @validate_call
     def drive(self, x: FiniteFloat, y: FiniteFloat, theta: FiniteFloat) -> str | None:
         return self._body.drive(x, y, theta)
 
-    @validate_call
     def put(self, x: FiniteFloat, y: FiniteFloat, yaw: FiniteFloat) -> None:
         self._body.base.put(x, y, yaw)
 
-    @validate_call
     def slip(self, level: Amount, seed: int = 0) -> None:
         self._body.base.slip = Slip(level, seed)
 
-    @validate_call
     def speed(self, times_life: Positive) -> None:
         self._body.base.speed = times_life
 
-    @validate_call
     def flap(self, is_open: bool) -> None:
         self._body.base.flap_open = is_open
         self._body.raise_event("BatteryTrapIsOpen", is_open)
 
-    @validate_call
     def turn_head(self, yaw: FiniteFloat, pitch: FiniteFloat = 0.0) -> None:
         self._body.head.update(HeadYaw=yaw, HeadPitch=pitch)
 
-    @validate_call
     def life(self, state: LifeState, activity: str = "") -> None:
         self._body.life.change(state, activity)
         if self._body.life.is_alive:
             self.turn_head(_TOWARDS_A_PERSON)
 
-    @validate_call
     def approach(self, words: str = "") -> None:
         if self._body.life.is_alive:
             self.life("interactive", "run_dialog_dev/.")
@@ -122,11 +106,9 @@ class Orders:
             if "come here" in words.lower():
                 self._body.drive(0.5, 0, 0)
 
-    @validate_call
     def language(self, name: str) -> None:
         self._body.speaking.language = self._body.speaking.preferred_language = name
 
-    @validate_call
     def fault(self, name: Fault, on: bool = True) -> None:
         self._body.base.now()  # The way so far was made under the old faults.
         if name == "leaked-cameras":
@@ -139,16 +121,13 @@ class Orders:
         self._body.base.is_protected &= "unprotected" not in self._body.faults
         self._naoqi.gateway.freeze("frozen" in self._body.faults)
 
-    @validate_call
     def service(self, name: str, present: bool) -> None:
         self._naoqi.set_service(name, present)
 
-    @validate_call
     def drop_link(self, down_for: Amount = 0.0) -> None:
         self._body.faults.discard("frozen")
         self._naoqi.gateway.drop(down_for)
 
-    @validate_call
     def restart(self, down_for: Amount = 0.0) -> None:
         self.drop_link(down_for + 1)
         self._body.restart()
@@ -196,3 +175,7 @@ class Orders:
             connections=self._naoqi.gateway.connections,
             faults=sorted(body.faults),
         )
+
+
+for _name in [name for name in vars(Orders) if not name.startswith("_")]:
+    setattr(Orders, _name, validate_call(getattr(Orders, _name)))

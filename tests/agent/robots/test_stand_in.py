@@ -180,7 +180,7 @@ def test_a_port_that_is_taken_is_reported(stand_in):
 
 async def test_at_a_terminal_it_takes_typed_orders_and_prints_speech(connect):
     with subprocess.Popen(
-        [sys.executable, "-m", "agent.robots.stand_in", "--port", "0", "--speed", "20"],
+        [sys.executable, "-m", "agent.cli", "stand-in", "--port", "0", "--speed", "20"],
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         text=True,

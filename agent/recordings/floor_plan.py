@@ -10,22 +10,7 @@ from itertools import pairwise
 
 from agent.recordings._model import Camera, Pose
 from agent.recordings._pictures import encode
-
-__all__ = [
-    "CAMERA",
-    "CORRIDOR",
-    "ROOMS",
-    "THINGS",
-    "Room",
-    "Sighting",
-    "Thing",
-    "in_view",
-    "render",
-    "room_at",
-    "route",
-]
-
-Point = tuple[float, float]
+from modules.protocols.driving import Point
 
 CAMERA = Camera(width=256, height=192, fx=160.0, fy=160.0, cx=128.0, cy=96.0)
 

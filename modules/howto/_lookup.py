@@ -7,10 +7,10 @@ from itertools import zip_longest
 from pathlib import Path
 
 from modules.howto import formal
+from modules.howto._index import Neighbour, TitleIndex
 from modules.howto.learning import Knowledge
 from modules.howto.library import read_library
 from modules.howto.procedures import HowTo, Procedure, Source, Step
-from modules.howto.shelf import Neighbour, Shelf
 from modules.howto.titles import key_words
 from modules.protocols.vision import Array
 from modules.services.speakable import sentences
@@ -29,7 +29,7 @@ class Lookup:
             log.warning("%s", message)
         if more := library.skipped[_MOST_WARNINGS:]:
             log.warning("and %d more, which `tourgraph library check` lists", len(more))
-        self.shelf = Shelf(library.procedures, embed)
+        self.index = TitleIndex(library.procedures, embed)
         self.knowledge = Knowledge(library.procedures, embed, conceptnet)
         self._formal = formal.FormalPlanner(library.procedures, embed)
         self._by_domain: dict[str | None, list[Procedure]] = defaultdict(list)
@@ -39,7 +39,7 @@ class Lookup:
     def find(self, task: str) -> HowTo | None:
         if not key_words(task):
             return HowTo(task, "none", caveat="I did not catch what you would like to do.")
-        near = self.shelf.near(task)
+        near = self.index.near(task)
         same = [each.procedure for each in near if each.is_same]
         if same and not same[0].pddl_problem:
             return _as_written(task, same[0], "library")
@@ -51,7 +51,7 @@ class Lookup:
         return planned or next((_as_written(task, each, "nearest") for each in covering), None)
 
     def nearest(self, task: str) -> HowTo:
-        for near in self.shelf.near(task):
+        for near in self.index.near(task):
             if near.is_worth_offering and near.procedure.steps:
                 return _as_written(task, near.procedure, "nearest")
         return HowTo(task, "none", caveat="I have no instructions for that.")
@@ -82,8 +82,8 @@ class Lookup:
 
 def _left_out(basis: Procedure, steps: Sequence[Step]) -> list[str]:
     """A plan words the actions anew, and so can lose what the author added to them."""
-    told = " ".join([*(step.text for step in steps), *basis.cautions])
-    return [remark for step in basis.steps for remark in sentences(step)[1:] if remark not in told]
+    kept = " ".join([*(step.text for step in steps), *basis.cautions])
+    return [remark for step in basis.steps for remark in sentences(step)[1:] if remark not in kept]
 
 
 def _as_written(task: str, procedure: Procedure, source: Source) -> HowTo:

@@ -4,10 +4,10 @@ from dataclasses import replace
 from functools import partial
 
 from modules.howto import formal
+from modules.howto._index import SEEN_DOMAIN, TitleIndex
 from modules.howto._writing import MOST_SHOWN, Example, Writer
 from modules.howto.learning import Knowledge
 from modules.howto.procedures import HowTo, Pddl, Step
-from modules.howto.shelf import SEEN_DOMAIN, Shelf
 from modules.howto.titles import task_of
 from modules.services.threads import in_thread
 from verbalizer.english import listed, sentence
@@ -20,9 +20,9 @@ _CUT = "It ran out of room, so the last steps may be missing."
 class OpenDomain:
     """Holds for one task. Making it predicts the domain and extracts the goal, which blocks."""
 
-    def __init__(self, writer: Writer, shelf: Shelf, knowledge: Knowledge) -> None:
+    def __init__(self, writer: Writer, index: TitleIndex, knowledge: Knowledge) -> None:
         self._writer, self._task, self._knowledge = writer, writer.task, knowledge
-        near = shelf.near(self._task)
+        near = index.near(self._task)
         seen = (n.procedure for n in near if n.similarity >= SEEN_DOMAIN and n.procedure.steps)
         self._similar = list(seen)[:_EXAMPLES]
         self._examples = [Example(task_of(p.title), p.steps[:MOST_SHOWN]) for p in self._similar]

@@ -71,7 +71,7 @@ class Planner:
         )
         try:
             await self.model.load()
-            planning = await in_thread(partial(OpenDomain, writer, lookup.shelf, lookup.knowledge))
+            planning = await in_thread(partial(OpenDomain, writer, lookup.index, lookup.knowledge))
             way = planning.plan_first if self._method == "digger" else planning.steps_first
             if written := await way():
                 return written

@@ -61,7 +61,7 @@ class Domain:
     """Predicates that stand in for types that fit no tree, and the types that they hold for."""
     spellings: Mapping[str, str]
     """Names that were written in camel case."""
-    mends: tuple[str, ...]
+    fixes: tuple[str, ...]
 
     def lineage(self, kind: str) -> list[str]:
         found = [kind]

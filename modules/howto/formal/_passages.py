@@ -74,5 +74,5 @@ def _score(phrase: str, passage: str, lead: str, cosine: float) -> float:
     return (
         cosine
         + _SHARED_WORDS * len(shared) / len(set(words))
-        - _OTHER_VERB * (words[0] not in shared)
+        - (0 if words[0] in shared else _OTHER_VERB)
     )

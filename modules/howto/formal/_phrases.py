@@ -24,15 +24,17 @@ def phrase_for(problem: Problem, call: Atom, name_of: Callable[[str], str]) -> s
     needs = [bound(lit.atom, binding) for lit in literals(action.precondition) if lit.is_true]
     actors = {n for n, kind in problem.objects.items() if _ACTORS & {unnumbered(n), kind}}
 
-    def the(name: str) -> str:
+    def definite(name: str) -> str:
         return place_phrase(re.sub(r"^(.+) (\w\w+[^e]ed|broken)$", r"\2 \1", name_of(name)))
 
     for old in losses:
         for new in gains:
             is_move = len(new) == 3 and new[:2] == old[:2] and new[1] in call and new != old
             if is_move and {old[2], new[2]} <= set(call) and not set(rest) - _PARTICLES:
-                what = [] if new[1] in actors else [the(new[1])]
-                return " ".join([verb, *rest, *what, "from", the(old[2]), "to", the(new[2])])
+                what = [] if new[1] in actors else [definite(new[1])]
+                return " ".join(
+                    [verb, *rest, *what, "from", definite(old[2]), "to", definite(new[2])]
+                )
     if set(rest) - _PARTICLES:
         return " ".join([verb, *_with_articles(verb, rest, problem)])
     # What the action takes up and changes is its object. Where the actor stands is not.

@@ -1,4 +1,4 @@
-"""Reads a domain and a problem. What has one clear meaning is mended, and the rest is refused."""
+"""Reads a domain and a problem. What has one clear meaning is fixed, and the rest is refused."""
 
 import re
 from difflib import get_close_matches
@@ -29,24 +29,24 @@ def read_task(domain_text: str, problem_text: str) -> Task:
     domain = read_domain(domain_text)
     name, whole = parse(problem_text, "problem")
     found = sections(whole, (":domain", ":requirements", ":objects", ":init", ":goal"))
-    mends = list(domain.mends)
+    fixes = list(domain.fixes)
     for section in found[":domain"]:
         if section[1:] != [domain.name]:
-            mends.append(section.note(f"named the domain {domain.name}"))
-    objects = _objects(found[":objects"], domain, mends)
+            fixes.append(section.note(f"named the domain {domain.name}"))
+    objects = _objects(found[":objects"], domain, fixes)
 
     def declare(name: str, form: Form) -> None:
         # With no type it fits no typed parameter, so it opens no new way to the goal.
         if name not in objects:
             objects[name] = ROOT
-            mends.append(form.note(f"declared the object {name}"))
+            fixes.append(form.note(f"declared the object {name}"))
 
     def require(name: str, form: Form) -> None:
         if name not in objects:
             form.fail(f"the goal names {name}, which is not declared")
 
     def variables(form: Form) -> tuple[Variables, tuple[Literal, ...]]:
-        pairs = tuple(form.typed(0, mends, "?"))
+        pairs = tuple(form.typed(0, fixes, "?"))
         for _, kind in pairs:
             if kind != ROOT and kind not in domain.parents:
                 form.fail(f"the type {kind} is not declared")
@@ -54,7 +54,7 @@ def read_task(domain_text: str, problem_text: str) -> Task:
 
     for borrowed in sorted(domain.borrowed):
         declare(borrowed, whole)
-    init = _init(found[":init"], Formulas(domain.predicates, variables, declare), mends)
+    init = _init(found[":init"], Formulas(domain.predicates, variables, declare), fixes)
     for guard, kinds in domain.guards.items():
         init |= {(guard, name) for name, kind in objects.items() if kind in kinds}
     if len(found[":goal"]) != 1:
@@ -65,8 +65,8 @@ def read_task(domain_text: str, problem_text: str) -> Task:
     if not any(literals(goal)):
         section.fail("the goal is empty")
     if len(goal.parts) > 1:
-        mends.append(section.note("joined the goals with and"))
-    return Task(name, domain, objects, frozenset(init), goal, tuple(dict.fromkeys(mends)))
+        fixes.append(section.note("joined the goals with and"))
+    return Task(name, domain, objects, frozenset(init), goal, tuple(dict.fromkeys(fixes)))
 
 
 def fault_in(domain_text: str, problem_text: str | None = None) -> str | None:
@@ -85,19 +85,19 @@ def fault_in(domain_text: str, problem_text: str | None = None) -> str | None:
 def read_domain(text: str) -> Domain:
     name, whole = parse(text, "domain")
     found = sections(whole, (":requirements", ":types", ":constants", ":predicates", ":action"))
-    mends: list[str] = []
-    types = Types(found[":types"], mends)
+    fixes: list[str] = []
+    types = Types(found[":types"], fixes)
     constants = {}
     for section in found[":constants"]:
-        for constant, kind in section.typed(1, mends):
+        for constant, kind in section.typed(1, fixes):
             constants[constant] = types.known(_single(kind, section), section)
-    predicates = _predicates(found[":predicates"], types, mends)
+    predicates = _predicates(found[":predicates"], types, fixes)
     borrowed: set[str] = set()
 
     def borrow(name: str, form: Form) -> None:
         if name not in constants and name not in borrowed:
             borrowed.add(name)
-            mends.append(form.note(f"made {name} a constant"))
+            fixes.append(form.note(f"made {name} a constant"))
 
     formulas = Formulas(predicates, types.variables, borrow)
     actions: dict[str, Action] = {}
@@ -119,7 +119,7 @@ def read_domain(text: str) -> Domain:
         frozenset(borrowed),
         types.guards,
         {word.lower(): word for word in camels},
-        tuple(mends),
+        tuple(fixes),
     )
 
 
@@ -129,16 +129,16 @@ def _single(kind: str, form: Form) -> str:
     return kind
 
 
-def _predicates(found: list[Form], types: Types, mends: list[str]) -> dict[str, tuple[str, ...]]:
+def _predicates(found: list[Form], types: Types, fixes: list[str]) -> dict[str, tuple[str, ...]]:
     predicates: dict[str, tuple[str, ...]] = {}
     for form in (form for section in found for form in section.forms()):
         name = form.name(form.head)
-        kinds = [types.known(kind, form) for _, kind in form.typed(1, mends, "?")]
+        kinds = [types.known(kind, form) for _, kind in form.typed(1, fixes, "?")]
         slots = tuple(ROOT if "|" in kind else kind for kind in kinds)
         if name in predicates:
             if len(slots) != len(predicates[name]):
                 form.fail(f"{name} is declared twice, with different numbers of arguments")
-            mends.append(form.note(f"left out the second declaration of {name}"))
+            fixes.append(form.note(f"left out the second declaration of {name}"))
         predicates.setdefault(name, slots)
     return predicates
 
@@ -165,33 +165,33 @@ def _action(form: Form, formulas: Formulas) -> Action:
     return Action(name, parameters, precondition, tuple(formulas.effects(parts[":effect"], scope)))
 
 
-def _objects(found: list[Form], domain: Domain, mends: list[str]) -> dict[str, str]:
+def _objects(found: list[Form], domain: Domain, fixes: list[str]) -> dict[str, str]:
     objects = dict(domain.constants)
     for section in found:
-        for name, kind in section.typed(1, mends):
+        for name, kind in section.typed(1, fixes):
             if _single(kind, section) != ROOT and kind not in domain.parents:
-                mends.append(section.note(f"read the undeclared type {kind} as object"))
+                fixes.append(section.note(f"read the undeclared type {kind} as object"))
                 kind = ROOT
             if name in objects:
                 if kind in domain.lineage(objects[name]):
                     kind = objects[name]
                 elif objects[name] not in domain.lineage(kind):
                     section.fail(f"{name} is declared both as {objects[name]} and as {kind}")
-                mends.append(section.note(f"merged the declarations of {name}"))
+                fixes.append(section.note(f"merged the declarations of {name}"))
             objects[name] = kind
     return objects
 
 
-def _init(found: list[Form], formulas: Formulas, mends: list[str]) -> set[Atom]:
+def _init(found: list[Form], formulas: Formulas, fixes: list[str]) -> set[Atom]:
     true: set[Atom] = set()
     false: dict[Atom, Form] = {}
     for section in found:
         for form in section.forms():
             if form.head == "not":
                 false[formulas.atom(form.forms(count=1)[0], {})] = form
-                mends.append(section.note("left out negated facts, which are false anyway"))
+                fixes.append(section.note("left out negated facts, which are false anyway"))
             elif _is_stray(form, formulas):
-                mends.append(form.note(f"left out {form.head}, which the domain does not know"))
+                fixes.append(form.note(f"left out {form.head}, which the domain does not know"))
             else:
                 true.add(formulas.atom(form, {}))
                 if form.head == "=":

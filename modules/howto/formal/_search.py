@@ -1,4 +1,4 @@
-"""Finds a short plan, or mends a proposed one. Only `validate` says whether a plan is right."""
+"""Finds a short plan, or repairs a proposed one. Only `validate` says whether a plan is right."""
 
 from collections import defaultdict
 from collections.abc import Sequence

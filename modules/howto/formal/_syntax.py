@@ -34,8 +34,8 @@ class Form(list["Form | str"]):
     def fail(self, cause: str) -> NoReturn:
         raise PddlError(cause, self.part, self.line)
 
-    def note(self, mend: str) -> str:
-        return f"{self.part}, line {self.line}: {mend}"
+    def note(self, fix: str) -> str:
+        return f"{self.part}, line {self.line}: {fix}"
 
     def forms(self, start: int = 1, count: int | None = None) -> list["Form"]:
         found = [self.form(item) for item in self[start:]]
@@ -55,7 +55,7 @@ class Form(list["Form | str"]):
             self.fail(f"{item[:40]!r} is not a {'variable' if prefix else 'name'}")
         return item
 
-    def typed(self, start: int, mends: list[str], prefix: str = "") -> list[tuple[str, str]]:
+    def typed(self, start: int, fixes: list[str], prefix: str = "") -> list[tuple[str, str]]:
         """`a b - t c` as pairs. The type `(either t u)` is given as `t|u`."""
         pairs: list[tuple[str, str]] = []
         waiting: list[str] = []
@@ -63,7 +63,7 @@ class Form(list["Form | str"]):
         for item in items:
             if isinstance(item, str) and item.startswith("-"):
                 if item != "-":
-                    mends.append(self.note(f"put a space into {item}"))
+                    fixes.append(self.note(f"put a space into {item}"))
                 kind = self._type(item[1:] or next(items, "-"))
                 pairs += [(name, kind) for name in waiting]
                 waiting = []

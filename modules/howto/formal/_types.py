@@ -7,12 +7,12 @@ MOST_TYPES = 500
 
 
 class Types:
-    def __init__(self, sections: list[Form], mends: list[str]) -> None:
-        self._mends = mends
+    def __init__(self, sections: list[Form], fixes: list[str]) -> None:
+        self._fixes = fixes
         self._above: dict[str, list[str]] = {ROOT: []}
         self.guards: dict[str, frozenset[str]] = {}
         for section in sections:
-            for name, parent in section.typed(1, mends):
+            for name, parent in section.typed(1, fixes):
                 self._declare(name, parent, section)
 
     @property
@@ -23,20 +23,20 @@ class Types:
         for name in kind.split("|"):
             if name not in self._above:
                 self._add(name, form)
-                self._mends.append(form.note(f"declared the type {name}"))
+                self._fixes.append(form.note(f"declared the type {name}"))
         return kind
 
     def variables(self, form: Form) -> tuple[Variables, tuple[Literal, ...]]:
         """Where the tree cannot say which objects a variable takes, a literal says it."""
         variables, guards = {}, []
-        for name, kind in form.typed(0, self._mends, "?"):
+        for name, kind in form.typed(0, self._fixes, "?"):
             if name in variables:
                 form.fail(f"{name} is declared twice")
             variables[name] = self.known(kind, form)
             if members := self._outside_tree(kind):
                 guard = f"is-of-type-{kind.replace('|', '-or-')}"
                 if guard not in self.guards:
-                    self._mends.append(form.note(f"replaced a type with the predicate {guard}"))
+                    self._fixes.append(form.note(f"replaced a type with the predicate {guard}"))
                 self.guards[guard], variables[name] = members, ROOT
                 guards.append(Literal((guard, name)))
         return tuple(variables.items()), tuple(guards)
@@ -52,12 +52,12 @@ class Types:
         self._add(name, form)
         self._add(parent, form)
         if name == ROOT:
-            self._mends.append(form.note("left out the declaration of the built-in type object"))
+            self._fixes.append(form.note("left out the declaration of the built-in type object"))
         elif name in self._ancestors(parent):
-            self._mends.append(form.note(f"left out {name} - {parent}, which closes a cycle"))
+            self._fixes.append(form.note(f"left out {name} - {parent}, which closes a cycle"))
         else:
             if self._above[name]:
-                self._mends.append(form.note(f"merged the declarations of the type {name}"))
+                self._fixes.append(form.note(f"merged the declarations of the type {name}"))
             self._above[name] = list(dict.fromkeys([*self._above[name], parent]))
 
     def _parent(self, name: str) -> str:

@@ -31,7 +31,7 @@ def decode(network: RNet, request: Request, tokens: list[Token], start: str) -> 
             grown = []
             for row, scores in enumerate(network.point(options[0], states)):
                 so_far, behaviours, nodes = walks[row]
-                allowed = [0] * bool(behaviours) + leaving[nodes[-1]]
+                allowed = [0, *leaving[nodes[-1]]] if behaviours else leaving[nodes[-1]]
                 for option, score in zip(
                     allowed, scores[allowed].log_softmax(0).tolist(), strict=True
                 ):

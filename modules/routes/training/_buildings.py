@@ -101,7 +101,7 @@ class _Builder:
         is_hall = len(arms) > 2 and self._chance.random() < 0.2
         straight = self._chance.choice(("sp", "sp", "sp", "cf"))
         ways = ("chl", "chs", "chr") if is_hall else ("lt", straight, "rt")
-        mark = self._mark(0.35 * (self._on_edges < 0.3))
+        mark = self._mark(0.35 if self._on_edges < 0.3 else 0)
         for one, other in permutations(arms, 2):
             self._edges[arms[one].outward, ways[(other - one) % 4 - 1]] = arms[other].inward
         for arm in arms.values():
@@ -117,7 +117,7 @@ class _Builder:
                 for origin, target in ((f"{spot - 1}+", up), (down, f"{spot - 1}-")):
                     self._edges[origin, "cf"] = target
                     self._edge_landmarks[origin, "cf"] += mark
-            mark = self._mark(0.2 * (self._on_edges < 0.3))
+            mark = self._mark(0.2 if self._on_edges < 0.3 else 0)
             for node, back in ((up, down), (down, up)):
                 self._landmarks[node] += mark
                 if self._can_turn_around:

@@ -94,7 +94,7 @@ def _said_of_door(step: Step, sights: list[_Sight], began: int) -> Iterator[Clau
         yield Clause("last_door" if count > 1 else "only_door", side)
     for thing, where, is_door in sights:
         if where == at:
-            yield Clause("door_facing" if is_door else "door_at", side * (not is_door), 0, thing)
+            yield Clause("door_facing" if is_door else "door_at", "" if is_door else side, 0, thing)
             if not is_door and run.count("iol", at, at) != run.count("ior", at, at):
                 yield Clause("any_door_at", "", 0, thing)
         elif abs(where - at) == 0.5 and run.count(step.sort, int(where), int(where) + 1) == 1:

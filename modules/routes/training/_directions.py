@@ -98,11 +98,11 @@ class Speaker:
             if may_name_goal and chance.random() < 0.55 and (goal := self._as_goal(end)):
                 kind = "only_goal" if not parts and chance.random() < 0.3 else "goal"
                 return [*parts, self._say(Clause(kind, "", 0, goal), step, None)]
-            told = self._tellable(step, walk)
-            if not told:
+            options = self._tellable(step, walk)
+            if not options:
                 return None
-            weights = [_FAVOURED.get(clause.kind, 1) for clause, _ in told]
-            clause, following = chance.choices(told, weights)[0]
+            weights = [_FAVOURED.get(clause.kind, 1) for clause, _ in options]
+            clause, following = chance.choices(options, weights)[0]
             if clause.kind == "leave" and following is not end and chance.random() < 0.03:
                 clause = Clause("out")  # Which way is left open, as people sometimes do.
             if clause.kind != "stop" or chance.random() < 0.25:

@@ -14,7 +14,7 @@ from modules.routes.training._examples import Example
 from modules.services.hub import fetch_model
 
 _WORD_VECTORS = "sentence-transformers/all-MiniLM-L6-v2"
-_TOLD_THE_GOAL = 0.35
+_GOAL_SHARE = 0.35
 
 _triplets = cache(reachable_triplets)
 
@@ -42,7 +42,7 @@ class TrainedRNet(RNet):
         self.word_vectors.copy_(pretrained_vectors(vocabulary))
 
     def loss(self, batch: Sequence[Example]) -> torch.Tensor:
-        scores, wanted = self._teacher_forced(batch, _TOLD_THE_GOAL)
+        scores, wanted = self._teacher_forced(batch, _GOAL_SHARE)
         return torch.nn.functional.cross_entropy(scores.mT, wanted, reduction="sum") / len(batch)
 
     def exact(self, batch: Sequence[Example]) -> int:
@@ -51,13 +51,13 @@ class TrainedRNet(RNet):
         return int(((scores.argmax(-1) == wanted) | (wanted < 0)).all(1).sum())
 
     def _teacher_forced(
-        self, batch: Sequence[Example], told: float
+        self, batch: Sequence[Example], goal_share: float
     ) -> tuple[torch.Tensor, torch.Tensor]:
         requests, walks = [], []
         for example, draw in zip(batch, torch.rand(len(batch)).tolist(), strict=True):
             tree = example.candidates.tree
             end = tree.steps[example.meant or 0]
-            goal = end.target if draw < told else None
+            goal = end.target if draw < goal_share else None
             requests.append(describe(tree, _triplets(tree), example.tokens, goal))
             walks.append(tree.map.walk(tree.start, end.behaviours))
         options, first = self.encode(requests, [example.tokens for example in batch])

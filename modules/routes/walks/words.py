@@ -116,7 +116,7 @@ class Names:
         found = list(_WORD.finditer(text))
         said = [_folded(word[0]) for word in found]
         if vocabulary is not None:
-            said = [self._mended(word, vocabulary) for word in said]
+            said = [self._corrected(word, vocabulary) for word in said]
         tokens, first = [], 0
         while first < len(said):
             length, mask, things = self._name_at(said, first)
@@ -126,7 +126,7 @@ class Names:
             first += length
         return tokens
 
-    def _mended(self, word: str, vocabulary: Collection[str]) -> str:
+    def _corrected(self, word: str, vocabulary: Collection[str]) -> str:
         if len(word) < 4 or word in vocabulary or word in self._words or _plain(word)[1]:
             return word
         if is_place_word(word) or word in lexicon().names:
@@ -156,7 +156,7 @@ class Names:
         if "'" in word and word[:-2] not in _CONTRACTED and not mask:
             is_owned = after and "'" not in after[0]
             following = self._name_at(said, first + 1) if is_owned else (0, None, ())
-            return 1 + following[0] * (following[1] in (KIND, ROOM, ABSENT)), ABSENT, ()
+            return 1 + (following[0] if following[1] in (KIND, ROOM, ABSENT) else 0), ABSENT, ()
         if length == 1 and word in _DIRECTION_WORDS:
             return 1, None, things
         return length, mask or (ABSENT if is_sort else None), things

@@ -185,7 +185,7 @@ def _homophone(heard: Key, name: Key) -> float:
     is_alike = (
         len(heard) == len(name) == 1 and len(name[0]) <= 4 and sound(heard[0]) == sound(name[0])
     )
-    return 0.04 * is_alike
+    return 0.04 if is_alike else 0.0
 
 
 def _shortenings(name: Key) -> Iterator[Key]:
@@ -215,7 +215,7 @@ def _likeness(heard: Key, name: Key) -> float:
     shared = set(heard) & set(name) - _ANY_PLACE - _TITLES
     is_telling = any(not _is_code(word) and not is_place_word(word) for word in shared)
     is_other_place = is_place_word(one) and is_place_word(other)
-    return closeness(one, other) + 0.14 * (is_telling and not is_other_place)
+    return closeness(one, other) + (0.14 if is_telling and not is_other_place else 0)
 
 
 def _means_something(key: Key) -> bool:

@@ -151,7 +151,9 @@ class ThingMatcher:
         things, uses = self.meanings.nearest(text, *filter(None, [sentence]))
         # A use with the very same verb is likelier than one that is only about the same topic.
         verb = text.split()[:1] if is_vague and len(text.split()) > 1 else []
-        uses = sorted(((s + 0.15 * (u.split()[:1] == verb), u) for s, u in uses), reverse=True)
+        uses = sorted(
+            ((s + 0.15 if u.split()[:1] == verb else s, u) for s, u in uses), reverse=True
+        )
         if purpose != said and thing_key(purpose) in lexicon().names and " to " not in said:
             return ThingMatch(name, self._named(thing_key(purpose), labels), is_phrase=is_vague)
         (thing_score, thing), (use_score, use) = things[0], uses[0]
@@ -260,6 +262,7 @@ def _misheard(key: str, labels: Collection[str]) -> str | None:
             score = max(closeness(heard, rest), closeness(f"{heard}s", rest))
             # Short words are alike too easily.
             needed = 0.79 if len(sound(rest)) >= 3 and meant == name else 0.88
-            if score >= needed and score + 0.1 * (meant == name) > best:
-                best, chosen = score + 0.1 * (meant == name), label
+            rank = score + 0.1 if meant == name else score
+            if score >= needed and rank > best:
+                best, chosen = rank, label
     return chosen

@@ -11,9 +11,10 @@ import numpy as np
 from rapidfuzz.fuzz import ratio
 from rapidfuzz.process import cdist
 
+from modules.protocols.vision import unit
 from modules.services.names.lexicon import lexicon, thing_key
 from modules.services.names.words import plain_words
-from modules.tasks.gttp._texts import Texts, Vectors, unit
+from modules.tasks.gttp._texts import Texts, Vectors
 
 CUES = {
     "same": 3.0,

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from modules.protocols.vision import unit
 from modules.services.encoder import Encoder
 from modules.services.names.words import fold
 
@@ -51,7 +52,3 @@ class Texts:
         owns = np.array(owners)[None] == np.arange(len(words))[:, None]
         vectors = unit(np.vstack([owns.astype(np.float32) @ tokens, tokens.sum(0)]))
         return Instruction(words, vectors[:-1].astype(np.float16), vectors[-1].astype(np.float16))
-
-
-def unit(vectors: Vectors) -> Vectors:
-    return np.asarray(vectors / (np.linalg.norm(vectors, axis=-1, keepdims=True) + 1e-6))

@@ -66,16 +66,20 @@ class _Wording:
             if slot[0] == "V":
                 return f"<{rng.choice(self._parts['verbs'].split())}>"
             adjective = rng.choice(self._parts["adjectives"].split(","))
-            return f"{adjective} " * (rng.random() < 0.25) + f"[{self.noun(rng)}]"
+            return _maybe(f"{adjective} ", 0.25, rng) + f"[{self.noun(rng)}]"
 
         line = re.sub(
             "[VN]", filled, rng.choice(self._parts["titles" if job == "goal" else "steps"])
         )
         if job == "goal":
             return line
-        opening = f"{rng.choice(self._parts['openings'])} " * (rng.random() < 0.5)
-        ending = f" {rng.choice(self._parts['endings'])}" * (rng.random() < 0.5)
-        return opening + line + ending + "." * (rng.random() < 0.8)
+        opening = _maybe(f"{rng.choice(self._parts['openings'])} ", 0.5, rng)
+        ending = _maybe(f" {rng.choice(self._parts['endings'])}", 0.5, rng)
+        return opening + line + ending + _maybe(".", 0.8, rng)
+
+
+def _maybe(text: str, chance: float, rng: random.Random) -> str:
+    return text if rng.random() < chance else ""
 
 
 def _read(name: str) -> str:

@@ -51,7 +51,7 @@ def _actions(steps: Sequence[str], task: Task, vectors: Vectors) -> Iterator[Exa
             continue
         cosines = vectors.likeness(start, [" ".join(name) for name in names])
         score, name = max(
-            (cosine + _VERB_BONUS * (f" {name[0][:4]}" in f" {start}"), name)
+            (cosine + (_VERB_BONUS if f" {name[0][:4]}" in f" {start}" else 0), name)
             for cosine, name in zip(cosines, names, strict=True)
         )
         if score >= _ALIGNED:

@@ -117,7 +117,8 @@ class Referrer:
         elif dice.random() < where * 0.2 and (rest := self.rest(thing.id)):
             relation, host = rest
             ways = [relation, f"{dice.choice(('that is', 'which is'))} {relation}"]
-            ways += ["from", "from", "out of" if relation == "in" else "off"] * is_portable(thing)
+            if is_portable(thing):
+                ways += ["from", "from", "out of" if relation == "in" else "off"]
             after = f" {dice.choice(ways)} {host.phrase}"
             equals = [other for other in equals if host.name in self._host_names(other.id)]
         noun = before + self._mistyped(name)
@@ -175,7 +176,8 @@ class Referrer:
                 return f"{dice.choice(_COUNTS[count])} {plural(noun)}", count
             if present <= _MOST_OF_ALL + 1:
                 ways = ["all the", "all the", "all", "the", "the", "all of the"]
-                ways += ["both", "both the"] * (present == 2)
+                if present == 2:
+                    ways += ["both", "both the"]
                 way = dice.choice([*ways, "every"])
                 return f"{way} {noun if way == 'every' else plural(noun)}", present
         if dice.random() < 0.04:

@@ -152,5 +152,5 @@ def _likely_thing(name: str) -> Thing:
         "CAN_OPEN": is_holder or name in ("door", "window", "box", "laptop", "suitcase"),
         "CONTAINERS": is_holder or name in _OPEN_HOLDERS.split(",") or "bag" in kinds,
     }
-    states = ["OFF"] * has["HAS_SWITCH"] + ["CLOSED"] * has["CAN_OPEN"]
+    states = [state for state, need in (("OFF", "HAS_SWITCH"), ("CLOSED", "CAN_OPEN")) if has[need]]
     return Thing(0, name, frozenset(word for word in has if has[word]), frozenset(states))

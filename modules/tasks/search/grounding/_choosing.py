@@ -96,7 +96,7 @@ def _ranked(
             thing in claimed,
             thing not in context.state.held,
             bool(context.rooms) and room not in context.rooms,
-            classes.index(scene[thing].class_name) * is_ordered,
+            classes.index(scene[thing].class_name) if is_ordered else 0,
             last_place.isdisjoint(context.hosts(thing)),
             _is_stored(context, thing),
             context.has(thing, "GRABBABLE") and bool(scene.contents(context.state, thing)),

@@ -24,7 +24,8 @@ def loose_things(context: Context, move: Move) -> list[Referent]:
 
     found: list[Referent] = []
     for phrase in move.things or [Phrase()]:
-        context.mentions += [list(found)] * (phrase.is_share and bool(found))  # "and another"
+        if phrase.is_share and found:  # "and another"
+            context.mentions.append(list(found))
         is_located = phrase.noun is not None and any(p.phrase for p in move.sources)
         if phrase.is_vague and context.carried and not is_located and not phrase.is_share:
             found += context.carried

@@ -37,7 +37,8 @@ def note(context: Context, clause: Clause) -> list[Referent]:
                 [t for t in tier if clause.state in states.get(t, ())] for tier in referent.tiers
             ]
             referent.tiers = list(filter(None, tiers)) or referent.tiers
-    context.mentions += [found] * bool(found)
+    if found:
+        context.mentions.append(found)
     unseen = (p for p in clause.things if not (p.things or p.is_vague or p.is_idle or p.is_part))
     context.missing = next(unseen, context.missing)
     return found

@@ -6,9 +6,9 @@ from dataclasses import replace
 from modules.tasks.search._stops import Refusal
 from modules.tasks.search.grounding._appliances import APPLIANCES, treat
 from modules.tasks.search.grounding._context import Context
-from modules.tasks.search.grounding._errands import go, is_taken_up, move_things
 from modules.tasks.search.grounding._roles import moves_of
 from modules.tasks.search.grounding._switching import STATES, asks_for_state, flip, switch
+from modules.tasks.search.grounding._transport import go, is_taken_up, move_things
 from modules.tasks.search.reading import Clause, Group, is_a, plain_form
 from verbalizer.english import indefinite
 

@@ -20,10 +20,9 @@ def refer(context: Context, phrase: Phrase, places: Sequence[Place], suits: Test
     if earlier := _mentioned(context, phrase, places):
         return earlier
     options = [phrase, *phrase.alternatives]
-    if phrase.is_room or phrase.is_every:
-        tiers = [[thing for each in options for thing in each.things]] * bool(phrase.alternatives)
-    else:
-        tiers = []
+    tiers = []
+    if phrase.alternatives and (phrase.is_room or phrase.is_every):
+        tiers = [[thing for each in options for thing in each.things]]
     tiers = tiers or [list(tier) for each in options if each.noun for tier in each.noun.tiers]
     if not any(tiers):
         raise absent(phrase)

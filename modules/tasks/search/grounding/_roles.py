@@ -99,7 +99,7 @@ def _aim_at_purpose(context: Context, group: Group) -> None:
         for place in group.places
         if place.how == "for" and place.phrase and _is_receiver(context, place.phrase)
     ]
-    group.places = others + aims * all(place.how == "from" for place in others)
+    group.places = others + aims if all(place.how == "from" for place in others) else others
 
 
 def _is_receiver(context: Context, phrase: Phrase) -> bool:

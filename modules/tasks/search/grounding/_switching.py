@@ -97,7 +97,8 @@ def flip(context: Context, group: Group, state: str) -> None:
         places = [place for place in places if place.phrase]
     found: list[Referent] = []
     for phrase in _sharing_heads(group.things) or [Phrase()]:
-        context.mentions += [list(found)] * (phrase.is_vague and bool(found))  # "and the other"
+        if phrase.is_vague and found:  # "and the other"
+            context.mentions.append(list(found))
         is_tap = any(is_a(context.scene[thing].class_name, "faucet") for thing in phrase.things)
         wanted = _FLOWS.get(state, state) if is_tap else state
         for referent in _flippable(context, phrase, places, wanted):

@@ -214,7 +214,8 @@ def _copula(draft: Draft, token: Token) -> None:
         return  # "to be washed"
     if clause.verb not in (None, "ensure") or token.value:
         subject = [] if token.value else draft.take_subject()
-        subject += [Phrase(is_definite=True)] * (token.value == "it")
+        if token.value == "it":
+            subject.append(Phrase(is_definite=True))
         if clause.verb == "ensure" and not any(clause.groups):
             draft.group.things += subject
             return

@@ -99,7 +99,7 @@ def _phrases(run: Sequence[Token], previous: str, names: SceneNames) -> list[Phr
         is_every="all" in kinds and not numbers,
         is_definite="the" in kinds
         or run[0].text.startswith("both")
-        or "all" in kinds[:1] * len(numbers),
+        or ("all" in kinds[:1] and bool(numbers)),
         is_bare=DETERMINERS.isdisjoint(kinds),
         is_other="other" in kinds or any(token.value == "other" for token in run),
         is_listed=previous == "and",
@@ -157,7 +157,7 @@ def _heads(
             heads.append((noun, []))  # "pie in fridge plum on desk"
         else:
             near = [Place("near", Phrase(last), describes=True)] if last.tiers else []
-            heads[-1] = (noun, places + near * (not is_portable[0]))
+            heads[-1] = (noun, places if is_portable[0] else places + near)
     if len(heads) == 1 and heads[0][0].is_room and len(run) > 1:
         # "the small meeting room" may be a room's own name, or narrow it down.
         said = " ".join(token.text for token in run if token.kind in ("noun", "word"))

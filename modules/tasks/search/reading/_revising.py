@@ -21,8 +21,8 @@ _OPPOSITES = {flip.before: flip.after for flip in FLIPS.values()}
 def revise(clauses: list[Clause]) -> list[Clause]:
     clauses = joined_fragments(clauses)
     for index, clause in enumerate(clauses):
-        for mend in (_join_particle, _reword, _search, _drop_idle, recount):
-            mend(clause)
+        for fix in (_join_particle, _reword, _search, _drop_idle, recount):
+            fix(clause)
         fill_from_list(clause, clauses[:index])
         _turn_denial(clause)
     clauses = with_late_destinations(clauses)
@@ -161,15 +161,15 @@ def _pass_on_hint(clause: Clause, orders: list[Clause]) -> None:
     if clause.word == "left" or (clause.mood == "statement" and clause.subject != "i"):
         for group in clause.groups:
             hints = [replace(place, describes=True) for place in group.places if place.phrase]
-            for phrase in (meant for told in group.things for meant in _meant(told, orders)):
+            for phrase in (meant for mention in group.things for meant in _meant(mention, orders)):
                 phrase.places += hints
 
 
-def _meant(told: Phrase, orders: list[Clause]) -> list[Phrase]:
+def _meant(mention: Phrase, orders: list[Clause]) -> list[Phrase]:
     named = [[phrase for phrase in each.things if phrase.things] for each in orders]
-    if told.is_vague:
+    if mention.is_vague:
         return next(filter(None, reversed(named)), [])
-    return [p for phrases in named for p in phrases if set(p.things) & set(told.things)]
+    return [p for phrases in named for p in phrases if set(p.things) & set(mention.things)]
 
 
 def _is_heading(clause: Clause, later: list[Clause]) -> bool:

@@ -1,4 +1,4 @@
-"""A command as plain words and marks, with its typing errors mended."""
+"""A command as plain words and marks, with its typing errors corrected."""
 
 import re
 from functools import cache
@@ -33,7 +33,7 @@ def _thing_words() -> frozenset[str]:
 
 @cache
 def _common_words() -> list[str]:
-    """What a slip may be mended to, besides a name. Rare verbs would attract too many."""
+    """What a slip may be corrected to, besides a name. Rare verbs would attract too many."""
     verbs = (
         entry[0]
         for entry, (sense, form) in grammar().verbs.items()
@@ -58,9 +58,9 @@ def spell(text: str, names: SceneNames) -> list[str]:
     for piece in _PIECE.findall(text):
         if piece.endswith("'s") and not _SHORTENED.fullmatch(piece):
             whole = piece.replace("'", "")  # "Lisa's" may be part of a room's name
-            said += [whole] if whole in names.spelt else _mended(piece[:-2], names)
+            said += [whole] if whole in names.spelt else _corrected(piece[:-2], names)
         else:
-            said += _mended(piece.replace("'", ""), names)
+            said += _corrected(piece.replace("'", ""), names)
     return said
 
 
@@ -77,7 +77,7 @@ def _is_listed(word: str, names: SceneNames) -> bool:
     return any(form in table for form in (word, singular(word)) for table in tables)
 
 
-def _mended(word: str, names: SceneNames) -> list[str]:
+def _corrected(word: str, names: SceneNames) -> list[str]:
     if len(word) < 3 or not word.isalpha() or _is_listed(word, names) or names.noun(word):
         return [word]
     # Too many abbreviations are one slip from a name of three letters.

@@ -23,7 +23,8 @@ def go(context: Context, clause: Clause, *, is_passing: bool) -> None:
         phrases, places = _whither(group)
         phrases = [p for p in phrases if not (p.is_idle and (is_passing or context.goals))]
         found = [r for phrase in phrases for r in refer(context, phrase, places, lambda _: True)]
-        context.mentions += [found] * bool(found)
+        if found:
+            context.mentions.append(found)
         for referent in found:
             _visit(context, referent, is_passing)
 

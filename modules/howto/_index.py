@@ -30,7 +30,7 @@ class Neighbour:
         return self.is_same or self.similarity >= _WORTH_OFFERING
 
 
-class Shelf:
+class TitleIndex:
     def __init__(self, procedures: Sequence[Procedure], embed: Callable[[list[str]], Array]):
         titled = [(title, p) for p in procedures for title in (p.title, *p.also)]
         self._procedures, self._embed = [procedure for _, procedure in titled], embed

@@ -9,10 +9,8 @@ from statistics import fmean, median
 from typing import NamedTuple
 
 from benchmarks.common import SHARED, print_table
-from modules.tasks.gttp import GttpPlanner
-from modules.tasks.gttp._planner import WEIGHTS
-from modules.tasks.gttp.training._apartments import read_apartments
-from modules.tasks.gttp.training._tasks import Task, make_tasks
+from modules.tasks.gttp import WEIGHTS, GttpPlanner
+from modules.tasks.gttp.training import Task, make_tasks, read_apartments
 from modules.tasks.planning import Proposal
 from modules.tasks.world import State, describe, run, unmet
 

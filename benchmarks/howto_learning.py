@@ -8,16 +8,23 @@ from functools import partial
 
 from benchmarks.common import SHARED, print_table
 from modules.howto.formal import read_task, validate
-from modules.howto.learning import Knowledge
+from modules.howto.learning import (
+    PHYSICAL,
+    Atom,
+    Attributes,
+    Extractor,
+    Job,
+    Knowledge,
+    as_atom,
+    entity_name,
+    pretrained,
+    prompt,
+)
 from modules.howto.learning import _rules as rules
-from modules.howto.learning._attributes import PHYSICAL, Attributes
-from modules.howto.learning._extractor import Extractor, as_atom
-from modules.howto.learning._model import Job, pretrained, prompt
-from modules.howto.learning._names import Atom, entity_name
-from modules.howto.learning._vectors import Vectors
 from modules.howto.learning.training.examples import held_out
 from modules.howto.library import read_library
 from modules.services.encoder import Encoder
+from modules.services.vectors import EmbeddingCache
 
 DATA = SHARED / "data/howto"
 _INSTRUCTION = """Give the verb and the things that it acts on, parted by commas.
@@ -79,7 +86,7 @@ def extractors() -> None:
 def kinds() -> None:
     objects = json.loads((DATA / "twc/twc_objects.json").read_text()).values()
     things = sorted({entity_name(own["entity"]) for own in objects})
-    vectors, rows = Vectors(Encoder().embed), []
+    vectors, rows = EmbeddingCache(Encoder().embed), []
     for name, file in ("Shipped table", None), ("With ConceptNet", "conceptnet/household.tsv.gz"):
         attributes, row = Attributes(vectors, DATA / file if file else None), [name]
         for names in things, _ABSTRACTIONS.split():
@@ -97,7 +104,7 @@ def models() -> None:
     embed, rows = Encoder().embed, []
     for name, procedures in libraries.items():
         tasks = random.Random(0).sample(procedures, 30)
-        knowledge, vectors = Knowledge(procedures, embed), Vectors(embed)
+        knowledge, vectors = Knowledge(procedures, embed), EmbeddingCache(embed)
         counts = [0] * 5
         for task, other in zip(tasks, [*tasks[1:], tasks[0]], strict=True):
             cosines = vectors.likeness(task.title, [p.title for p in procedures])

@@ -15,9 +15,13 @@ from random import Random
 
 from benchmarks.common import SHARED, print_table
 from modules.routes.planners import NAMES, open_planner
-from modules.routes.training._buildings import random_building
-from modules.routes.training._directions import Speaker
-from modules.routes.training._examples import is_held_out, read_cases, with_too_many_doors
+from modules.routes.training import (
+    Speaker,
+    is_held_out,
+    random_building,
+    read_cases,
+    with_too_many_doors,
+)
 from modules.routes.walks.features import Candidates
 from modules.routes.walks.tree import Tree
 from modules.services.wayfinding.behaviours import read_map

@@ -1,6 +1,9 @@
 """The task in a title or a spoken request, and whether two tasks are the same."""
 
 import re
+from functools import lru_cache
+
+from snowballstemmer.english_stemmer import EnglishStemmer
 
 from verbalizer.english import singular
 
@@ -14,6 +17,7 @@ _ASKING = re.compile(
     re.IGNORECASE,
 )
 _COURTESY = re.compile(r"(?:[\s,]+(?:please|step by step|again|thanks|thank you))*[\s?.!]*$", re.I)
+_WORD = re.compile(r"[^\W_]+")
 _LONGEST = 300
 _SLIGHT = frozenset(
     "a an the this that these those my your our some any of for with to and it its me i we you"
@@ -26,7 +30,6 @@ _OPPOSITES = (
     *(("buy", "sell"), ("send", "receive"), ("import", "export"), ("enable", "disable")),
     *(("tighten", "loosen"), ("borrow", "return"), ("book", "cancel"), ("freeze", "thaw")),
 )
-_SHORT_VERBS = {"using": "use", "doing": "do", "going": "go", "tying": "tie", "icing": "ice"}
 _NO_VERB = re.compile(r"(\w{2,}[^r\W]ing|\w{3,}ring|an?|the|my|if|when|how|what\S*|is|can|do)\b")
 
 
@@ -45,8 +48,7 @@ def topic_of(task: str) -> str:
 
 
 def key_words(text: str) -> list[str]:
-    words = re.findall(r"[^\W_]+", text.casefold())
-    return [_stem(word) for word in words if word not in _SLIGHT]
+    return [_stem(word) for word in _WORD.findall(text.casefold()) if word not in _SLIGHT]
 
 
 def are_at_odds(one: str, other: str) -> bool:
@@ -55,11 +57,13 @@ def are_at_odds(one: str, other: str) -> bool:
     ours, theirs = ours - theirs, theirs - ours
     if any(word in ("not", "without", "t") or re.search(r"\d", word) for word in ours):
         return True
-    pairs = [{_stem(a), _stem(b)} for a, b in _OPPOSITES]
-    pairs += [{word, prefix + word} for word in ours | theirs for prefix in ("un", "dis", "de")]
+    words = _WORD.findall(f"{one} {other}".casefold())
+    undone = [(word, prefix + word) for word in words for prefix in ("un", "dis", "de")]
+    pairs = ({_stem(a), _stem(b)} for a, b in (*_OPPOSITES, *undone))
     return any(pair & ours and pair & theirs for pair in pairs)
 
 
+@lru_cache(maxsize=50_000)
 def _stem(word: str) -> str:
-    stem = re.sub(r"(?<=\w{3})(ing|ed|e)$", "", _SHORT_VERBS.get(word) or singular(word))
-    return re.sub(r"(\w)\1$", r"\1", stem) if len(stem) > 3 else stem
+    # Snowball knows no irregular plurals. A stemmer keeps state, so threads cannot share one.
+    return str(EnglishStemmer().stemWord(singular(word)))

@@ -32,9 +32,8 @@ def phrase_for(problem: Problem, call: Atom, name_of: Callable[[str], str]) -> s
             is_move = len(new) == 3 and new[:2] == old[:2] and new[1] in call and new != old
             if is_move and {old[2], new[2]} <= set(call) and not set(rest) - _PARTICLES:
                 what = [] if new[1] in actors else [definite(new[1])]
-                return " ".join(
-                    [verb, *rest, *what, "from", definite(old[2]), "to", definite(new[2])]
-                )
+                way = f"from {definite(old[2])} to {definite(new[2])}"
+                return " ".join([verb, *rest, *what, way])
     if set(rest) - _PARTICLES:
         return " ".join([verb, *_with_articles(verb, rest, problem)])
     # What the action takes up and changes is its object. Where the actor stands is not.
@@ -48,7 +47,7 @@ def phrase_for(problem: Problem, call: Atom, name_of: Callable[[str], str]) -> s
     ]
     marked = [a[1] for a in gains if len(a) == 2 and a[1] in taken and a[1] not in actors]
     things = marked or [name for name in candidates if name in taken] or candidates
-    return " ".join([verb, *rest, *map(the, things[:1])])
+    return " ".join([verb, *rest, *map(definite, things[:1])])
 
 
 def _with_articles(verb: str, words: list[str], problem: Problem) -> list[str]:

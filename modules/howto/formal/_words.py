@@ -45,7 +45,7 @@ def pieces(text: str) -> list[str]:
 def terms(text: str) -> tuple[str, ...]:
     """The stems of the words that carry meaning, with one stem for each set of synonyms."""
     text = SERVING.sub("", re.sub(r"n['’]t\b", " not", text))
-    stems = key_words(re.sub(r"(?<=\w\w)ied\b", "y", " ".join(pieces(text))))
+    stems = key_words(" ".join(pieces(text)))
     return tuple(_CANONICAL.get(stem, stem) for stem in stems if stem not in _EMPTY)
 
 

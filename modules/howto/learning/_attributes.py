@@ -10,7 +10,7 @@ from pathlib import Path
 from graph_store import TourgraphError
 from modules.howto.learning._conceptnet import Facts, read_conceptnet
 from modules.howto.learning._names import entity_name, spoken
-from modules.howto.learning._vectors import Vectors
+from modules.services.vectors import EmbeddingCache
 
 KINDS = ("tool", "container", "material", "place", "person", "part", "abstraction")
 PHYSICAL = KINDS[:3]
@@ -41,7 +41,7 @@ def listed_kind(entity: str) -> str | None:
 class Attributes:
     """The user's ConceptNet file, if there is one, adds to the shipped table."""
 
-    def __init__(self, vectors: Vectors, conceptnet: Path | None) -> None:
+    def __init__(self, vectors: EmbeddingCache, conceptnet: Path | None) -> None:
         self._vectors, self._file = vectors, conceptnet
         self._kinds: dict[str, str] = {}
 

@@ -7,12 +7,12 @@ from typing import Any
 
 from modules.howto.learning._names import words
 from modules.howto.learning._rules import FILLERS
-from modules.howto.learning._vectors import Vectors
+from modules.services.vectors import EmbeddingCache
 
 _COMPONENTS, _MOST_DOMAINS, _SIZES_TRIED, _MOST_SCORED = 16, 60, 12, 1500
 
 
-def cluster(titles: Sequence[str], vectors: Vectors) -> list[str]:
+def cluster(titles: Sequence[str], vectors: EmbeddingCache) -> list[str]:
     """For each title, the name of its domain, made of the words most common there."""
     groups = _groups(vectors.of(titles)) if len(titles) >= 4 else [0] * len(titles)
     names: dict[int, str] = {}

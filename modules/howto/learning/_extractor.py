@@ -18,7 +18,6 @@ from modules.howto.learning._model import (
     SHIPPED,
     STATE,
     Job,
-    has_pretrained,
     pretrained,
     prompt,
 )
@@ -37,10 +36,6 @@ from modules.services.hub import cache_dir
 
 _FORM = "howto/extractors"
 _log = logging.getLogger(__name__)
-
-
-def is_downloaded() -> bool:
-    return has_pretrained()
 
 
 def download() -> None:

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 
 from modules.howto.learning._attributes import Attributes
 from modules.howto.learning._names import Atom, spoken
-from modules.howto.learning._vectors import Vectors
+from modules.services.vectors import EmbeddingCache
 
 _STAND_INS, _MOST_RANKED, _MOST_OF_A_SCHEMA = 2, 240, 2
 _SEEN_BONUS = 0.15
@@ -18,7 +18,7 @@ def instantiate(
     entities: Mapping[str, Sequence[str]],
     k: int,
     attributes: Attributes,
-    vectors: Vectors,
+    vectors: EmbeddingCache,
 ) -> list[Atom]:
     """Each seen action, and each with one entity swapped for another of its type; the best k."""
     stand_ins = {

@@ -24,9 +24,9 @@ from modules.howto.learning._names import (
 from modules.howto.learning._pddl import domain_text
 from modules.howto.learning._posing import pose
 from modules.howto.learning._rules import FILLERS
-from modules.howto.learning._vectors import Embed, Vectors
 from modules.howto.procedures import Procedure
 from modules.services.hub import cache_dir
+from modules.services.vectors import Embed, EmbeddingCache
 
 _MOST_STEPS = 60
 """Beyond the similar procedures' own, a request reads no further than this in a large library."""
@@ -45,7 +45,7 @@ class Knowledge:
         self, procedures: Sequence[Procedure], embed: Embed, conceptnet: Path | None = None
     ) -> None:
         self._procedures = tuple(procedures)
-        self._vectors = Vectors(embed)
+        self._vectors = EmbeddingCache(embed)
         self._attributes = Attributes(self._vectors, conceptnet)
 
     def domain_of(self, procedure: Procedure) -> str:

@@ -18,7 +18,7 @@ _FILES = ("config.json", "tokenizer.json", "model.safetensors")
 Job = Literal["action", "goal"]
 
 
-def has_pretrained() -> bool:
+def is_downloaded() -> bool:
     return is_cached(MODEL, _FILES)
 
 

@@ -13,7 +13,7 @@ from modules.howto.learning._action_models import (
 from modules.howto.learning._attributes import Attributes
 from modules.howto.learning._names import Atom, participle, spoken, with_one_arity
 from modules.howto.learning._pddl import domain_text, problem_text
-from modules.howto.learning._vectors import Vectors
+from modules.services.vectors import EmbeddingCache
 
 _TAKES = ("take", "pick-up", "pickup", "collect", "gather")
 _ON_TOPIC = 0.35
@@ -28,7 +28,7 @@ def pose(
     same_goal: Trace,
     evidence: Sequence[Trace],
     attributes: Attributes,
-    vectors: Vectors,
+    vectors: EmbeddingCache,
 ) -> tuple[str, str]:
     """`names` are the domain's and the problem's. `same_goal` is the library's way to the goal.
 
@@ -113,7 +113,7 @@ def _naming(goal: Atom, plan: Trace) -> Atom | None:
     return None
 
 
-def _is_about(goal: Atom, plan: Trace, vectors: Vectors) -> bool:
+def _is_about(goal: Atom, plan: Trace, vectors: EmbeddingCache) -> bool:
     texts = [spoken(str(action)) for action in plan]
     cosines = vectors.likeness(spoken(str(goal)), [*texts, ", ".join(texts)])
     return bool(plan) and (any(_shares(goal, a) for a in plan) or max(cosines) >= _ON_TOPIC)

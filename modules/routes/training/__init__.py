@@ -1,1 +1,7 @@
 """Trains the route planners: `python -m modules.routes.training`."""
+
+from modules.routes.training._buildings import random_building
+from modules.routes.training._directions import Speaker
+from modules.routes.training._examples import is_held_out, read_cases, with_too_many_doors
+
+__all__ = ["Speaker", "is_held_out", "random_building", "read_cases", "with_too_many_doors"]

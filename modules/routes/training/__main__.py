@@ -6,8 +6,6 @@ import sys
 from dataclasses import replace
 from pathlib import Path
 
-import torch
-
 from graph_store import TourgraphError
 from modules.routes.rnet import triplets
 from modules.routes.training._examples import Examples
@@ -34,7 +32,6 @@ def main() -> None:
     parser.add_argument("--checkpoints", type=Path, default=cache_dir() / "route-training")
     parser.add_argument("--out", type=Path, help="a folder to write to, not the package")
     args = parser.parse_args()
-    torch.set_flush_denormal(True)  # Tiny gradients would slow a CPU down severalfold.
     examples = Examples(args.data, args.seed)
     for folder in (args.checkpoints, args.out or args.checkpoints):
         folder.mkdir(parents=True, exist_ok=True)
@@ -43,7 +40,7 @@ def main() -> None:
         weights = args.out / f"{name}.safetensors" if args.out else recipe.weights
         recipe = replace(recipe, weights=weights, epochs=args.epochs or recipe.epochs)
         print(f"training {name}", flush=True)
-        train(recipe, examples, args.checkpoints / f"{name}.pt", args.resume, args.seed)
+        train(recipe, examples, args.checkpoints / f"{name}.checkpoint", args.resume, args.seed)
 
 
 if __name__ == "__main__":

@@ -1,18 +1,20 @@
-"""The training loop that both networks share."""
+"""How both networks are trained."""
 
 import copy
 import json
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from random import Random
+from statistics import fmean
 from typing import Any
 
 import torch
-from safetensors.torch import save_file
 
 from modules.routes.training._examples import Example, Examples
+from modules.services.training import descend, fit, prepare, read_checkpoint, save_weights
 
 _BATCH, _LONGEST, _AVERAGING = 32, 110, 0.01
 
@@ -30,54 +32,38 @@ class Recipe:
 
 
 def train(recipe: Recipe, examples: Examples, checkpoint: Path, resume: bool, seed: int) -> None:
-    torch.manual_seed(seed)
-    device = "cuda" if torch.cuda.is_available() else "cpu"
-    saved = torch.load(checkpoint, map_location=device) if resume and checkpoint.exists() else {}
-    vocabulary = examples.choose_vocabulary(saved.get("vocabulary"))
+    device, saved = prepare(seed), read_checkpoint(checkpoint) if resume else {}
+    vocabulary = saved["vocabulary"] = examples.choose_vocabulary(saved.get("vocabulary"))
     network = recipe.build(vocabulary).to(device)
     averaged = copy.deepcopy(network).eval()
-    optimizer = torch.optim.AdamW(network.parameters(), weight_decay=0.03, fused=True)
-    parts = {"network": network, "averaged": averaged, "optimizer": optimizer}
-    if saved:
-        for name, part in parts.items():
-            part.load_state_dict(saved[name])
+    optimizer = torch.optim.AdamW(
+        network.parameters(), recipe.learning_rate, weight_decay=0.03, fused=True
+    )
     held_out = _batches([examples.real(case) for case in examples.held_out], Random(seed))
-    for epoch in range(saved.get("epochs", 0), recipe.epochs):
-        torch.manual_seed(seed * 1000 + epoch)
-        batches, losses = _epoch(recipe, examples, Random(f"{seed} {epoch}")), []
-        for number, batch in enumerate(batches):
-            progress = epoch + (number + 1) / len(batches)
-            rate = min(5 * progress, 1, 1.6 * (1 - progress / recipe.epochs) + 0.02)
-            optimizer.param_groups[0]["lr"] = recipe.learning_rate * rate
-            loss = network.loss(batch)
-            optimizer.zero_grad()
-            loss.backward()
-            torch.nn.utils.clip_grad_norm_(network.parameters(), 1.0)
-            optimizer.step()
-            with torch.no_grad():
-                for mean, weight in zip(averaged.parameters(), network.parameters(), strict=True):
-                    mean.lerp_(weight, _AVERAGING)
-            losses.append(loss.item())
-        draft = checkpoint.with_suffix(".part")
-        states = {name: part.state_dict() for name, part in parts.items()}
-        torch.save(states | {"epochs": epoch + 1, "vocabulary": vocabulary}, draft)
-        draft.replace(checkpoint)
+
+    def learn(batch: list[Example], _: float, done: float) -> float:
+        share = min(5 * done, 1, 1.6 * (1 - done / recipe.epochs) + 0.02)
+        loss = descend(network.loss(batch), share, optimizer)
+        for mean, weight in zip(averaged.parameters(), network.parameters(), strict=True):
+            mean.data.lerp_(weight.data, _AVERAGING)
+        return loss
+
+    parts = {"network": network, "averaged": averaged, "optimizer": optimizer}
+    batches_of = partial(_epoch, recipe, examples, seed)
+    for done, losses in fit(parts, recipe.epochs, batches_of, learn, checkpoint, saved):
         with torch.no_grad():
             exact = sum(averaged.exact(batch) for batch in held_out) / sum(map(len, held_out))
         print(
-            f"epoch {epoch + 1}: loss {sum(losses) / len(losses):.3f}, {exact:.1%} exact on"
-            f" held-out maps, {time.process_time():.0f} s of CPU",
+            f"epoch {done:.0f}: loss {fmean(losses):.3f}, {exact:.1%} exact on held-out maps,"
+            f" {time.process_time():.0f} s of CPU",
             flush=True,
         )
-    save(averaged, recipe.weights)
+    save_weights(averaged.half().state_dict(), recipe.weights, vocabulary=json.dumps(vocabulary))
 
 
-def save(network: Any, file: Path) -> None:
-    weights = {name: value.half().cpu() for name, value in network.state_dict().items()}
-    save_file(weights, file, {"vocabulary": json.dumps(list(network.vocabulary))})
-
-
-def _epoch(recipe: Recipe, examples: Examples, chance: Random) -> list[list[Example]]:
+def _epoch(recipe: Recipe, examples: Examples, seed: int, epoch: int) -> list[list[Example]]:
+    torch.manual_seed(seed * 1000 + epoch)
+    chance = Random(f"{seed} {epoch}")
     misfits = float(recipe.learns_misfits)
     drawn = [examples.real(case, chance, 0.15 * misfits) for case in examples.cases]
     for _ in range(round(recipe.generated * len(drawn))):

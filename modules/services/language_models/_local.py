@@ -5,7 +5,7 @@ import math
 import threading
 import time
 from collections.abc import AsyncGenerator, Callable, Iterable
-from contextlib import aclosing, suppress
+from contextlib import suppress
 
 from graph_store import TourgraphError
 from modules.protocols.errors import DeadlineError, ServiceUnavailableError
@@ -38,11 +38,8 @@ class LocalModel:
         async for _ in self._call(lambda d, check: d.prepare(request, check), request.deadline):
             pass
 
-    async def stream(self, request: ChatRequest) -> AsyncGenerator[str, None]:
-        call = self._call(lambda d, check: d.reply(request, check), request.deadline)
-        async with aclosing(call) as pieces:
-            async for piece in pieces:
-                yield piece
+    def stream(self, request: ChatRequest) -> AsyncGenerator[str, None]:
+        return self._call(lambda d, check: d.reply(request, check), request.deadline)
 
     async def loss(self, request: ChatRequest, reply: str, *, reuse: bool = True) -> float:
         found: list[float] = []

@@ -2,7 +2,6 @@
 
 import asyncio
 from collections.abc import AsyncGenerator, Awaitable, Callable
-from contextlib import aclosing
 
 from modules.protocols.errors import (
     DeadlineError,
@@ -48,11 +47,8 @@ class OpenAIModel:
         async for _ in self._call(warm, request.deadline):
             pass
 
-    async def stream(self, request: ChatRequest) -> AsyncGenerator[str, None]:
-        call = self._call(lambda chat, send: chat.reply(request, send), request.deadline)
-        async with aclosing(call) as pieces:
-            async for piece in pieces:
-                yield piece
+    def stream(self, request: ChatRequest) -> AsyncGenerator[str, None]:
+        return self._call(lambda chat, send: chat.reply(request, send), request.deadline)
 
     async def close(self) -> None:
         for call in self._calls:

@@ -151,9 +151,8 @@ class ThingMatcher:
         things, uses = self.meanings.nearest(text, *filter(None, [sentence]))
         # A use with the very same verb is likelier than one that is only about the same topic.
         verb = text.split()[:1] if is_vague and len(text.split()) > 1 else []
-        uses = sorted(
-            ((s + 0.15 if u.split()[:1] == verb else s, u) for s, u in uses), reverse=True
-        )
+        uses = [(s + 0.15 if u.split()[:1] == verb else s, u) for s, u in uses]
+        uses.sort(reverse=True)
         if purpose != said and thing_key(purpose) in lexicon().names and " to " not in said:
             return ThingMatch(name, self._named(thing_key(purpose), labels), is_phrase=is_vague)
         (thing_score, thing), (use_score, use) = things[0], uses[0]

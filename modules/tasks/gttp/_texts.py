@@ -1,7 +1,6 @@
 """Sentence-BERT features. Each distinct text is embedded once."""
 
 import re
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,12 +9,12 @@ from numpy.typing import NDArray
 from modules.protocols.vision import unit
 from modules.services.encoder import Encoder
 from modules.services.names.words import fold
+from modules.services.vectors import EmbeddingCache
 
 Vectors = NDArray[np.float32]
 LONGEST = 80
 """Words and punctuation marks in an instruction."""
 _WORD = re.compile(r"[^\W_]+(?:'\w+)*|[,.;?]")
-_REMEMBERED = 50_000
 
 
 @dataclass(frozen=True)
@@ -33,19 +32,10 @@ def split(text: str) -> tuple[str, ...]:
 class Texts:
     def __init__(self, encoder: Encoder | None = None) -> None:
         self._encoder = encoder or Encoder()
-        self._known: dict[str, Vectors] = {}
+        self.embed = EmbeddingCache(self._encoder.embed).of
 
     def load(self) -> None:
         self._encoder.load()
-
-    def embed(self, texts: Sequence[str]) -> Vectors:
-        """A unit vector for each."""
-        if len(self._known) > _REMEMBERED:
-            self._known = {}
-        known = self._known
-        if new := [text for text in dict.fromkeys(texts) if text not in known]:
-            known.update(zip(new, self._encoder.embed(new), strict=True))
-        return np.array([known[text] for text in texts])
 
     def instruction(self, words: tuple[str, ...]) -> Instruction:
         tokens, owners = self._encoder.tokens(words)

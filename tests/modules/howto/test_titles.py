@@ -33,6 +33,13 @@ def test_wordings_of_one_task_have_the_same_key_words():
     assert key_words("repotting these plants") == key_words("Repot a plant")
     assert key_words("changing my bulb") == key_words("change the bulb")
     assert key_words("Using the centrifuge") == key_words("use a centrifuge")
+    assert key_words("shredding dried leaves") == key_words("shred a dry leaf")
+
+
+@pytest.mark.parametrize("pair", ["tap tape", "pan pane", "plan plane", "car care", "cap cape"])
+def test_a_silent_e_makes_another_thing(pair):
+    one, other = key_words(pair)
+    assert one != other
 
 
 @pytest.mark.parametrize(
@@ -40,6 +47,8 @@ def test_wordings_of_one_task_have_the_same_key_words():
     [
         ("turn off the laser", "turn on the laser", True),
         ("unload the dishwasher", "load the dishwasher", True),
+        ("mute the speaker", "unmuting the speaker", True),
+        ("deactivate the alarm", "activate the alarm", True),
         ("close the valve", "open the valve", True),
         ("reset printer 2", "reset printer 3", True),
         ("cook rice without a pot", "cook rice", True),

@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Any
 
 import torch
-from safetensors.torch import load_file, save_file
+from safetensors.torch import load_file
 from transformers import T5ForConditionalGeneration
 from transformers.utils import logging
 
@@ -43,15 +43,6 @@ def merge(model: Any, adapter: Path) -> None:
     saved = load_file(adapter)
     for name, layer in _layers(model).items():
         layer.weight += saved[f"{name}.up"].float() @ saved[f"{name}.down"].float()
-
-
-def save(factors: Factors, file: Path) -> None:
-    """The file is whole at every moment."""
-    file.parent.mkdir(parents=True, exist_ok=True)
-    partial = file.with_suffix(".partial")
-    save_file({name: tensor.detach().half() for name, tensor in factors.items()}, partial)
-    partial.chmod(0o644)
-    partial.replace(file)
 
 
 def _layers(model: Any) -> dict[str, Any]:

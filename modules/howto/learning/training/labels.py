@@ -6,16 +6,16 @@ from modules.howto.formal import PddlError, Task, literals, read_task
 from modules.howto.learning._model import STATE, Job
 from modules.howto.learning._names import LONGEST_HEAD, MOST_ENTITIES, words
 from modules.howto.learning._rules import FILLERS, PARTICLES
-from modules.howto.learning._vectors import Vectors
 from modules.howto.learning.training.examples import Example
 from modules.howto.procedures import Procedure
+from modules.services.vectors import EmbeddingCache
 
 _ALIGNED = 0.4
 """The cosine from which a step is taken to describe an action."""
 _VERB_BONUS = 0.3
 
 
-def labelled(procedures: Iterable[Procedure], vectors: Vectors) -> list[Example]:
+def labelled(procedures: Iterable[Procedure], vectors: EmbeddingCache) -> list[Example]:
     """Each text once. A text that names none of the problem's objects gives no example."""
     found: dict[tuple[Job, str], Example] = {}
     for procedure in procedures:
@@ -43,7 +43,7 @@ def _goal(title: str, task: Task) -> Iterator[Example]:
         yield Example("goal", title, ", ".join((STATE + state, *named[:MOST_ENTITIES])))
 
 
-def _actions(steps: Sequence[str], task: Task, vectors: Vectors) -> Iterator[Example]:
+def _actions(steps: Sequence[str], task: Task, vectors: EmbeddingCache) -> Iterator[Example]:
     names = [own for name in task.domain.actions if (own := _words(task, name))]
     for step in steps if names else ():
         start = " ".join(words(step)[:24])

@@ -11,10 +11,10 @@ from graph_store import TourgraphError
 from modules.howto.learning._extractor import Extractor, as_atom, conversion_of
 from modules.howto.learning._knowledge import learned_folder
 from modules.howto.learning._model import ADAPTER, SHIPPED
-from modules.howto.learning._vectors import Embed, Vectors
 from modules.howto.learning.training.examples import Example, variations
 from modules.howto.learning.training.labels import labelled
 from modules.howto.procedures import Procedure
+from modules.services.vectors import Embed, EmbeddingCache
 
 _FEWEST_LABELS, _MOST_HELD_OUT = 10, 100
 _RATE = 1e-3
@@ -23,7 +23,7 @@ Report = Callable[[str], None]
 
 def learn(procedures: Sequence[Procedure], embed: Embed, seconds: float, report: Report) -> None:
     """Keeps the result only if it does no worse on the labels that were held out."""
-    examples = labelled(procedures, Vectors(embed))
+    examples = labelled(procedures, EmbeddingCache(embed))
     if len(examples) < _FEWEST_LABELS:
         report(
             f"The library's PDDL gives {len(examples)} labelled texts, and fine-tuning needs"

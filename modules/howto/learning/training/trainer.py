@@ -13,6 +13,7 @@ from tokenizers import Tokenizer
 from modules.howto.learning._model import LONGEST_INPUT, LONGEST_OUTPUT, pretrained, prompt
 from modules.howto.learning.training import adapters
 from modules.howto.learning.training.examples import Example
+from modules.services.training import descend, save_weights
 
 _BATCH, _BATCHES_SORTED = 16, 6
 _WARM_UP_STEPS = 8
@@ -36,18 +37,13 @@ def train(
     began, saved_at, seen = time.thread_time(), 0.0, 0
     spent, losses = 0.0, []
     for step, batch in enumerate(_batches(examples), 1):
-        optimizer.param_groups[0]["lr"] = rate * min(step / _WARM_UP_STEPS, 1 - spent / seconds)
         inputs = _padded(tokenizer, [prompt(e.job, e.text) for e in batch], LONGEST_INPUT, 0)
         labels = _padded(tokenizer, [e.label for e in batch], LONGEST_OUTPUT, _IGNORED)
         loss = model(inputs, attention_mask=inputs != 0, labels=labels, use_cache=False).loss
-        optimizer.zero_grad()
-        loss.backward()
-        torch.nn.utils.clip_grad_norm_(factors.values(), 1.0)
-        optimizer.step()
-        losses.append(loss.item())
+        losses.append(descend(loss, min(step / _WARM_UP_STEPS, 1 - spent / seconds), optimizer))
         seen, spent = seen + len(batch), time.thread_time() - began
         if spent >= min(seconds, saved_at + _CHECKPOINT_SECONDS):
-            adapters.save(factors, output)
+            save_weights({name: factor.half() for name, factor in factors.items()}, output)
             report(f"{spent:.0f} s, {seen} examples, loss {sum(losses) / len(losses):.3f}")
             saved_at, losses = spent, []
         if spent >= seconds:

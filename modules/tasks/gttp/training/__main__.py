@@ -15,13 +15,13 @@ from pathlib import Path
 from graph_store import TourgraphError
 from modules.services.hub import cache_dir
 from modules.services.language_models import open_language_model
+from modules.services.training import write_whole
 from modules.tasks.gttp._planner import WEIGHTS
 from modules.tasks.gttp._texts import LONGEST, Texts, split
 from modules.tasks.gttp.training._apartments import read_apartments
 from modules.tasks.gttp.training._examples import Example, example_of
-from modules.tasks.gttp.training._files import write_whole
 from modules.tasks.gttp.training._tasks import Task, make_tasks
-from modules.tasks.gttp.training._trainer import Trainer
+from modules.tasks.gttp.training._trainer import train_network
 from modules.tasks.gttp.training._verifier import reviewed
 
 TOUR_SHARE = 0.35
@@ -66,10 +66,14 @@ def train(options: argparse.Namespace) -> None:
     if not options.resume:
         shutil.rmtree(folder, ignore_errors=True)
     texts = Texts()
-    trainer = Trainer(make_data(options, folder, texts), texts, options.epochs, options.seed)
-    for line in trainer.train(folder / f"checkpoint-{options.epochs}.pt"):
+    examples, checkpoint = (
+        make_data(options, folder, texts),
+        folder / f"{options.epochs}.checkpoint",
+    )
+    for line in train_network(
+        examples, texts, options.epochs, options.seed, checkpoint, options.out
+    ):
         print(line, flush=True)
-    trainer.save(options.out)
     shutil.rmtree(folder)
 
 

@@ -10,7 +10,7 @@ from modules.tasks.search.grounding._roles import moves_of
 from modules.tasks.search.grounding._switching import STATES, asks_for_state, flip, switch
 from modules.tasks.search.grounding._transport import go, is_taken_up, move_things
 from modules.tasks.search.reading import Clause, Group, is_a, plain_form
-from verbalizer.english import indefinite
+from verbalizer.english import indefinite, singular
 
 _RECIPES = {"toast": ("toast", "bread"), "coffee": ("brew", "coffee pot")}
 _CHORES = ("dishes", "laundry", "washing")
@@ -97,7 +97,7 @@ def _make(context: Context, clause: Clause, later: Sequence[Clause]) -> None:
     for move in apart or moves:
         noun = move.things[0].noun if move.things else None
         made = noun.text.split()[-1] if noun else ""
-        if recipe := _RECIPES.get(made.removesuffix("s")):
+        if recipe := _RECIPES.get(singular(made)):
             verb, name = recipe
             raw = replace(context.named(name), count=move.things[0].count)
             if raw.things or verb == "toast":

@@ -5,8 +5,8 @@ import pytest
 from graph_store import TourgraphError
 from modules.howto.learning import read_conceptnet
 from modules.howto.learning._attributes import Attributes
-from modules.howto.learning._vectors import Vectors
 from modules.services.encoder import Encoder
+from modules.services.vectors import EmbeddingCache
 
 pytestmark = pytest.mark.usefixtures("own_cache")
 COLUMNS = "dibber\tisa\tgarden_tool\t2.0\r\nbroken line\r\n\r\n铲\tisa\ttool\r\n"
@@ -40,21 +40,21 @@ def test_a_useless_file_is_named_and_the_shipped_table_serves(tmp_path, embed, c
         file.write_bytes(data)
     with pytest.raises(TourgraphError, match=r"net\.tsv"):
         read_conceptnet(file)
-    assert "usedfor cut" in Attributes(Vectors(embed), file).of("kitchen-scissors")
+    assert "usedfor cut" in Attributes(EmbeddingCache(embed), file).of("kitchen-scissors")
     assert "net.tsv" in caplog.text
 
 
 def test_conceptnet_gives_attributes_and_kinds(tmp_path, embed):
     (file := tmp_path / "net.tsv").write_text(COLUMNS)
-    attributes = Attributes(Vectors(embed), file)
+    attributes = Attributes(EmbeddingCache(embed), file)
     assert "usedfor making-hole" in attributes.of("wooden-dibber")
     assert attributes.kind("dibber") == "tool"
-    assert Attributes(Vectors(embed), None).of("dibber") == []
+    assert Attributes(EmbeddingCache(embed), None).of("dibber") == []
 
 
 @pytest.mark.models
 def test_unlisted_names_are_placed_by_embedding():
-    attributes = Attributes(Vectors(Encoder().embed), None)
+    attributes = Attributes(EmbeddingCache(Encoder().embed), None)
     assert "atlocation office" in attributes.of("smartphone")
     kinds = [attributes.kind(name) for name in ("hacksaw", "cinnamon", "strategy", "nurse")]
     assert kinds == ["tool", "material", "abstraction", "person"]

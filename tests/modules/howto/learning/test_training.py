@@ -6,10 +6,10 @@ from modules.howto.learning import Knowledge
 from modules.howto.learning._extractor import conversion_of
 from modules.howto.learning._knowledge import learned_folder
 from modules.howto.learning._model import ADAPTER, SHIPPED
-from modules.howto.learning._vectors import Vectors
 from modules.howto.learning.training import on_library
 from modules.howto.learning.training.labels import labelled
 from modules.howto.procedures import Procedure
+from modules.services.vectors import EmbeddingCache
 
 DOMAIN = """(define (domain store) (:predicates (inStock ?x) (held ?x))
   (:action PickUpItem :parameters (?x) :precondition (and) :effect (held ?x))
@@ -24,7 +24,9 @@ def stocking(number):
 
 
 def test_labels_come_from_the_problem_and_from_aligned_actions(embed):
-    assert labelled([stocking(3), stocking(3), Procedure("Wait", ("Wait.",))], Vectors(embed)) == [
+    assert labelled(
+        [stocking(3), stocking(3), Procedure("Wait", ("Wait.",))], EmbeddingCache(embed)
+    ) == [
         ("goal", "Restock Crate3", "is in stock, crate 3"),
         ("action", "Pick up crate 3.", "pick up, crate 3"),
         ("action", "Shelve crate 3.", "shelve, crate 3"),

@@ -27,14 +27,14 @@ def test_an_interrupted_run_carries_on_and_learns(apartments, monkeypatch, capsy
     monkeypatch.setenv("TOURGRAPH_CACHE", str(apartments / "cache"))
     weights = apartments / "new.safetensors"
     arguments = [str(apartments), "--tasks=10", "--epochs=4", f"--out={weights}"]
-    train = command.Trainer.train
+    train = command.train_network
 
-    def interrupted(self, checkpoint):
-        yield from islice(train(self, checkpoint), 1)
+    def interrupted(*arguments):
+        yield from islice(train(*arguments), 1)
         raise KeyboardInterrupt
 
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr(command.Trainer, "train", interrupted)
+        patch.setattr(command, "train_network", interrupted)
         command.main(arguments)
     first = capsys.readouterr().out
     assert not weights.exists()

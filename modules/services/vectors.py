@@ -8,10 +8,10 @@ if TYPE_CHECKING:
 
 Embed = Callable[[Sequence[str]], "NDArray[Any]"]
 """A unit vector for each text."""
-_MOST_KEPT = 20_000
+_MOST_KEPT = 50_000
 
 
-class Vectors:
+class EmbeddingCache:
     def __init__(self, embed: Embed) -> None:
         self._embed = embed
         self._known: dict[str, Any] = {}

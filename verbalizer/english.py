@@ -1,8 +1,8 @@
-"""Articles, plurals, lists and place names."""
+"""Articles, plurals, verb forms, lists and place names."""
 
 import re
 import tomllib
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from importlib.resources import files
 
 _NOUNS = tomllib.loads(files(__package__).joinpath("nouns.toml").read_text(encoding="utf-8"))
@@ -10,6 +10,7 @@ _UNCOUNTABLE = frozenset(_NOUNS["uncountable"])
 _PLURAL_ONLY = frozenset(_NOUNS["plural_only"])
 _PLURALS: dict[str, str] = _NOUNS["irregular"]
 _SINGULARS = {many: one for one, many in _PLURALS.items()}
+_PARTICIPLES: dict[str, str] = dict(pair.split(":") for pair in _NOUNS["participles"].split())
 _MASS_HEADS = frozenset({"equipment", "furniture", "paper", "food", "gear", "tape", "soap"})
 _DETERMINER = re.compile(r"(the|an?|my|our|your|his|her|their|some|this|that) ", re.IGNORECASE)
 _ORDINALS = "first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth"
@@ -65,6 +66,23 @@ def plural(noun: str) -> str:
     else:
         head += "es" if re.search(r"(s|x|z|ch|sh)$", head) else "s"
     return before + head + after
+
+
+def past_participle(verb: str) -> str:
+    if verb in _PARTICIPLES or re.fullmatch(r".{3,}[^e]ed", verb):
+        return _PARTICIPLES.get(verb, verb)
+    endings = [form for form, kind in regular_forms(verb) if kind == "ed"]
+    return endings[-1] if re.fullmatch(r"[^aeiou]*[aeiou].", verb) else endings[0]
+
+
+def regular_forms(verb: str) -> Iterator[tuple[str, str]]:
+    """Each with its ending. Spelling cannot tell "visited" from "admitted", so both ways come."""
+    yield verb + ("es" if re.search("(s|sh|ch|o|x)$", verb) else "s"), "s"
+    stem = verb.removesuffix("e")
+    doubled = [verb + verb[-1]] if re.search("(?<![aeiou])[aeiou][^aeiouwxy]$", verb) else []
+    for start in (stem, *doubled):
+        yield f"{start}ing", "ing"
+        yield f"{verb[:-1]}ied" if re.search("[^aeiou]y$", verb) else f"{start}ed", "ed"
 
 
 def indefinite(noun: str) -> str:

@@ -1,6 +1,6 @@
 import pytest
 
-from verbalizer.english import indefinite, listed, place_phrase, plural, singular
+from verbalizer.english import indefinite, listed, past_participle, place_phrase, plural, singular
 from verbalizer.figures import duration
 
 
@@ -51,3 +51,9 @@ def test_durations():
         "1 minute 24 seconds",
         "1 hour 2 minutes",
     ]
+
+
+def test_past_participles():
+    verbs = "take dry dye play stop visit close feed washed".split()
+    expected = "taken dried dyed played stopped visited closed fed washed".split()
+    assert [past_participle(verb) for verb in verbs] == expected

@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from modules.howto.formal._words import GET, terms
+from modules.services.vectors import EmbeddingCache
 
 Embed = Callable[[list[str]], Any]
 """Gives a unit vector for each text."""
@@ -23,8 +24,7 @@ _VAGUE_VERBS = frozenset({GET, *terms("go walk drop take")})
 
 class Passages:
     def __init__(self, embed: Embed) -> None:
-        self._embed = embed
-        self._vectors: dict[str, Any] = {}
+        self._embed, self._known = embed, EmbeddingCache(embed)
 
     def matched(
         self,
@@ -56,12 +56,10 @@ class Passages:
     def _likeness(self, phrases: list[str], passages: Sequence[str]) -> list[list[float]]:
         """A passage's first sentence says what to do, so it counts as much as the whole."""
         leads = [SENTENCE_END.split(passage)[0] for passage in passages]
-        if fresh := [t for t in dict.fromkeys([*passages, *leads]) if t not in self._vectors]:
-            self._vectors |= dict(zip(fresh, self._embed(fresh), strict=True))
+        wholes, firsts = self._known.of([*passages, *leads]).reshape(2, len(passages), -1)
         vectors, rows = self._embed(phrases), []
-        for passage, lead in zip(passages, leads, strict=True):
-            cosines = vectors @ (self._vectors[passage] + self._vectors[lead]) / 2
-            pairs = zip(phrases, cosines, strict=True)
+        for passage, lead, both in zip(passages, leads, wholes + firsts, strict=True):
+            pairs = zip(phrases, vectors @ both / 2, strict=True)
             rows.append([_score(phrase, passage, lead, float(cosine)) for phrase, cosine in pairs])
         return rows
 

@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from verbalizer.english import singular
+from verbalizer.english import past_participle, singular
 
 MOST_ENTITIES = 3
 LONGEST_HEAD = 4
@@ -14,23 +14,6 @@ _LONGEST_NAME = 48
 _RESERVED = frozenset(
     """and or not imply exists forall when either object number define domain problem increase
     decrease assign""".split()
-)
-_IRREGULAR = dict(
-    pair.split(":")
-    for pair in """be:been beat:beaten become:become begin:begun bend:bent bind:bound bleed:bled
-    blow:blown break:broken breed:bred bring:brought build:built buy:bought cast:cast catch:caught
-    choose:chosen come:come cut:cut deal:dealt dig:dug do:done draw:drawn drink:drunk drive:driven
-    eat:eaten fall:fallen feed:fed feel:felt fight:fought find:found flee:fled fly:flown
-    forget:forgotten freeze:frozen get:got give:given go:gone grind:ground grow:grown hang:hung
-    have:had hear:heard hide:hidden hit:hit hold:held keep:kept know:known lay:laid lead:led
-    leave:left let:let light:lit lose:lost make:made meet:met pay:paid put:put quit:quit read:read
-    reset:reset ride:ridden ring:rung run:run say:said see:seen sell:sold send:sent set:set sew:sewn
-    shake:shaken shoot:shot show:shown shut:shut sing:sung sit:sat sleep:slept slide:slid sow:sown
-    speak:spoken spend:spent spin:spun split:split spread:spread stand:stood steal:stolen
-    stick:stuck string:strung sweep:swept swim:swum take:taken teach:taught tear:torn tell:told
-    think:thought throw:thrown understand:understood wake:woken wear:worn weave:woven win:won
-    wind:wound write:written repot:repotted unclog:unclogged unplug:unplugged unwrap:unwrapped
-    transfer:transferred submit:submitted control:controlled""".split()
 )
 
 
@@ -93,14 +76,4 @@ def with_one_arity(actions: Iterable[Atom]) -> list[Atom]:
 def participle(verb: str) -> str:
     """`turn-on` gives `turned-on`."""
     first, *rest = words(verb) or ["do"]
-    if first in _IRREGULAR:
-        first = _IRREGULAR[first]
-    elif first.endswith("ed") and not first.endswith("eed") and len(first) > 5:
-        pass
-    elif re.search(r"[^aeiou]y$", first):
-        first = first[:-1] + "ied"
-    elif re.fullmatch(r"[^aeiou]*[aeiou][^aeiouwxy]", first):
-        first += first[-1] + "ed"
-    else:
-        first = first.removesuffix("e") + "ed"
-    return "-".join((first, *rest))
+    return "-".join((past_participle(first), *rest))

@@ -1,16 +1,14 @@
 """The words of commands and the names of household things, read from their two tables."""
 
 import re
-import tomllib
-from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache, lru_cache
-from importlib.resources import files
-from typing import Any
+from pathlib import Path
 
 from modules.services.names.lexicon import lexicon
 from modules.services.names.words import plain_words
-from verbalizer.english import singular
+from modules.services.text_files import read_toml
+from verbalizer.english import regular_forms, singular
 
 Words = tuple[str, ...]
 Tiers = tuple[Words, ...]
@@ -54,26 +52,13 @@ class Household:
     """Each word of each name."""
 
 
-def _read(name: str) -> dict[str, Any]:
-    return tomllib.loads(files(__package__).joinpath(name).read_text(encoding="utf-8"))
-
-
 def _entries(text: str) -> list[str]:
     return [" ".join(entry.split()) for entry in text.split(",") if entry.strip()]
 
 
-def _forms(verb: str) -> Iterator[tuple[str, str]]:
-    yield verb + ("es" if re.search("(s|sh|ch|o|x)$", verb) else "s"), "s"
-    stem = verb.removesuffix("e")
-    doubled = [verb + verb[-1]] if re.search("[^aeiou][aeiou][^aeiouwxy]$", verb) else []
-    for start in (stem, *doubled):
-        yield f"{start}ing", "ing"
-        yield re.sub("(?<=[^aeiou])y$", "i", start) + "ed", "ed"
-
-
 @cache
 def grammar() -> Grammar:
-    source = _read("grammar.toml")
+    source = read_toml(Path(__file__).with_name("grammar.toml"))
     words: dict[Words, tuple[str, str]] = {(",",): ("comma", "")}
     for label, entries in source["words"].items():
         kind, _, value = label.partition(".")
@@ -84,7 +69,7 @@ def grammar() -> Grammar:
     for sense, entries in source["verbs"].items():
         for first, *rest in map(str.split, _entries(entries)):
             irregular = [(form, "ed") for form in _entries(source["irregular"].get(first, ""))]
-            for word, form in [(first, "base"), *irregular, *_forms(first)]:
+            for word, form in [(first, "base"), *irregular, *regular_forms(first)]:
                 bases[word] = first if form == "base" else bases.get(word, first)
                 if words.get((word,), ("",))[0] != "which":  # "the mug sitting on the desk"
                     verbs.setdefault((word, *rest), (sense, form))
@@ -102,7 +87,7 @@ def plain_form(verb: str) -> str | None:
 
 @cache
 def household() -> Household:
-    source = _read("household.toml")
+    source = read_toml(Path(__file__).with_name("household.toml"))
     names = {name: main for main, also in source["names"].items() for name in _entries(also)}
     names |= {main: main for main in source["names"]}
 

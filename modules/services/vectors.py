@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from numpy.typing import NDArray
 
-Embed = Callable[[Sequence[str]], "NDArray[Any]"]
+Embed = Callable[[list[str]], "NDArray[Any]"]
 """A unit vector for each text."""
 _MOST_KEPT = 50_000
 

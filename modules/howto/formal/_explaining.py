@@ -4,12 +4,13 @@ from collections.abc import Sequence
 
 from modules.howto.formal._grounding import Operator, passes
 from modules.howto.formal._model import Atom
-from modules.howto.formal._passages import SENTENCE_END, Embed, Passages
+from modules.howto.formal._passages import SENTENCE_END, Passages
 from modules.howto.formal._phrases import phrase_for
 from modules.howto.formal._task import Posed, Task, space_of
 from modules.howto.formal._templates import Templates
 from modules.howto.formal._words import spoken
 from modules.howto.procedures import Step
+from modules.services.vectors import Embed
 from verbalizer.english import sentence
 
 _MOST_PASSAGES = 200

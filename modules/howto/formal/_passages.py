@@ -2,13 +2,9 @@
 
 import re
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any
 
 from modules.howto.formal._words import GET, terms
-from modules.services.vectors import EmbeddingCache
-
-Embed = Callable[[list[str]], Any]
-"""Gives a unit vector for each text."""
+from modules.services.vectors import Embed, EmbeddingCache
 
 SENTENCE_END = re.compile(r"(?<=[.!?])\s+(?=\w)")
 _DESCRIBES, _DESCRIBES_OWN = 0.5, 0.35

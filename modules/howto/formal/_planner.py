@@ -14,7 +14,6 @@ from modules.howto.formal._analogy import Analogies
 from modules.howto.formal._explaining import Explainer
 from modules.howto.formal._model import call_in
 from modules.howto.formal._naming import Reading, avoids, readings
-from modules.howto.formal._passages import Embed
 from modules.howto.formal._reader import read_task
 from modules.howto.formal._search import BUDGET, search
 from modules.howto.formal._syntax import PddlError
@@ -23,6 +22,7 @@ from modules.howto.formal._validation import fault_of
 from modules.howto.formal._words import GET, MAKE, terms
 from modules.howto.procedures import Procedure, Step
 from modules.howto.titles import task_of
+from modules.services.vectors import Embed
 
 _MOST_TRIES, _MOST_WORLDS, _MOST_DOMAINS, _MOST_SEARCHES = 4, 6, 8, 16
 

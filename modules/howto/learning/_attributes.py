@@ -1,15 +1,14 @@
 """An entity's attributes and its kind, found by name or else by embedding."""
 
 import logging
-import tomllib
 from collections import defaultdict
 from functools import cache, cached_property
-from importlib.resources import files
 from pathlib import Path
 
 from graph_store import TourgraphError
 from modules.howto.learning._conceptnet import Facts, read_conceptnet
 from modules.howto.learning._names import entity_name, spoken
+from modules.services.text_files import read_toml
 from modules.services.vectors import EmbeddingCache
 
 KINDS = ("tool", "container", "material", "place", "person", "part", "abstraction")
@@ -24,10 +23,9 @@ _log = logging.getLogger(__name__)
 
 @cache
 def _table() -> Facts:
-    text = files(__package__).joinpath("attributes.toml").read_text(encoding="utf-8")
     return {
         entity_name(name): [f"{key} {value}" for key, value in group.items() if key != "names"]
-        for group in tomllib.loads(text)["groups"]
+        for group in read_toml(Path(__file__).with_name("attributes.toml"))["groups"]
         for name in group["names"].split()
     }
 

@@ -1,13 +1,13 @@
 """Random small buildings, with landmarks, loops and rooms that lead into rooms."""
 
-import tomllib
 from collections import defaultdict
 from functools import cache
-from importlib.resources import files
 from itertools import permutations
+from pathlib import Path
 from random import Random
 from typing import Any, NamedTuple
 
+from modules.services.text_files import read_toml
 from modules.services.wayfinding.behaviours import BehaviourMap
 
 ACROSS = "across"
@@ -15,7 +15,7 @@ ACROSS = "across"
 
 @cache
 def wording() -> dict[str, Any]:
-    return tomllib.loads(files(__package__).joinpath("wording.toml").read_text(encoding="utf-8"))
+    return read_toml(Path(__file__).with_name("wording.toml"))
 
 
 class _Mouth(NamedTuple):

@@ -105,7 +105,7 @@ class Decoder:
         turns = self._defuser.messages(messages)
         try:
             text = self._engine.render(turns)
-        except TemplateError:
+        except (TemplateError, ValueError):  # How transformers and llama.cpp refuse.
             text = self._engine.render(_alternating(turns))
         text += closing_of(text)
         self._may_think |= has_tags(text)

@@ -14,11 +14,11 @@ from pathlib import Path
 from typing import Any
 
 import llama_cpp as native
+from llama_cpp.llama_chat_format import Jinja2ChatFormatter
 from llama_cpp.llama_grammar import json_schema_to_gbnf
 
 from graph_store import TourgraphError
 from modules.protocols.errors import ServiceUnavailableError
-from modules.services.language_models._template import compile_template
 from modules.services.language_models._thoughts import is_tag_token
 
 _log = logging.getLogger(__name__)
@@ -57,8 +57,10 @@ class LlamaEngine:
             template = native.llama_model_chat_template(model, None)
             if not template:
                 raise ServiceUnavailableError(f"{file} is no chat model: it has no chat template.")
-            self._template = compile_template(template.decode())
             self._vocabulary = native.llama_model_get_vocab(model)
+            bos = self._spelling(native.llama_vocab_bos(self._vocabulary))
+            eos = self._spelling(native.llama_vocab_eos(self._vocabulary))
+            self._format = Jinja2ChatFormatter(template.decode(), eos_token=eos, bos_token=bos)
             self.control_tokens: Sequence[str] = self._find_control_tokens()
             self._tags = set(filter(is_tag_token, self.control_tokens))
             self.context: int = min(native.llama_model_n_ctx_train(model), _MAX_CONTEXT)
@@ -71,13 +73,7 @@ class LlamaEngine:
             self._resources = resources.pop_all()
 
     def render(self, messages: list[dict[str, str]]) -> str:
-        return self._template.render(
-            messages=messages,
-            add_generation_prompt=True,
-            enable_thinking=False,
-            bos_token=self._spelling(native.llama_vocab_bos(self._vocabulary)),
-            eos_token=self._spelling(native.llama_vocab_eos(self._vocabulary)),
-        )
+        return str(self._format(messages=messages, enable_thinking=False).prompt)
 
     def tokenize(self, prompt: str) -> list[int]:
         text = prompt.encode()

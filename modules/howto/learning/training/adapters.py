@@ -11,7 +11,6 @@ from transformers.utils import logging
 from modules.howto.learning._model import pretrained
 
 RANK = 8
-Factors = dict[str, Any]
 
 
 def base_model() -> Any:
@@ -20,19 +19,14 @@ def base_model() -> Any:
     return T5ForConditionalGeneration.from_pretrained(pretrained()).requires_grad_(False).eval()
 
 
-def attach(model: Any, start: Path | None) -> Factors:
+def attach(model: Any, start: Path | None) -> dict[str, Any]:
     """Returns the factors to train: those in `start`, or ones that change nothing yet."""
-    saved = load_file(start) if start else {}
-    factors = {}
+    factors = {key: tensor.float() for key, tensor in load_file(start).items()} if start else {}
     for name, layer in _layers(model).items():
-        fresh = {
-            "down": torch.randn(RANK, layer.in_features) / layer.in_features**0.5,
-            "up": torch.zeros(layer.out_features, RANK),
-        }
-        for part, tensor in fresh.items():
-            key = f"{name}.{part}"
-            factors[key] = (saved[key].float() if start else tensor).requires_grad_()
-        down, up = factors[f"{name}.down"], factors[f"{name}.up"]
+        noise = torch.randn(RANK, layer.in_features) / layer.in_features**0.5
+        zeros = torch.zeros(layer.out_features, RANK)
+        down = factors.setdefault(f"{name}.down", noise).requires_grad_()
+        up = factors.setdefault(f"{name}.up", zeros).requires_grad_()
         layer.register_forward_hook(
             lambda _, inputs, output, down=down, up=up: output + inputs[0] @ down.T @ up.T
         )

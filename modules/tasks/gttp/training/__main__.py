@@ -66,13 +66,8 @@ def train(options: argparse.Namespace) -> None:
     if not options.resume:
         shutil.rmtree(folder, ignore_errors=True)
     texts = Texts()
-    examples, checkpoint = (
-        make_data(options, folder, texts),
-        folder / f"{options.epochs}.checkpoint",
-    )
-    for line in train_network(
-        examples, texts, options.epochs, options.seed, checkpoint, options.out
-    ):
+    examples, file = make_data(options, folder, texts), folder / f"{options.epochs}.checkpoint"
+    for line in train_network(examples, texts, options.epochs, options.seed, file, options.out):
         print(line, flush=True)
     shutil.rmtree(folder)
 

@@ -2,11 +2,12 @@
 
 import random
 import re
-import tomllib
 from functools import cache
-from importlib.resources import files
+from pathlib import Path
 from string import Template
 from typing import Any, NamedTuple
+
+from modules.services.text_files import read_toml
 
 _CHOICE = re.compile(r"\{([^{}]*)\}")
 
@@ -19,13 +20,13 @@ class Chore(NamedTuple):
 
 @cache
 def wording() -> dict[str, Any]:
-    return tomllib.loads(files(__package__).joinpath("wording.toml").read_text(encoding="utf-8"))
+    return read_toml(Path(__file__).with_name("wording.toml"))
 
 
 @cache
 def seeds() -> dict[tuple[Chore, ...], float]:
     """Each seed task, and how often it is drawn."""
-    lines = files(__package__).joinpath("seeds.txt").read_text(encoding="utf-8").splitlines()
+    lines = Path(__file__).with_name("seeds.txt").read_text(encoding="utf-8").splitlines()
     weighed = (line.split(" ", 1) for line in lines if line and not line.startswith("#"))
     return {tuple(map(_chore, task.split("; "))): float(weight) for weight, task in weighed}
 

@@ -13,6 +13,7 @@ from graph_store import TourgraphError
 from modules.protocols.errors import PromptTooLongError, ReplyCutError, ServiceUnavailableError
 from modules.protocols.language import ChatRequest, Message
 from modules.services import hub
+from modules.services.language_models._decoder import Decoder
 from modules.services.language_models._llama_source import LlamaSource
 from modules.services.language_models._markers import Defuser
 from modules.services.language_models._safetensors import list_tensors
@@ -233,3 +234,13 @@ async def test_every_shard_is_fetched_from_the_hub(sharded, opened, reply, tmp_p
     assert opened(spec).needs_download
     assert await reply(opened(spec), ask()) == expected
     assert not opened(spec).needs_download
+
+
+def test_a_template_that_refuses_a_system_turn_gets_it_from_the_user(tiny_model):
+    template = (
+        "{% for m in messages %}{% if m.role == 'system' %}{{ raise_exception('no') }}{% endif %}"
+        "{{ m.role }}: {{ m.content }}{% endfor %}"
+    )
+    engine = open_engine(tiny_model(template=template))
+    prompt = Decoder(engine)._prompt([Message("system", "Be brief."), Message("user", "Hi")], 1)
+    assert engine.detokenize(prompt) == "user: Be brief.\n\nHi"

@@ -1,27 +1,39 @@
-PYTHON ?= python3
-BIN := .venv/bin
-INSTALL := $(BIN)/pip install --quiet --constraint constraints.txt
+# qi, which Pepper needs, exists for Python 3.11 and 3.12, and on macOS for 3.12 alone.
+WITH_QI := $(if $(filter Darwin,$(shell uname)),3.12,3.11 3.12)
+PYTHON ?= $(shell deployments/find-python.sh $(WITH_QI) || echo python3)
+VENV := .venv
+TORCH_INDEX ?= https://download.pytorch.org/whl/cpu
+
+BIN := $(VENV)/bin
+INSTALL := $(BIN)/pip install --disable-pip-version-check --constraint constraints.txt
+# nkeys has no wheel, but is plain Python.
+WHEELS := $(INSTALL) --only-binary :all: --no-binary nkeys
+CPU_TORCH := $(shell sed -n 's/^torch==//p' constraints.txt)+cpu
 APT := apt-get update -qq && apt-get install -qq -y --no-install-recommends
-PINS := pyproject.toml constraints.txt
 LLAMA_OPTIONS := -DLLAVA_BUILD=OFF;-DCMAKE_PROJECT_llama.cpp_INCLUDE=$(CURDIR)/deployments/llama-build.cmake
+QUICK := $(BIN)/pytest -n auto --dist worksteal -m "not models and not robot and not slow"
 
-.PHONY: demo install test quick endurance lint programs
+.PHONY: demo install test quick quick-light endurance lint programs
 
-demo: install
+demo: $(VENV)/installed-demo
 	$(BIN)/tourgraph demo
 
-install: .venv/installed
+install: $(VENV)/installed
 
-test: .venv/installed-dev programs
+test: $(VENV)/installed-dev programs
 	OMP_NUM_THREADS=1 $(BIN)/pytest -n 2 --dist worksteal
 
-endurance: .venv/installed-dev programs
+endurance: $(VENV)/installed-dev programs
 	TOURGRAPH_ROUNDS=20 $(BIN)/pytest tests/durability tests/agent/workers tests/graph_store/test_recover.py
 
-quick: .venv/installed-dev
-	$(BIN)/pytest -n auto -m "not models and not robot and not slow"
+quick: $(VENV)/installed-dev
+	OMP_NUM_THREADS=1 $(QUICK)
 
-lint: .venv/installed-dev
+# Without torch and llama.cpp, to try another Python: make quick-light PYTHON=... VENV=...
+quick-light: $(VENV)/installed-light-dev
+	OMP_NUM_THREADS=1 $(QUICK)
+
+lint: $(VENV)/installed-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
@@ -35,18 +47,47 @@ programs:
 		|| { $(APT) nats-server >/dev/null && { systemctl disable --now nats-server 2>/dev/null; true; }; } \
 		|| echo "Going on without nats-server, so without the workers' tests."
 
-# The last two extras do not exist for every platform, and all else works without them.
-.venv/installed: $(PINS)
-	$(PYTHON) -m venv .venv
-	@echo "Installing tourgraph. The first time, this takes some minutes."
-	$(INSTALL) --editable '.[openai,google,mcp]'
-	$(INSTALL) --editable '.[pepper]' || echo "Going on without qi, so without Pepper."
-	@echo "Compiling llama.cpp."
+$(BIN)/pip:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' \
+		|| { echo "tourgraph needs Python 3.11 or newer. Name one: make PYTHON=python3.12"; false; }
+	$(PYTHON) -m venv $(VENV)
+
+$(VENV)/installed-light: pyproject.toml constraints.txt | $(BIN)/pip
+	@echo "Installing tourgraph for $$($(BIN)/python --version). The first time, this takes some minutes."
+	$(BIN)/python deployments/light_requirements.py > $(VENV)/requirements.txt
+	$(WHEELS) --requirement $(VENV)/requirements.txt
+	$(WHEELS) --no-deps silero-vad --editable .
+	$(BIN)/python -m compileall -q agent graph_store modules prompts verbalizer
+	@$(WHEELS) qi || echo "Going on without qi, so without Pepper and its stand-in. qi needs" \
+		"Python 3.11 or 3.12 on Linux x86_64, or 3.12 on macOS arm64. With such a Python," \
+		"delete $(VENV) and run make again."
+	@touch $@
+
+# On Linux, the usual build of torch brings CUDA. pip's own sources may hold the CPU build too.
+$(VENV)/installed-demo: $(VENV)/installed-light
+	@echo "Looking for the CPU build of torch."
+	@take() { $(BIN)/pip index versions torch "$$@" 2>/dev/null | grep -qF $(CPU_TORCH) \
+		&& $(WHEELS) --no-deps "$$@" torch==$(CPU_TORCH); }; \
+	if [ "$$(uname)" != Linux ] || $(BIN)/pip show --quiet torch 2>/dev/null \
+		|| take || take --index-url $(TORCH_INDEX) --retries 1 --timeout 10; \
+	then $(WHEELS) torch; \
+	else echo "$(TORCH_INDEX) did not give it. The demo runs without torch, but cannot look at" \
+		"pictures, hear speech, make how-to plans or run a local language model." \
+		"'make install' takes the CUDA build, which is a download of nearly 3 GB."; fi
+	@touch $@
+
+$(VENV)/installed: $(VENV)/installed-demo
+	$(WHEELS) --editable '.[openai,google,mcp]'
+	@echo "Compiling llama.cpp. The first time, this takes some minutes."
 	SKBUILD_CMAKE_ARGS="$(LLAMA_OPTIONS)" $(INSTALL) --editable '.[llama]' \
 		|| echo "Going on without llama.cpp: language models will run through transformers."
-	$(BIN)/python -m compileall -q agent graph_store modules prompts verbalizer
-	touch $@
+	@touch $@
 
-.venv/installed-dev: .venv/installed
+$(VENV)/installed-dev: $(VENV)/installed
 	$(INSTALL) --editable '.[dev]'
-	touch $@
+	@touch $@
+
+$(VENV)/installed-light-dev: $(VENV)/installed-light
+	$(BIN)/python deployments/light_requirements.py openai google mcp dev > $(VENV)/requirements.txt
+	$(WHEELS) --requirement $(VENV)/requirements.txt
+	@touch $@

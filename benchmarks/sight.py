@@ -31,6 +31,7 @@ from benchmarks.common import SHARED, print_table
 from graph_store import CACHE_FOLDER, Change, Edge, NodeType, Relation, Store, node_id
 from modules.perception.detector import read_labels
 from modules.protocols.vision import Array
+from modules.services.hub import fetch_model
 from modules.services.onnx_sessions import open_session
 from modules.services.sight.index import RegionIndex
 from modules.services.sight.scene import Scene
@@ -50,8 +51,9 @@ def plain_call(labels: list[str]) -> Scorer:
     import torch
     from transformers import AutoProcessor, OwlViTForObjectDetection
 
-    processor = AutoProcessor.from_pretrained(DEFAULT_DETECTOR)
-    model = OwlViTForObjectDetection.from_pretrained(DEFAULT_DETECTOR)
+    folder = fetch_model(DEFAULT_DETECTOR, ["*.json", "*.txt", "model.safetensors"])
+    processor = AutoProcessor.from_pretrained(folder)
+    model = OwlViTForObjectDetection.from_pretrained(folder)
     texts = [list(map(indefinite, labels))]
 
     def score(picture: bytes) -> Array:

@@ -1,10 +1,15 @@
 from types import SimpleNamespace
 
+import httpx2
 import huggingface_hub
 import pytest
+from huggingface_hub.errors import HfHubHTTPError
 
+from agent import Settings
+from agent.runtime.models import needed_models
 from modules.protocols.errors import ServiceUnavailableError
 from modules.services import hub
+from modules.services.speech._spec import _DEFAULT_MODEL
 
 NAME = "owner/model"
 PATTERNS = ["*.json", "*.safetensors", "optional.txt"]
@@ -19,19 +24,25 @@ class FakeHub:
         self.files = ["1_Pooling/config.json", "config.json", "model.safetensors", "model.onnx"]
         self.online = True
         self.breaks_at = None
+        self.status_of_pin = 200
 
-    def model_info(self, name, timeout):
+    def model_info(self, name, revision, **_):
         if not self.online:
             raise ConnectionError("no\nroute")
-        return SimpleNamespace(siblings=[SimpleNamespace(rfilename=f) for f in self.files])
+        if revision and self.status_of_pin != 200:
+            response = httpx2.Response(self.status_of_pin, request=httpx2.Request("GET", "/"))
+            raise HfHubHTTPError("refused", response=response)
+        listed = [SimpleNamespace(rfilename=file, size=2_000_000) for file in self.files]
+        return SimpleNamespace(siblings=listed)
 
-    def hf_hub_download(self, name, file):
+    def hf_hub_download(self, name, file, revision=None):
         if file == self.breaks_at:
             raise ConnectionError("reset")
-        for path, text in (self.snapshot / file, ""), (self.repository / "refs" / "main", "abc"):
+        target = self.snapshot.with_name(revision or "abc") / file
+        for path, text in (target, ""), (self.repository / "refs" / (revision or "main"), "abc"):
             path.parent.mkdir(parents=True, exist_ok=True)
             path.write_text(text)
-        return str(self.snapshot / file)
+        return str(target)
 
 
 @pytest.fixture(autouse=True)
@@ -85,6 +96,57 @@ def test_files_fetched_for_another_purpose_do_not_pass_offline(remote):
     remote.online = False
     with pytest.raises(ServiceUnavailableError, match="no route"):
         hub.fetch_model(NAME, PATTERNS)
+
+
+def test_a_download_says_its_size(caplog):
+    with caplog.at_level("INFO"):
+        hub.fetch_model(NAME, PATTERNS)
+    assert caplog.messages == ["Downloading owner/model (6 MB)"]
+
+
+def test_every_default_model_is_pinned():
+    names = {model.name.rpartition(":")[2] for model in needed_models(Settings())}
+    names = names - {"whisper"} | {_DEFAULT_MODEL}
+    assert names <= hub.REVISIONS.keys()
+
+
+@pytest.fixture
+def pinned(remote, monkeypatch):
+    monkeypatch.setitem(hub.REVISIONS, NAME, "pin")
+    return remote.snapshot.with_name("pin")
+
+
+@pytest.mark.parametrize("has_main", [False, True])
+def test_the_pinned_commit_is_taken_whatever_another_program_cached(remote, pinned, has_main):
+    if has_main:
+        for file in remote.files:
+            remote.hf_hub_download(NAME, file)
+    assert hub.fetch_model(NAME, PATTERNS[:2]) == pinned
+    remote.online = False
+    assert hub.is_cached(NAME, PATTERNS[:2])
+    assert hub.fetch_model(NAME, PATTERNS[:2]) == pinned
+
+
+def test_offline_another_programs_commit_serves_for_the_pinned_one(remote, pinned):
+    for file in remote.files:
+        remote.hf_hub_download(NAME, file)
+    remote.online = False
+    assert hub.fetch_model(NAME, PATTERNS) == remote.snapshot
+
+
+def test_a_hub_without_the_pinned_commit_gives_its_newest_once(remote, pinned, caplog):
+    remote.status_of_pin = 404
+    assert hub.fetch_model(NAME, PATTERNS) == remote.snapshot
+    assert "lacks the tested version" in caplog.text
+    assert hub.is_cached(NAME, PATTERNS)
+
+
+def test_a_passing_fault_does_not_give_up_the_pin(remote, pinned):
+    remote.status_of_pin = 503
+    with pytest.raises(ServiceUnavailableError, match="refused"):
+        hub.fetch_model(NAME, PATTERNS)
+    remote.status_of_pin = 200
+    assert hub.fetch_model(NAME, PATTERNS) == pinned
 
 
 def test_a_model_without_any_wanted_file_is_refused():

@@ -214,9 +214,9 @@ async def test_a_sharded_model_loads_by_any_shard_or_its_folder(sharded, opened,
 async def test_every_shard_is_fetched_from_the_hub(sharded, opened, reply, tmp_path, monkeypatch):
     files, expected = sharded
     repository = tmp_path / "models--owner--tiny"
-    listed = [SimpleNamespace(rfilename=f"q8/{file.name}") for file in files]
+    listed = [SimpleNamespace(rfilename=f"q8/{file.name}", size=1) for file in files]
 
-    def download(name, file):
+    def download(name, file, revision):
         """As the hub's client does, it links each name to a file that is named otherwise."""
         link, blob = repository / "snapshots/abc" / file, repository / str(hash(file))
         for folder in link.parent, repository / "refs":
@@ -227,7 +227,7 @@ async def test_every_shard_is_fetched_from_the_hub(sharded, opened, reply, tmp_p
 
     monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(tmp_path))
     info = SimpleNamespace(siblings=listed)
-    monkeypatch.setitem(vars(huggingface_hub), "model_info", lambda name, timeout: info)
+    monkeypatch.setitem(vars(huggingface_hub), "model_info", lambda name, **_: info)
     monkeypatch.setitem(vars(huggingface_hub), "hf_hub_download", download)
     spec = f"llama-cpp:owner/tiny/q8/{files[0].name}"
     assert opened(spec).needs_download

@@ -25,11 +25,12 @@ def test_at_full_detail_boxes_and_scores_are_those_of_the_plain_model_call():
 
     picture = Image.open(io.BytesIO(render(Pose(1.0, 0.0, 0.3)))).resize((768, 768))
     texts = ["door", "a door", "a photo of a door."]
-    inputs = AutoProcessor.from_pretrained(DEFAULT_DETECTOR)(
+    folder = fetch_model(DEFAULT_DETECTOR, FILES)
+    inputs = AutoProcessor.from_pretrained(folder)(
         text=[texts], images=picture, return_tensors="pt"
     )
     with torch.inference_mode():
-        plain = OwlViTForObjectDetection.from_pretrained(DEFAULT_DETECTOR)(**inputs)
+        plain = OwlViTForObjectDetection.from_pretrained(folder)(**inputs)
     detector, words = Owl(detail=1, engine="onnx"), plain.text_embeds[0].numpy()
     regions = detector.regions(encoded(np.asarray(picture)))
     assert regions.logits(words) == pytest.approx(plain.logits[0].numpy(), abs=0.1)
@@ -79,7 +80,7 @@ def test_the_second_looks_positions_and_pooling_are_the_models_own():
 
     tower, pixels = load_towers(fetch_model(DEFAULT_CHECKER, FILES)).image, torch.rand(1, 3, 48, 64)
     with torch.inference_mode():
-        model = SiglipVisionModel.from_pretrained(DEFAULT_CHECKER)
+        model = SiglipVisionModel.from_pretrained(fetch_model(DEFAULT_CHECKER, FILES))
         plain = model(pixels, interpolate_pos_encoding=True).pooler_output
         assert torch.allclose(tower(pixels)[0], plain, atol=1e-3)
 

@@ -8,7 +8,7 @@ BIN := $(VENV)/bin
 INSTALL := $(BIN)/pip install --disable-pip-version-check --constraint constraints.txt
 # nkeys has no wheel, but is plain Python.
 WHEELS := $(INSTALL) --only-binary :all: --no-binary nkeys
-CPU_TORCH := $(shell sed -n 's/^torch==//p' constraints.txt)+cpu
+TORCH := $(shell sed -n 's/^torch==//p' constraints.txt)
 APT := apt-get update -qq && apt-get install -qq -y --no-install-recommends
 LLAMA_OPTIONS := -DLLAVA_BUILD=OFF;-DCMAKE_PROJECT_llama.cpp_INCLUDE=$(CURDIR)/deployments/llama-build.cmake
 QUICK := $(BIN)/pytest -n auto --dist worksteal -m "not models and not robot and not slow"
@@ -66,9 +66,9 @@ $(VENV)/installed-light: pyproject.toml constraints.txt | $(BIN)/pip
 # On Linux, the usual build of torch brings CUDA. pip's own sources may hold the CPU build too.
 $(VENV)/installed-demo: $(VENV)/installed-light
 	@echo "Looking for the CPU build of torch."
-	@take() { $(BIN)/pip index versions torch "$$@" 2>/dev/null | grep -qF $(CPU_TORCH) \
-		&& $(WHEELS) --no-deps "$$@" torch==$(CPU_TORCH); }; \
-	if [ "$$(uname)" != Linux ] || $(BIN)/pip show --quiet torch 2>/dev/null \
+	@take() { $(BIN)/pip index versions torch "$$@" 2>/dev/null | grep -qF $(TORCH)+cpu \
+		&& $(WHEELS) --no-deps "$$@" torch==$(TORCH)+cpu; }; \
+	if [ "$$(uname)" != Linux ] || $(BIN)/pip show torch 2>/dev/null | grep -q '^Version: $(TORCH)' \
 		|| take || take --index-url $(TORCH_INDEX) --retries 1 --timeout 10; \
 	then $(WHEELS) torch; \
 	else echo "$(TORCH_INDEX) did not give it. The demo runs without torch, but cannot look at" \

@@ -19,20 +19,6 @@ settings.register_profile("quick", derandomize=True, max_examples=30, deadline=N
 settings.load_profile("quick")
 
 
-@pytest.hookimpl(wrapper=True)
-def pytest_runtest_call():
-    """`make quick-light` runs without torch."""
-    try:
-        return (yield)
-    except ModuleNotFoundError as error:
-        if error.name != "torch":
-            raise
-        pytest.skip("needs torch")
-
-
-pytest_runtest_setup = pytest_runtest_call
-
-
 @pytest.fixture(scope="session")
 def shared_data():
     default = Path(__file__).parents[2] / "shared" / "data"

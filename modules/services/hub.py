@@ -136,21 +136,20 @@ def _download(name: str, patterns: Sequence[str], revision: str | None) -> Path:
     from huggingface_hub.errors import HfHubHTTPError
 
     try:
-        info = huggingface_hub.model_info(name, revision=revision, timeout=30, files_metadata=True)
+        info = huggingface_hub.model_info(name, revision=revision, timeout=30)
     except HfHubHTTPError as error:
         # A mirror may hold only the main branch. A passing fault is no reason to give up the pin.
         if not revision or error.response.status_code not in (400, 403, 404):
             raise
         _log.warning("The hub lacks the tested version of %s, so its newest is used.", name)
         return _download(name, patterns, None)
-    sizes = {file.rfilename: file.size or 0 for file in info.siblings or []}
-    files = _matching(sizes, patterns)
+    files = _matching((file.rfilename for file in info.siblings or []), patterns)
     if not files:
         raise FileNotFoundError(f"it has no file that matches {', '.join(patterns)}")
     manifest = _manifest(name, patterns)
     manifest.parent.mkdir(parents=True, exist_ok=True)
     manifest.write_text(json.dumps(files))
-    _log.info("Downloading %s (%.0f MB)", name, sum(sizes[file] for file in files) / 1e6)
+    _log.info("Downloading %s", name)
     # Not `snapshot_download`: its thread pool would keep the process from exiting.
     paths = [Path(huggingface_hub.hf_hub_download(name, f, revision=revision)) for f in files]
     return paths[0].parents[files[0].count("/")]

@@ -32,8 +32,7 @@ class FakeHub:
         if revision and self.status_of_pin != 200:
             response = httpx2.Response(self.status_of_pin, request=httpx2.Request("GET", "/"))
             raise HfHubHTTPError("refused", response=response)
-        listed = [SimpleNamespace(rfilename=file, size=2_000_000) for file in self.files]
-        return SimpleNamespace(siblings=listed)
+        return SimpleNamespace(siblings=[SimpleNamespace(rfilename=f) for f in self.files])
 
     def hf_hub_download(self, name, file, revision=None):
         if file == self.breaks_at:
@@ -96,12 +95,6 @@ def test_files_fetched_for_another_purpose_do_not_pass_offline(remote):
     remote.online = False
     with pytest.raises(ServiceUnavailableError, match="no route"):
         hub.fetch_model(NAME, PATTERNS)
-
-
-def test_a_download_says_its_size(caplog):
-    with caplog.at_level("INFO"):
-        hub.fetch_model(NAME, PATTERNS)
-    assert caplog.messages == ["Downloading owner/model (6 MB)"]
 
 
 def test_every_default_model_is_pinned():

@@ -214,7 +214,7 @@ async def test_a_sharded_model_loads_by_any_shard_or_its_folder(sharded, opened,
 async def test_every_shard_is_fetched_from_the_hub(sharded, opened, reply, tmp_path, monkeypatch):
     files, expected = sharded
     repository = tmp_path / "models--owner--tiny"
-    listed = [SimpleNamespace(rfilename=f"q8/{file.name}", size=1) for file in files]
+    listed = [SimpleNamespace(rfilename=f"q8/{file.name}") for file in files]
 
     def download(name, file, revision):
         """As the hub's client does, it links each name to a file that is named otherwise."""

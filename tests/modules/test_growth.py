@@ -38,6 +38,7 @@ def calls_of(monkeypatch, owner, name):
     return calls
 
 
+@pytest.mark.slow
 async def test_an_import_is_fitted_and_mapped_a_few_times_however_long(
     store, tmp_path, monkeypatch
 ):
@@ -66,6 +67,7 @@ async def test_bulk_waits_for_a_small_change_and_holds_nothing_older(store):
         assert (await manager.wait_for("read d99")).content == "300"
 
 
+@pytest.mark.slow
 async def test_forgetting_a_place_of_many_visits_reads_in_proportion(tmp_path, monkeypatch):
     counts = Counter()
     for rows in (300, 1200):
@@ -144,6 +146,7 @@ async def test_poses_far_apart_are_joined_without_an_axis(tmp_path, monkeypatch)
     assert directions_between(layout, "kitchen", "lab 2").startswith("Go from the kitchen into")
 
 
+@pytest.mark.slow
 def test_drift_is_corrected_among_more_doors_than_the_filter_holds(monkeypatch):
     fixes, entries, truth, point = [], [], [], 0j
     for row, (step, place) in enumerate(islice(growth._steps(growth.offices(160)), 5400)):

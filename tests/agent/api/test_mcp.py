@@ -48,6 +48,7 @@ async def picture(client, **arguments):
     return Image.open(io.BytesIO(base64.b64decode(result.content[0].data)))
 
 
+@pytest.mark.slow
 async def test_the_command_speaks_mcp_on_standard_input_and_output(office):
     program, *arguments = [*COMMAND, "mcp", "--store", str(office)]
     command = mcp.StdioServerParameters(

@@ -1,6 +1,9 @@
+import pytest
+
 from modules.services.names.lexicon import lexicon
 
 
+@pytest.mark.slow
 def test_the_cached_lexicon_is_the_same_and_mends_itself(tmp_path, monkeypatch):
     monkeypatch.setenv("TOURGRAPH_CACHE", str(tmp_path))
     read = lexicon.__wrapped__

@@ -8,9 +8,9 @@ from contextlib import closing
 from functools import partial
 from pathlib import Path
 
-from graph_store import _durability
 from graph_store._blobs import Blobs
 from graph_store._database import DATABASE, connect
+from graph_store._durability import synced_seq
 from graph_store._errors import StoreError
 from graph_store._pages import is_ours
 from graph_store._wal import LOG, PAGE_SIZE, log_damage
@@ -73,14 +73,6 @@ def check_store(folder: Path | str) -> list[str]:
             except (sqlite3.Error, OSError, ValueError, AttributeError, TypeError) as error:
                 problems.append(f"{damaged}: {error}")
     return list(dict.fromkeys(problems))
-
-
-def synced_seq(folder: Path) -> int | None:
-    """A change that is known to have been on disk."""
-    try:
-        return int((folder / _durability._RECORD).read_bytes())
-    except (OSError, ValueError):
-        return None
 
 
 def lost_changes(folder: Path, connection: sqlite3.Connection) -> Iterator[str]:

@@ -10,9 +10,9 @@ from pathlib import Path
 
 from graph_store import _database, _erase
 from graph_store._blobs import Blobs
-from graph_store._check import synced_seq
 from graph_store._database import DATABASE, FORMAT_VERSION, as_store_error
 from graph_store._destination import new_store
+from graph_store._durability import synced_seq
 from graph_store._errors import StoreError
 from graph_store._pages import Pages, is_ours
 from graph_store._salvage import Salvage

@@ -10,7 +10,7 @@ from typing import Any, Self
 from graph_store import _database, _erase, _writer
 from graph_store._blobs import Blobs
 from graph_store._database import as_store_error
-from graph_store._durability import Durability, Mark, refuse_damaged_log, sync_for_reader
+from graph_store._durability import note_synced, refuse_damaged_log
 from graph_store._erase import Erased, Erasure
 from graph_store._errors import InvalidChangeError, StoreBusyError, StoreError
 from graph_store._model import Change
@@ -19,11 +19,10 @@ from graph_store._permissions import PRIVATE_FILE, make_store_folder
 from graph_store._recent import Recent
 from graph_store._view import GraphView
 from graph_store._writer import Receipt, Submission
+from graph_store.records import TourNumberRecord
 
-# `Durability` does the syncing. A checkpoint holds up commits, so it comes only every 16 MB.
-_WRITER_SETTINGS = """
-    PRAGMA synchronous = NORMAL; PRAGMA wal_autocheckpoint = 4000; PRAGMA cache_size = -16000;
-"""
+# A checkpoint holds up commits, so it comes only every 16 MB.
+_WRITER_SETTINGS = "PRAGMA wal_autocheckpoint = 4000; PRAGMA cache_size = -16000;"
 
 
 class Store:
@@ -33,8 +32,8 @@ class Store:
         self.folder = Path(folder)
         self._blobs = Blobs(self.folder)
         self._writer: sqlite3.Connection | None = None
-        self._durability = Durability(self.folder, 0)
-        self._seen_seq = 0
+        self._seq = 0
+        """Of the writer's latest change."""
         self._recent = Recent()
         self._read_lock = threading.Lock()
         self._write_lock = threading.Lock()
@@ -53,7 +52,7 @@ class Store:
         with suppress(StoreError):
             graph = self.view()
             numbers = unwritten_numbers(graph)
-            if len(numbers) > 1 and not has_visits(graph, numbers[-1].attributes["tour"]):
+            if len(numbers) > 1 and not has_visits(graph, TourNumberRecord.of(numbers[-1]).tour):
                 self.add(Change(numbers), author="store")
 
     def _open_for_writing(self, stack: ExitStack, create: bool) -> None:
@@ -77,32 +76,25 @@ class Store:
             if not database.exists():
                 _database.create(self.folder)
             with closing(_database.connect(self.folder, writing=False)) as reader:
-                seq = _writer.last_seq(reader)
-            refuse_damaged_log(self.folder, seq)
+                self._seq = _writer.last_seq(reader)
+            refuse_damaged_log(self.folder, self._seq)
             self._writer = _database.connect(self.folder, writing=True)
             stack.callback(self._writer.close)
             self._writer.executescript(_WRITER_SETTINGS)
-            self._durability = Durability(self.folder, seq)
-            stack.callback(self._durability.close)
-            self.sync()
         self._try_to_sweep()
         stack.callback(self._try_to_sweep)
 
     def _try_to_sweep(self) -> None:
         """Finish an erasure that a crash or a reader held up. A full disk must not lock us out."""
         with suppress(StoreError, sqlite3.Error, OSError):
-            self.sync()
             _erase.sweep(self._writing(), self._blobs, self.folder)
 
-    def view(self, *, synced: bool = True) -> GraphView:
-        """The graph as it is on disk now, or else with what was committed without a sync."""
-        if self._writer:
-            seq = (self._durability.synced if synced else self._durability.committed).seq
-            return GraphView(self._fetch, self._blobs, self._recent, seq)
-        with self._read_lock, _database.as_store_error(self.folder, "read"):
-            if (seq := _writer.last_seq(self._reader)) != self._seen_seq:
-                sync_for_reader(self.folder)
-                self._seen_seq = seq
+    def view(self) -> GraphView:
+        """The graph as it is on disk now."""
+        seq = self._seq
+        if not self._writer:
+            with self._read_lock, _database.as_store_error(self.folder, "read"):
+                seq = _writer.last_seq(self._reader)
         return GraphView(self._fetch, self._blobs, self._recent, seq)
 
     def cursors(self) -> dict[str, int]:
@@ -116,32 +108,18 @@ class Store:
             raise result
         return result.seq
 
-    def commit(
-        self, submissions: Sequence[Submission], *, sync: bool = True
-    ) -> list[Receipt | InvalidChangeError]:
-        """Commit several changes with one sync to disk, or leave that to a later `sync()`.
+    def commit(self, submissions: Sequence[Submission]) -> list[Receipt | InvalidChangeError]:
+        """Commit several changes with one sync to disk.
 
         An invalid one is refused alone, but for later ones that would move a cursor past it.
         """
         with self._write_lock, _database.as_store_error(self.folder, "write to"):
             results, seq = _writer.commit(self._writing(), self._blobs, self._recent, submissions)
             self._committed(seq)
-        if sync:
-            self.sync()
         return results
 
-    def sync(self) -> None:
-        """Put all commits so far on disk. Other threads may commit meanwhile."""
-        if self._writer:
-            with _database.as_store_error(self.folder, "write to"):
-                self._durability.sync()
-
-    @property
-    def is_synced(self) -> bool:
-        return self._writer is None or self._durability.is_synced
-
     def would_erase(self, erasure: Erasure) -> Erased:
-        return _erase.reach(self.view(synced=False), erasure)
+        return _erase.reach(self.view(), erasure)
 
     def erase(self, erasure: Erasure) -> Erased:
         """Take nodes out of every state of the graph, and off the disk. This cannot be undone."""
@@ -149,21 +127,20 @@ class Store:
             writer, erased = self._writing(), self.would_erase(erasure)
             if erased.counts or erasure.kept or erasure.added:
                 self._recent.clear()
-                graph = self.view(synced=False)
-                _erase.erase(writer, self._blobs, self.folder, graph, erasure, erased)
+                _erase.erase(writer, self._blobs, self.folder, self.view(), erasure, erased)
                 self._committed(_writer.last_seq(writer))
-            self.sync()  # Pictures may go only when their nodes cannot come back.
             _erase.sweep(writer, self._blobs, self.folder)
         return erased
 
     def _writing(self) -> sqlite3.Connection:
         if self._writer is None:
             raise StoreError(f"the store in {self.folder} is open for reading only")
-        self._durability.check()
         return self._writer
 
     def _committed(self, seq: int) -> None:
-        self._durability.committed = Mark(seq, self._writing().total_changes)
+        if seq > self._seq:
+            note_synced(self.folder, seq)
+        self._seq = seq
 
     def _fetch(self, query: str, values: Sequence[Any]) -> list[Any]:
         try:

@@ -60,7 +60,7 @@ def read_log(folder: Path) -> Log:
 
 
 def log_damage(folder: Path, *, for_certain: bool = False) -> str | None:
-    """A power cut may leave a hole in the last commits, which nobody was told had been made."""
+    """A power cut may leave a hole in the last commit, which nobody was told had been made."""
     log = read_log(folder)
     at = log.damaged_at
     if at is None or (for_certain and log.hidden_commits < 2):

@@ -106,7 +106,7 @@ class Run:
         self._hand_in()
         if self._first_part:
             wait([self._first_part])  # If it fails, `commit` drops this call's output too.
-        return self._store.view(synced=False)
+        return self._store.view()
 
 
 class _DeferredView(GraphView):

@@ -1,13 +1,8 @@
-"""Writing to the store in one thread, and syncing it in another.
-
-Modules go on from a change as soon as it is committed, so a cascade shares its syncs. Everybody
-else hears of it only when it is on disk.
-"""
+"""Writing to the store in a thread of its own. A commit is on disk when it returns."""
 
 import asyncio
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import Future
-from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
@@ -28,8 +23,6 @@ from graph_store import (
 from modules.services.threads import hand_over, submit
 
 _LARGEST_GROUP = 1000
-_LINGER_SECONDS = 0.005
-"""The longest that a sync waits for the modules that a commit woke."""
 
 Results = list[Receipt | InvalidChangeError]
 
@@ -38,28 +31,22 @@ class Committer:
     def __init__(
         self,
         store: Store,
-        on_commit: Callable[[set[str], dict[str, int]], set[str]],
-        on_sync: Callable[[list[Change]], None],
+        on_commit: Callable[[set[str], dict[str, int], list[Change]], None],
         on_upset: Callable[[], None],
     ) -> None:
-        """The three are called on the event loop.
+        """Both are called on the event loop.
 
-        `on_commit` gets the types written and the cursors moved, and names the modules that may
-        answer in a moment. `on_upset` follows an erasure, a failure, and the next success.
+        `on_commit` gets the types written, the cursors moved and the changes. `on_upset` follows
+        an erasure, a failure, and the next success.
         """
         self.erasures = Erasures()
         self.error: StoreError | None = None
         """Why the latest commit failed, if it did."""
         self._store = store
-        self._on_commit, self._on_sync, self._on_upset = on_commit, on_sync, on_upset
-        self._writer, self._syncer = Lane("store writer"), Lane("store syncer")
+        self._on_commit, self._on_upset = on_commit, on_upset
+        self._writer = Lane("store writer")
         self._to_add: list[tuple[Submission, asyncio.Future[int]]] = []
-        self._to_announce: list[Change] = []
-        self._to_acknowledge: list[tuple[asyncio.Future[int], int]] = []
         self._adding: asyncio.Task[None] | None = None
-        self._syncing: asyncio.Task[None] | None = None
-        self._expected: set[str] = set()
-        self._at_rest = asyncio.Event()
 
     def add(self, submission: Submission) -> asyncio.Future[int]:
         """Gives its sequence number once it is on disk. Those that come together share a commit."""
@@ -84,15 +71,6 @@ class Committer:
 
         return submit(work, self._writer.put)
 
-    async def sync(self) -> None:
-        """Wait until all that is committed by now is on disk."""
-        if not self._store.is_synced:
-            future: asyncio.Future[int] = asyncio.get_running_loop().create_future()
-            self._to_acknowledge.append((future, 0))
-            self._expect(set())
-            self._start_syncing()
-            await future
-
     async def erase(self, choose: Callable[[GraphView], Erasure]) -> Erased:
         """Nothing is committed between the choice and the erasing."""
         work = partial(self._erase, choose, asyncio.get_running_loop())
@@ -100,14 +78,11 @@ class Committer:
         return await asyncio.shield(hand_over(work, self._writer.put))
 
     async def flush(self) -> None:
-        """Finish all that is under way, and let the threads go."""
+        """Finish all that is under way, and let the thread go."""
         if self._adding:
             await self._adding
         await hand_over(lambda: None, self._writer.put)
-        if self._syncing:
-            await self._syncing
         self._writer.let_go()
-        self._syncer.let_go()
 
     # In the writing thread.
 
@@ -122,7 +97,7 @@ class Committer:
                     replace(one, change=self.erasures.without_erased(one.change, self._store))
                     for one in submissions
                 ]
-            return self._store.commit(submissions, sync=False)
+            return self._store.commit(submissions)
         except Exception as error:
             failure = _as_store_error(error)
             loop.call_soon_threadsafe(self._set_error, failure)
@@ -131,7 +106,6 @@ class Committer:
     def _erase(
         self, choose: Callable[[GraphView], Erasure], loop: asyncio.AbstractEventLoop
     ) -> Erased:
-        self._store.sync()
         erasure = choose(self._store.view())
         if not erasure:  # It may still have an earlier erasure to finish.
             return self._store.erase(erasure)
@@ -140,7 +114,7 @@ class Committer:
                 return self._store.erase(erasure)
         finally:
             types = {NodeType.ERASURE, *(node.type for node in erasure.added)}
-            loop.call_soon_threadsafe(self._on_commit, types, {})
+            loop.call_soon_threadsafe(self._on_commit, types, {}, [])
             loop.call_soon_threadsafe(self._on_upset)
 
     # On the event loop.
@@ -155,60 +129,23 @@ class Committer:
                 _fail(futures, error)
                 continue
             for future, result in zip(futures, results, strict=True):
-                if isinstance(result, Receipt):
-                    self._to_acknowledge.append((future, result.seq))
-                else:
+                if not isinstance(result, Receipt):
                     _fail([future], result)
-            self._start_syncing()
+                elif not future.done():
+                    future.set_result(result.seq)
 
     def _committed(self, submissions: Sequence[Submission], results: Results) -> None:
         types: set[str] = set()
         cursors: dict[str, int] = {}
+        changes = []
         for submission, result in zip(submissions, results, strict=True):
             if isinstance(result, Receipt):
                 types |= result.types
-                self._to_announce.append(submission.change)
+                changes.append(submission.change)
                 if submission.cursor is not None:
                     cursors[submission.author] = submission.cursor
         self._set_error(None)
-        self._expect((self._expected - cursors.keys()) | self._on_commit(types, cursors))
-        self._start_syncing()
-
-    def _expect(self, modules: set[str]) -> None:
-        self._expected = modules
-        if not modules:
-            self._at_rest.set()
-
-    async def _linger(self) -> None:
-        """Let a quick cascade come to its end, so that one sync serves all of it."""
-        if self._expected:
-            self._at_rest.clear()
-            with suppress(TimeoutError):
-                async with asyncio.timeout(_LINGER_SECONDS):
-                    await self._at_rest.wait()
-            self._expected = set()
-
-    def _start_syncing(self) -> None:
-        if self._syncing is None or self._syncing.done():
-            self._syncing = asyncio.create_task(self._sync_all())
-
-    async def _sync_all(self) -> None:
-        while self._to_announce or self._to_acknowledge:
-            await self._linger()
-            changes, waiting = self._to_announce, self._to_acknowledge
-            self._to_announce, self._to_acknowledge = [], []
-            try:
-                if not self._store.is_synced:
-                    await hand_over(self._store.sync, self._syncer.put)
-            except Exception as error:
-                failure = _as_store_error(error)
-                _fail((future for future, _ in waiting), failure)
-                self._set_error(failure)
-                continue
-            for future, seq in waiting:
-                if not future.done():
-                    future.set_result(seq)
-            self._on_sync(changes)
+        self._on_commit(types, cursors, changes)
 
     def _set_error(self, error: StoreError | None) -> None:
         if error or self.error:

@@ -46,7 +46,7 @@ class Erasures:
             named = {source for node in written for source in node.derived_from}
             named |= {end for edge in change.edges for end in (edge.source, edge.target)}
             gone = set(filter(self.took, named - {node.id for node in written}))
-            gone -= set(store.view(synced=False).types_of(gone))
+            gone -= set(store.view().types_of(gone))
         except (AttributeError, TypeError, StoreError):
             return change  # The store will say what is wrong.
         if not gone:

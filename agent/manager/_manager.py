@@ -43,7 +43,7 @@ class Manager:
         self.store = store
         self._modules = list(modules)
         _check_modules(self._modules)
-        self._committer = Committer(store, self._on_commit, self._on_sync, self._on_upset)
+        self._committer = Committer(store, self._on_commit, self._on_upset)
         self.erasures = self._committer.erasures
         self.first_seq = store.view().seq
         """Later changes were made while this manager had the store."""
@@ -100,18 +100,16 @@ class Manager:
         """Wait until these modules, or all, have nothing left. Raises if one cannot go on."""
         runners = [r for name, r in self._runners.items() if not modules or name in modules]
         await self._reach(runners, math.inf)
-        await self.sync()
 
     async def catch_up(self) -> None:
         """Like `settle`, but it also returns while a robot adds more than can be kept up with."""
         runners, added = list(self._runners.values()), self._added
         while not _has_reached(runners, math.inf):
             types = {type for runner in runners for type in runner.types}
-            serial = self.store.view(synced=False).version(types)
+            serial = self.store.view().version(types)
             await self._reach(runners, serial)
             if self._added != added:
                 runners = [runner for runner in runners if not runner.module.background]
-        await self.sync()
 
     async def wait_for(self, id: str) -> Node:
         """Wait until this node exists. Raises if the store cannot be written, or it is erased."""
@@ -160,7 +158,6 @@ class Manager:
     # The rest serves the runners.
 
     def commit(self, submission: Submission, era: int) -> asyncio.Future[Results]:
-        """It does not wait for the disk."""
         self._rewrite(submission.change)
         return self._committer.commit([submission], era)
 
@@ -168,9 +165,6 @@ class Manager:
         for submission in submissions:
             self._rewrite(submission.change)
         return self._committer.commit_threadsafe(submissions, era, self._loop)
-
-    async def sync(self) -> None:
-        await self._committer.sync()
 
     async def wait_to_run(self, module: Module, serial: int) -> None:
         await self._until(partial(self._may_start, module, serial))
@@ -200,18 +194,11 @@ class Manager:
         if self.rewrite:
             change.nodes[:] = map(self.rewrite, change.nodes)
 
-    def _on_commit(self, types: set[str], cursors: dict[str, int]) -> set[str]:
-        starting = set()
+    def _on_commit(self, types: set[str], cursors: dict[str, int], changes: list[Change]) -> None:
         for name, runner in self._runners.items():
             runner.cursor = cursors.get(name, runner.cursor)
             if not types.isdisjoint(runner.types):
                 runner.wake.set()
-                if runner.is_idle and not (runner.module.acts or runner.module.background):
-                    starting.add(name)
-        self.progressed()
-        return starting
-
-    def _on_sync(self, changes: list[Change]) -> None:
         self._awaited.announce(changes)
         self.progressed()
 

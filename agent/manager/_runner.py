@@ -27,6 +27,7 @@ from graph_store import (
     TourgraphError,
     node_id,
 )
+from graph_store.records import FaultRecord, TourRecord
 from modules import Module, ServiceUnavailableError
 
 log = logging.getLogger(__name__)
@@ -44,7 +45,6 @@ class Host(Protocol):
 
     def commit(self, submission: Submission, era: int) -> asyncio.Future[Results]: ...
     def commit_threadsafe(self, submissions: Sequence[Submission], era: int) -> Future[Results]: ...
-    async def sync(self) -> None: ...
     async def wait_to_run(self, module: Module, serial: int) -> None: ...
     async def wait_for_lull(self, seq: int) -> None: ...
     def is_held(self, seq: int) -> bool: ...
@@ -70,7 +70,7 @@ class Runner:
         self.types = {*module.types, *([NodeType.TOUR] if module.tour_ends else [])}
         self.cursor = cursor
         """The manager moves it as outputs are committed."""
-        self.wake, self.is_idle = asyncio.Event(), False
+        self.wake = asyncio.Event()
         self.stalled: TourgraphError | None = None
         self.suspect_nodes = 0
         self._host = host
@@ -113,9 +113,7 @@ class Runner:
                 if waiting:
                     await self._work_through(waiting)
                 else:
-                    self.is_idle = True
                     await self.wake.wait()
-                    self.is_idle = False
             except OutdatedError:
                 continue
             except (ServiceUnavailableError, StoreError) as error:
@@ -130,7 +128,7 @@ class Runner:
                 self._pause = min(2 * self._pause, _LONGEST_RETRY)
 
     def _view(self) -> GraphView:
-        return self._host.store.view(synced=False)
+        return self._host.store.view()
 
     async def _work_through(self, waiting: list[Node]) -> None:
         while batch := waiting[: self.module.batch_size]:
@@ -173,8 +171,6 @@ class Runner:
             await self._recover([nodes[run.finished]], failure)
 
     async def _handle(self, batch: Sequence[Node]) -> None:
-        if self.module.acts:
-            await self._host.sync()
         self._check_era()
         wanted = [node for node in batch if self._wants(node)]
         depth = max((node.stamp.depth for node in wanted), default=0)
@@ -210,7 +206,7 @@ class Runner:
         return before is None or not _has_ended(before)
 
     async def _process(self, nodes: list[Node]) -> Change:
-        module, graph = self.module, self._host.store.view(synced=self.module.acts)
+        module, graph = self.module, self._view()
         stale = list(takewhile(module.is_stale, nodes)) if module.is_live else []
         with self._timed():
             if not stale:
@@ -275,7 +271,7 @@ class Runner:
             message,
             observed_at=time.time(),
             tour=node.tour,
-            attributes={"module": name},
+            attributes=FaultRecord(module=name).attributes,
             derived_from=(node.id,),
         )
 
@@ -289,4 +285,4 @@ def _is_suspect(node: Node) -> bool:
 
 
 def _has_ended(tour: Node) -> bool:
-    return tour.attributes.get("ended_at") is not None
+    return TourRecord.of(tour).ended_at is not None

@@ -42,10 +42,9 @@ class Module(ABC):
 
     @cached_property
     def acts(self) -> bool:
-        """Set it if `process` shows, says or moves anything: it then gets only what is on disk.
+        """Set it if `process` shows, says or moves anything: each call then gets its own commit.
 
-        Other modules go on from a change while it is being synced. One that skips history is
-        taken to act, unless it says otherwise.
+        One that skips history is taken to act, unless it says otherwise.
         """
         return not self.from_history
 

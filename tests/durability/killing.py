@@ -99,7 +99,7 @@ class Run:
         left = whole - self.begun or Counter(commit=1)
         # Writing is where data can be lost, so it gets as many kills as all modules.
         kinds = sorted(left)
-        weights = [{"commit": 4, "sync": 2, "blob": 2}.get(kind, 1) for kind in kinds]
+        weights = [{"commit": 6, "blob": 2}.get(kind, 1) for kind in kinds]
         (work,) = self.chance.choices(kinds, weights)
         return work, self.chance.randint(1, max(left[work] // kills, 1))
 

@@ -18,7 +18,7 @@ from graph_store import Store
 from graph_store._blobs import Blobs
 from tests.durability import touring
 
-WORKS = ("commit", "sync", "blob", "places", "path", "drift", "objects", "mapping")
+WORKS = ("commit", "blob", "places", "path", "drift", "objects", "mapping")
 WORKS += ("regions", "detector", "review")
 
 touring.scenery()
@@ -75,7 +75,6 @@ def live(life, work, *arguments):
 
 async def _live(life, work, *arguments):
     life.watch(Store, "commit", "commit")
-    life.watch(Store, "sync", "sync")
     life.watch(Blobs, "write", "blob")
     runtime = touring.runtime(life.folder)
     for module in runtime._modules:

@@ -16,7 +16,6 @@ from graph_store import (
     Store,
     StoreError,
     Submission,
-    _durability,
     node_id,
 )
 
@@ -61,25 +60,20 @@ def test_a_cursor_never_passes_a_refused_change(store):
     assert store.cursors() == {"me": 0, "other": 7}
 
 
-def test_a_commit_shows_only_once_it_is_synced(store, monkeypatch):
-    syncs = []
-    monkeypatch.setattr(_durability, "_sync", syncs.append)
-    store.commit([adding("a")], sync=False)
-    assert (store.view().node("a"), syncs) == (None, [])
-    assert store.view(synced=False).node("a")
-    with Store(store.folder) as reader:
-        assert (reader.view().node("a"), len(syncs)) == (note("a"), 1)
-    store.sync()
-    assert (store.view().node("a"), len(syncs)) == (note("a"), 2)
+def test_sqlite_syncs_each_commit(store):
+    full = 2
+    assert store._writer.execute("PRAGMA synchronous").fetchone() == (full,)
 
 
 @pytest.mark.parametrize("was_synced", [False, True])
 def test_a_hole_in_the_log_is_damage_only_if_it_hides_what_was_synced(store, tmp_path, was_synced):
     store.add(Change([note("kept")]))
     hole = (store.folder / "graph.sqlite-wal").stat().st_size + 100
-    for id in "abcd":
-        store.commit([adding(id)], sync=was_synced)
+    before = (store.folder / "synced").read_bytes()
+    store.commit([adding(id) for id in "abcd"])
     copy = shutil.copytree(store.folder, tmp_path / "copy", ignore=shutil.ignore_patterns("*-shm"))
+    if not was_synced:  # The power went in the middle of that commit.
+        (copy / "synced").write_bytes(before)
     with (copy / "graph.sqlite-wal").open("r+b") as log:
         log.seek(hole)
         log.write(b"\xff" * 100)

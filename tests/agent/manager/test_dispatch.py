@@ -1,13 +1,14 @@
-"""The promises that sharing commits and syncs must not break."""
+"""The promises that sharing commits must not break."""
 
 import asyncio
+import sqlite3
 import threading
 from dataclasses import replace
 
 import pytest
 
 from agent import Manager
-from graph_store import Change, Edge, Erasure, Node, StoreError, _durability
+from graph_store import Change, Edge, Erasure, Node, StoreError
 from modules import Module
 
 
@@ -47,35 +48,24 @@ def contents(graph, type):
     return [node.content for node in graph.nodes(type)]
 
 
-@pytest.fixture
-def disk(store, monkeypatch):
-    """A sync ends only while this is set."""
-    ready = threading.Event()
-    monkeypatch.setattr(_durability, "_sync", lambda log: ready.wait(10))
-    yield ready
-    ready.set()
-
-
 both_ways = pytest.mark.parametrize("plain", [False, True])
 
 
-@pytest.mark.parametrize("acting", [{"acts": True}, {"from_history": False}])
-async def test_nothing_is_told_shown_or_acted_on_before_it_is_on_disk(store, disk, acting):
-    acted, reached = [], asyncio.Event()
-    modules = [
-        module(echo),
-        module(lambda *_: reached.set(), name="second", types=("echo",)),
-        module(lambda node, graph: acted.append(graph.node(node.id).id), name="actor", **acting),
-    ]
-    disk.set()
-    async with Manager(store, modules) as manager:
-        disk.clear()
+async def test_nothing_is_told_shown_or_acted_on_before_it_is_on_disk(store):
+    acted, reached, disk = [], threading.Event(), threading.Event()
+
+    def wait_for_disk(statement):
+        if statement == "COMMIT":
+            reached.set()
+            disk.wait(10)
+
+    async with Manager(store, [module(lambda node, _: acted.append(node.id))]) as manager:
+        store._writer.set_trace_callback(wait_for_disk)
         states = manager.changes()
         await anext(states)
         waits = [manager.add(pings(1)), manager.wait_for("00"), anext(states)]
         tasks = [asyncio.ensure_future(wait) for wait in waits]
-        await reached.wait()
-        tasks.append(asyncio.create_task(manager.settle("echo")))
+        assert await asyncio.to_thread(reached.wait, 10)
         done, _ = await asyncio.wait(tasks, timeout=0.02)
         assert (done, acted, manager.view().nodes()) == (set(), [], [])
         disk.set()
@@ -84,32 +74,20 @@ async def test_nothing_is_told_shown_or_acted_on_before_it_is_on_disk(store, dis
     assert acted == ["00"]
 
 
-@both_ways
-async def test_a_quick_cascade_needs_one_sync(store, plain, monkeypatch):
-    syncs = []
-    monkeypatch.setattr(_durability, "_sync", syncs.append)
-    monkeypatch.setattr("agent.manager._committer._LINGER_SECONDS", 60)
-    modules = [module(echo, plain=plain), module(lambda *_: None, name="last", types=("echo",))]
-    async with Manager(store, modules) as manager:
-        await asyncio.sleep(0)
-        await manager.add(pings(1))
-        assert (contents(manager.view(), "echo"), len(syncs)) == (["00"], 1)
-
-
-async def test_after_a_failed_sync_nothing_more_is_acknowledged(store, monkeypatch):
-    def fail(log):
-        raise OSError("Input/output error")
+async def test_a_commit_that_fails_at_its_end_is_not_acknowledged(store):
+    def refuse_commit(action, word, *_):
+        return sqlite3.SQLITE_DENY if word == "COMMIT" else sqlite3.SQLITE_OK
 
     async with Manager(store) as manager:
-        with monkeypatch.context() as patch:
-            patch.setattr(_durability, "_sync", fail)
-            waiting = asyncio.create_task(manager.wait_for("00"))
-            for wait in (manager.add(pings(1)), waiting):
-                with pytest.raises(StoreError, match="Input/output"):
-                    await wait
-        with pytest.raises(StoreError, match="start tourgraph again"):
-            await manager.add(pings(2))
+        store._writer.set_authorizer(refuse_commit)
+        waiting = asyncio.create_task(manager.wait_for("00"))
+        for wait in (manager.add(pings(1)), waiting):
+            with pytest.raises(StoreError, match="cannot write"):
+                await wait
         assert manager.view().nodes() == []
+        store._writer.set_authorizer(None)
+        await manager.add(pings(2))
+        assert len(manager.view().nodes()) == 2
 
 
 @both_ways

@@ -21,6 +21,7 @@ from agent.robots import StandIn
 from benchmarks.common import SHARED, print_table, tourgraph
 from benchmarks.voices import background_talk, fan_noise, mix, silence, synthesize
 from graph_store import Store, read_memory
+from graph_store.records import UtteranceRecord
 from modules.services.speech import open_recognizer, to_wav
 
 TOURS = SHARED / "data/tours"
@@ -65,7 +66,7 @@ async def latency(scratch: Path, recognizer: str) -> None:
                 state = await robot.until(lambda state, n=before: len(state.said) > n, 120)
                 await daemon.link.speaker.quiet.wait()
                 asked, reply = manager.view().nodes("utterance", newest_first=True, limit=2)[::-1]
-                heard = asked.attributes["seconds"]
+                heard = UtteranceRecord.of(asked).seconds
                 stages = [
                     heard["silence"],
                     heard["recognition"],

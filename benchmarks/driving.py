@@ -29,6 +29,7 @@ from agent.robots.stand_in._slip import Slip
 from agent.robots.stand_in._state import Fault
 from benchmarks.common import SHARED, print_table
 from graph_store import Change, MemoryCache, Node, NodeType, Store, Visits, node_id
+from graph_store.records import OutcomeRecord, PositionRecord
 from modules.driving import Driving, Pilot
 from modules.protocols.alignment import Alignment
 from modules.protocols.channel import Channel
@@ -142,7 +143,8 @@ class Judge:
         self.places = [place.id for place in Visits.of(tour).places()]
         self.poses: list[tuple[Planar, str | None]] = []
         for node in graph.nodes(NodeType.POSITION, tour=tour.id):
-            pose = alignment.apply(node.observed_at, *map(node.attributes.get, ("x", "y", "yaw")))
+            raw = PositionRecord.of(node)
+            pose = alignment.apply(node.observed_at, raw.x, raw.y, raw.yaw or 0.0)
             visit = tour.visit_at(node.observed_at)
             self.poses.append((pose, visit.place.id if visit and visit.place else None))
         self._path = LineString([pose[:2] for pose, _ in self.poses])
@@ -164,7 +166,7 @@ class Judge:
         is_there = there == place and math.dist(nearest[:2], end) <= NEAR
         believed = await self._rig.pilot.whereabouts(self._rig.manager.view())
         return Result(
-            is_there and outcome.attributes["result"] == "done",
+            is_there and OutcomeRecord.of(outcome).result == "done",
             math.dist(end, believed.pose[:2]) if believed and believed.pose else math.inf,
             max(self._path.distance(Point(pose[:2])) for pose in self._trail),
             sum(math.dist(a[:2], b[:2]) for a, b in pairwise(self._trail)),

@@ -12,6 +12,7 @@ from agent import Runtime, Settings, import_recording
 from agent.recordings import open_recording, write_simulated_tour
 from benchmarks.common import print_table
 from graph_store import read_memory
+from graph_store.records import UtteranceRecord
 
 QUESTIONS = (
     "Did you see a fridge in the kitchen?",
@@ -67,7 +68,7 @@ async def paper_modes(scratch: Path, llm: str | None) -> None:
             reading = time.perf_counter() - started
             reply = await runtime.ask(QUESTIONS[0])
             node = runtime.manager.view().node(reply.id)
-        is_whole = node and not reply.error and not node.attributes["omitted"]
+        is_whole = node and not reply.error and not UtteranceRecord.of(node).omitted
         whole = "yes" if is_whole else "no"
         rows.append([mode, whole, f"{reading:.0f} s", f"{reply.seconds:.1f} s", reply.text])
     print_table(["Mode", "Whole tour fits", "Reading it, once", "Answer", QUESTIONS[0]], rows)

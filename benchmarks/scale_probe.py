@@ -15,6 +15,7 @@ from agent import Runtime, Settings
 from agent.ingest.observations import observation_change
 from agent.recordings import Moment, open_recording
 from graph_store import CACHE_FOLDER, Change, Node, NodeType, Store, Submission, Visits, node_id
+from graph_store.records import RegionsRecord, TourRecord
 from modules.perception.detector import ObjectDetector
 from modules.protocols.places import place_name
 from modules.services.sight.index import RegionIndex
@@ -133,15 +134,16 @@ def _tour_again(store: Store, lounge: Path) -> Iterator[Change]:
         round(node.observed_at - last.observed_at, 2): node
         for node in graph.nodes(NodeType.REGIONS, tour=last.id, **first_lap)
     }
-    start, said = last.observed_at + 86_400, {**last.attributes, "ended_at": None}
-    tour = Node(id, NodeType.TOUR, observed_at=start, tour=id, attributes=said)
+    start = last.observed_at + 86_400
+    tour = Node(id, NodeType.TOUR, observed_at=start, tour=id, attributes=last.attributes)
+    tour = TourRecord.revise(tour, ended_at=None)
     yield Change([tour])
     for moment in moments:
         since = moment.time - moments[0].time
         change = observation_change(tour, replace(moment, time=start + since))
         if known := boxes.get(round(since, 2)):
             (image,) = (node for node in change.nodes if node.type == NodeType.IMAGE)
-            regions = image.derive(NodeType.REGIONS, **known.attributes)
+            regions = RegionsRecord.of(known).derive(image)
             change.nodes.append(replace(regions, blobs=known.blobs))
         if moment.place:
             change.nodes.append(place_name(id, moment.place, start + since))

@@ -29,6 +29,7 @@ from agent.runtime.wiring import Parts
 from benchmarks.answers import score as score_answers
 from benchmarks.common import SHARED, print_table
 from graph_store import CACHE_FOLDER, Change, Edge, NodeType, Relation, Store, node_id
+from graph_store.records import PositionRecord
 from modules.perception.detector import read_labels
 from modules.protocols.vision import Array
 from modules.services.onnx_sessions import open_session
@@ -211,8 +212,8 @@ def _repeat(store: Store, pictures: int) -> None:
             replace(n, id=node_id(n.type, number), observed_at=n.observed_at + 300 * lap)
             for n in (graph.targets(image.id, Relation.TAKEN_AT)[0], image, regions)
         )
-        pose = {**position.attributes, "x": position.attributes["x"] + 20 * lap}
-        change.nodes += [replace(position, attributes=pose), image]
+        x = PositionRecord.of(position).x + 20 * lap
+        change.nodes += [PositionRecord.revise(position, x=x), image]
         change.nodes.append(replace(regions, derived_from=(image.id,)))
         change.edges.append(Edge(image.id, Relation.TAKEN_AT, position.id))
     store.add(change)

@@ -8,19 +8,7 @@ from graph_store._erase import CACHE_FOLDER, Erased, Erasure
 from graph_store._errors import InvalidChangeError, StoreBusyError, StoreError, TourgraphError
 from graph_store._export import EXPORT_FORMATS, export, to_networkx
 from graph_store._holes import FORGOTTEN, Hole, read_holes
-from graph_store._memory import (
-    CERTAIN,
-    Memory,
-    MemoryCache,
-    Move,
-    Place,
-    Sighting,
-    Tour,
-    Turn,
-    Visit,
-    read_memory,
-    read_places,
-)
+from graph_store._memory import MemoryCache, read_memory, read_places
 from graph_store._model import Change, Edge, Node, blob_name, node_id
 from graph_store._numbers import tour_number
 from graph_store._permissions import PRIVATE_FILE, PRIVATE_FOLDER, private_opener, write_private
@@ -29,6 +17,7 @@ from graph_store._rdf import sparql, to_rdf
 from graph_store._recover import Recovered, recover_store
 from graph_store._selection import node_fields
 from graph_store._store import Store, keep_blobs
+from graph_store._tours import CERTAIN, Memory, Move, Place, Sighting, Tour, Turn, Visit
 from graph_store._view import GraphView
 from graph_store._vocabulary import NodeType, Relation
 from graph_store._writer import Receipt, Submission

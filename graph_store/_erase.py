@@ -19,6 +19,7 @@ from graph_store._numbers import last_number, unwritten_numbers
 from graph_store._rows import VALUE_COLUMNS, node_values
 from graph_store._view import GraphView
 from graph_store._vocabulary import NodeType
+from graph_store.records import ErasureRecord
 
 CACHE_FOLDER = "cache"
 """In a store's folder: files that are made from the graph again when they are missing."""
@@ -66,16 +67,13 @@ def erase(
 ) -> None:
     (folder / _MARKER).touch()
     sync_folder(folder)
-    record = Node(
-        node_id(NodeType.ERASURE, uuid.uuid4().hex),
-        NodeType.ERASURE,
-        observed_at=time.time(),
-        attributes={"nodes": sum(erased.counts.values())},
-    )
-    added = list(erasure.added)
+    nodes, added = sum(erased.counts.values()), list(erasure.added)
+    totals = ErasureRecord(nodes=nodes)
     if NodeType.TOUR in erased.counts:
-        record = replace(record, attributes={**record.attributes, "last_tour": last_number(graph)})
+        totals = ErasureRecord(nodes=nodes, last_tour=last_number(graph))
         added += [n for n in unwritten_numbers(graph) if erased.ids.isdisjoint(n.derived_from)]
+    id = node_id(NodeType.ERASURE, uuid.uuid4().hex)
+    record = Node(id, NodeType.ERASURE, observed_at=time.time(), attributes=totals.attributes)
     ids = (json.dumps(list(erased.ids)),)
     connection.execute("PRAGMA secure_delete = ON")
     connection.execute("BEGIN IMMEDIATE")

@@ -2,7 +2,7 @@
 
 
 class TourgraphError(Exception):
-    """Something that the user can mend. The message names the cause."""
+    """Something that the user can fix. The message names the cause."""
 
 
 class InvalidChangeError(TourgraphError):

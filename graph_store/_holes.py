@@ -1,10 +1,12 @@
 """The stretches of a tour that were erased, each marked by a `gap`."""
 
+import math
 from dataclasses import dataclass
 
 from graph_store._model import Node
 from graph_store._view import GraphView
 from graph_store._vocabulary import NodeType
+from graph_store.records import GapRecord
 
 FORGOTTEN = "forgotten"
 """The content of such a gap."""
@@ -25,4 +27,4 @@ class Hole:
 def read_holes(graph: GraphView, tour: str) -> list[Hole]:
     """In order of time. No two touch."""
     gaps = (gap for gap in graph.nodes(NodeType.GAP, tour=tour) if gap.content == FORGOTTEN)
-    return [Hole(gap.observed_at, gap.attributes["ended_at"], gap) for gap in gaps]
+    return [Hole(gap.observed_at, GapRecord.of(gap).ended_at or math.inf, gap) for gap in gaps]

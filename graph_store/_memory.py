@@ -7,12 +7,10 @@ from dataclasses import replace
 from graph_store._model import Node
 from graph_store._stored_tour import StoredTour
 from graph_store._tour_nodes import TourNodes
-from graph_store._tours import CERTAIN, Memory, Move, Place, Sighting, Tour, Turn, Visit
+from graph_store._tours import Memory, Place
 from graph_store._view import GraphView
 from graph_store._vocabulary import NodeType, Relation
-
-__all__ = ["CERTAIN", "Memory", "Move", "Place", "Sighting", "Tour", "Turn", "Visit"]
-__all__ += ["MemoryCache", "read_memory", "read_places"]
+from graph_store.records import LocationRecord
 
 MEMORY_TYPES = (
     NodeType.TOUR,
@@ -92,15 +90,10 @@ def read_memory(graph: GraphView, *, objects: bool = False) -> Memory:
 
 def read_places(graph: GraphView) -> dict[str, Place]:
     """By location id. Locations joined by a `same_as` edge are one place."""
-    places = {
-        node.id: Place(
-            node.id,
-            node.content,
-            tuple(node.attributes.get("former_names", ())),
-            node.attributes.get("named_by"),
-        )
-        for node in graph.nodes(NodeType.LOCATION)
-    }
+    places: dict[str, Place] = {}
+    for node in graph.nodes(NodeType.LOCATION):
+        record = LocationRecord.of(node)
+        places[node.id] = Place(node.id, node.content, tuple(record.former_names), record.named_by)
     for id in places:
         for edge in graph.edges(id, Relation.SAME_AS):
             merged, kept = places[id], places.get(edge.target, places[id])

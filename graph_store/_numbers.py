@@ -7,11 +7,12 @@ Tours that have none yet follow the highest number so far, oldest first.
 from graph_store._model import Node, node_id
 from graph_store._view import GraphView
 from graph_store._vocabulary import NodeType
+from graph_store.records import ErasureRecord, TourNumberRecord, TourRecord
 
 
 def began(graph: GraphView, tour: Node) -> float:
     """Without a clock, when it was stored."""
-    if tour.attributes.get("utc_offset") is None:
+    if TourRecord.of(tour).utc_offset is None:
         return graph.history(tour.id)[0].stamp.inserted_at
     return tour.observed_at
 
@@ -24,7 +25,7 @@ def tour_number(graph: GraphView, tour: str) -> int:
     """Of the tour with this id."""
     id = node_id(NodeType.TOUR_NUMBER, tour)
     node = graph.node(id) or next(node for node in unwritten_numbers(graph) if node.id == id)
-    return int(node.attributes["number"])
+    return TourNumberRecord.of(node).number
 
 
 def last_number(graph: GraphView) -> int:
@@ -33,7 +34,7 @@ def last_number(graph: GraphView) -> int:
 
 
 def unwritten_numbers(graph: GraphView) -> list[Node]:
-    written = {node.attributes["tour"] for node in graph.nodes(NodeType.TOUR_NUMBER)}
+    written = {TourNumberRecord.of(node).tour for node in graph.nodes(NodeType.TOUR_NUMBER)}
     tours = [tour for tour in graph.nodes(NodeType.TOUR) if tour.id not in written]
     # A tour without visits is not listed, so it must not push the others on.
     tours.sort(key=lambda tour: (not has_visits(graph, tour.id), began(graph, tour)))
@@ -42,7 +43,7 @@ def unwritten_numbers(graph: GraphView) -> list[Node]:
             node_id(NodeType.TOUR_NUMBER, tour.id),
             NodeType.TOUR_NUMBER,
             observed_at=tour.observed_at,
-            attributes={"tour": tour.id, "number": number},
+            attributes=TourNumberRecord(tour=tour.id, number=number).attributes,
             derived_from=(tour.id,),
             by_person=True,  # So that no module can revise or retract it.
         )
@@ -51,6 +52,6 @@ def unwritten_numbers(graph: GraphView) -> list[Node]:
 
 
 def _last_written(graph: GraphView) -> int:
-    erased = [node.attributes.get("last_tour", 0) for node in graph.nodes(NodeType.ERASURE)]
-    present = [node.attributes["number"] for node in graph.nodes(NodeType.TOUR_NUMBER)]
-    return int(max(erased + present, default=0))
+    erased = [ErasureRecord.of(node).last_tour for node in graph.nodes(NodeType.ERASURE)]
+    present = [TourNumberRecord.of(node).number for node in graph.nodes(NodeType.TOUR_NUMBER)]
+    return max(erased + present, default=0)

@@ -16,7 +16,7 @@ _CONSTANTS = {0: None, 8: 0, 9: 1}
 _FILE_HEADER = 100
 _UNREADABLE = (ValueError, IndexError, struct.error)
 
-Record = tuple[int | None, list[Any]]
+Row = tuple[int | None, list[Any]]
 """A table row's id, or None in an index, and the values."""
 
 
@@ -30,7 +30,7 @@ class Pages:
         self._count = max([-(-file.seek(0, 2) // PAGE_SIZE), *log.pages])
         self.header = self._page(1)[:_FILE_HEADER]
 
-    def records(self, *, superseded: bool = False) -> Iterator[list[Record]]:
+    def records(self, *, superseded: bool = False) -> Iterator[list[Row]]:
         """Those of each page. With `superseded`, also of the pages that the log replaces."""
         free = self._free()
         for number in range(2, self._count + 1):
@@ -64,7 +64,7 @@ class Pages:
                 return free
         return set()
 
-    def _records(self, page: bytes) -> list[Record]:
+    def _records(self, page: bytes) -> list[Row]:
         if len(page) < 12 or page[0] not in (_TABLE_LEAF, _INDEX_LEAF, _INDEX_BRANCH):
             return []
         first = 12 if page[0] == _INDEX_BRANCH else 8
@@ -75,7 +75,7 @@ class Pages:
                 records.append(self._cell(page, at))
         return records
 
-    def _cell(self, page: bytes, at: int) -> Record:
+    def _cell(self, page: bytes, at: int) -> Row:
         size, at = _varint(page, at + 4 * (page[0] == _INDEX_BRANCH))
         rowid, most = None, (PAGE_SIZE - 12) * 64 // 255 - 23
         if page[0] == _TABLE_LEAF:

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 from typing import Literal
 
-from graph_store._memory import Place, Sighting, Tour, Turn, Visit
+from graph_store._tours import Place, Sighting, Tour, Turn, Visit
 
 Measure = Literal["time", "distance", "turns", "things", "visits"]
 

@@ -9,8 +9,9 @@ from contextlib import suppress
 from typing import Any
 
 from graph_store._copy import RELINK
-from graph_store._pages import Record
+from graph_store._pages import Row
 from graph_store._vocabulary import NodeType
+from graph_store.records import TourRecord
 
 _TEXT, _WHOLE, _NUMBER = (str,), (int,), (int, float)
 _NOTHING = (type(None),)
@@ -50,7 +51,7 @@ class Salvage:
         self._last: dict[str, int] = {}
         self._cursors: list[dict[str, int]] = []
 
-    def take(self, records: list[Record]) -> None:
+    def take(self, records: list[Row]) -> None:
         """Those of one page. What each is shows in the types of its values."""
         pairs = [(values[0], values[1]) for _, values in records if _fits(values, _NAMED_NUMBER)]
         if pairs and records[0][0] is not None:
@@ -166,7 +167,7 @@ class Salvage:
                 "INSERT INTO nodes SELECT NULL, ?1, 'tour', 'recovered', 1, ?2, ?1, NULL, ?3, '{}',"
                 " '[]', 0, 0, author, inserted_at, 1, 0, seq, 0 FROM changes"
                 " ORDER BY seq DESC LIMIT 1",
-                (id, start, json.dumps({"ended_at": end, "utc_offset": None})),
+                (id, start, json.dumps(TourRecord(ended_at=end, utc_offset=None).attributes)),
             )
             yield f"a tour called `recovered`, without clock or camera, stands in for {id}"
 

@@ -10,6 +10,7 @@ from graph_store._numbers import began, has_visits, tour_number
 from graph_store._tour_nodes import TourNodes
 from graph_store._tours import Move, Place, Sighting, Tour, Turn, Visit
 from graph_store._vocabulary import NodeType
+from graph_store.records import MovementRecord, ObjectRecord, SightingRecord, VisitRecord
 
 _PEOPLE = ("man", "woman", "men", "women")
 """A detector's guess at who someone is. Only the paper's modes repeat it."""
@@ -20,10 +21,10 @@ Seen = defaultdict[str | None, list[Sighting]]
 
 class StoredVisit(Visit):
     def __init__(self, node: Node, place: Place | None, tour: "StoredTour") -> None:
-        totals = node.attributes
+        totals = VisitRecord.of(node)
         self.id, self.place, self._tour = node.id, place, tour
-        self.start, self.end = node.observed_at, totals["ended_at"]
-        self.metres, self.forgotten = totals["metres"], totals.get("forgotten", 0.0)
+        self.start, self.end = node.observed_at, totals.ended_at
+        self.metres, self.forgotten = totals.metres, totals.forgotten
 
     @cached_property
     def sightings(self) -> list[Sighting]:  # type: ignore[override]
@@ -35,13 +36,13 @@ class StoredVisit(Visit):
 
     @cached_property
     def turns(self) -> list[Turn]:  # type: ignore[override]
-        nodes = (node for node in self._tour.movements[self.id] if "degrees" in node.attributes)
-        return [Turn(node.id, node.observed_at, node.attributes["degrees"]) for node in nodes]
+        angles = ((node, MovementRecord.of(node).degrees) for node in self._tour.movements[self.id])
+        return [Turn(n.id, n.observed_at, degrees) for n, degrees in angles if degrees is not None]
 
     @cached_property
     def moves(self) -> list[Move]:  # type: ignore[override]
-        nodes = (node for node in self._tour.movements[self.id] if "degrees" not in node.attributes)
-        return [Move(node.id, node.observed_at, node.attributes["metres"]) for node in nodes]
+        lengths = ((node, MovementRecord.of(node).metres) for node in self._tour.movements[self.id])
+        return [Move(n.id, n.observed_at, metres) for n, metres in lengths if metres is not None]
 
 
 class StoredTour(Tour):
@@ -67,7 +68,7 @@ class StoredTour(Tour):
     @cached_property
     def visits(self) -> list[Visit]:  # type: ignore[override]
         return [
-            StoredVisit(node, self._places.get(node.attributes["location"]), self)
+            StoredVisit(node, self._places.get(VisitRecord.of(node).location or ""), self)
             for node in self.nodes.of_type(NodeType.VISIT)
         ]
 
@@ -124,7 +125,7 @@ class StoredTour(Tour):
             nodes = _with_objects(nodes, read(NodeType.OBJECT), visits)
         seen: Seen = defaultdict(list)
         for node in sorted(nodes, key=lambda n: (n.observed_at, -n.probability, n.content)):
-            visit = visits.get(node.attributes.get("visit", ""))
+            visit = visits.get(SightingRecord.of(node).visit or "")
             seen[visit.id if visit else None].append(Sighting(node, visit))
         return seen
 
@@ -137,12 +138,12 @@ def _with_objects(
     sightings: list[Node], objects: list[Node], visits: dict[str, Visit]
 ) -> list[Node]:
     def key(node: Node) -> tuple[Place | None, str]:
-        visit = visits.get(node.attributes.get("visit", ""))
+        visit = visits.get(SightingRecord.of(node).visit or "")
         return visit.place if visit else None, node.content.casefold()
 
     denied = {key(node) for node in sightings if not node.probability}
-    kept = [node for node in sightings if not node.attributes.get("has_regions")]
+    kept = [node for node in sightings if not SightingRecord.of(node).has_regions]
     guesses = {n.id for n in kept if _is_a_guess(n.content, n.by_person)}
     seen = [replace(node, content="person") for node in kept if node.id in guesses]
-    seen += [node for node in objects if node.attributes["visit"] in visits]
+    seen += [node for node in objects if ObjectRecord.of(node).visit in visits]
     return [*(n for n in kept if n.id not in guesses), *(n for n in seen if key(n) not in denied)]

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 from graph_store._errors import TourgraphError
 from graph_store._model import Node
+from graph_store.records import SightingRecord, TourRecord
 
 CERTAIN = 0.5
 """From this probability up a thing was seen. Below it, it may have been."""
@@ -43,7 +44,7 @@ class Sighting:
     @property
     def told_by(self) -> str | None:
         """Whose word it rests on, if not on the camera's."""
-        return self.node.attributes.get("told_by")
+        return SightingRecord.of(self.node).told_by
 
 
 @dataclass(frozen=True)
@@ -103,11 +104,11 @@ class Tour:
     @property
     def utc_offset(self) -> int | None:
         """None if its times are not times of day."""
-        return self.node.attributes.get("utc_offset")
+        return TourRecord.of(self.node).utc_offset
 
     @property
     def is_over(self) -> bool:
-        return self.node.attributes.get("ended_at") is not None
+        return TourRecord.of(self.node).ended_at is not None
 
     def visit_at(self, time: float) -> Visit | None:
         index = bisect_right(self.visits, time, key=lambda visit: visit.start)

@@ -4,6 +4,7 @@ import math
 from datetime import UTC, datetime
 
 from graph_store import Tour, Turn
+from graph_store.records import TourRecord
 from verbalizer.english import counted
 
 
@@ -40,8 +41,8 @@ def time_at(tour: Tour, clock: float, period: int = 86_400) -> float:
 
 
 def _clock_changes(tour: Tour) -> list[tuple[float, int]]:
-    changes = tour.node.attributes.get("clock_changes") or ()
-    return [(tour.start + elapsed, offset) for elapsed, offset in changes]
+    changes = TourRecord.of(tour.node).clock_changes or ()
+    return [(tour.start + elapsed, int(offset)) for elapsed, offset in changes]
 
 
 def moment(tour: Tour, time: float) -> str:

@@ -153,4 +153,4 @@ class WhereaboutsRecord(Record, node_type=NodeType.WHEREABOUTS):
     y: float | None
     heading: float | None
     basis: Basis
-    odometry: Triple | None
+    odometry: Triple | None = None

@@ -17,7 +17,7 @@ from graph_store import Change, Node, Store, _view, read_memory
 from modules import Module
 from modules.protocols.places import location_id, place_name
 from modules.services.sight import merging
-from modules.services.sight.glimpses import Glimpse, Sightline
+from modules.services.sight.detections import Detection, Sightline
 from modules.services.wayfinding.maps import read_layouts
 from modules.spatial.drift import Drift, _align, _filter
 from modules.spatial.drift._walk import Entry, Fix
@@ -161,16 +161,18 @@ def test_drift_is_corrected_among_more_doors_than_the_filter_holds(monkeypatch):
     assert math.dist(first, last) == pytest.approx(abs(truth[-1] - truth[0]), abs=5)
 
 
-def test_a_glimpse_is_compared_only_with_things_nearby(monkeypatch):
-    def glimpse(number, x):
+def test_a_detection_is_compared_only_with_things_nearby(monkeypatch):
+    def detection(number, x):
         line = Sightline(np.array([x, 0, 1.0]), np.array([0, 1.0, 0]), (0.2, 0.2), 2.0, None)
         box, look = (0, 0, 1, 1), np.ones(1)
-        return Glimpse("", f"image {number}", number, "chair", 0, box, 3.0, look, "hall", line)
+        return Detection("", f"image {number}", number, "chair", 0, box, 3.0, look, "hall", line)
 
     comparisons = calls_of(monkeypatch, merging, "misfit")
     # Each second view lies across a border of the index's cells.
-    things = merging.merge(glimpse(n, 20 * (n % 300) + 0.1 * (n // 300) - 0.05) for n in range(600))
-    assert [len(thing.glimpses) for thing in things] == [2] * 300
+    things = merging.merge(
+        detection(n, 20 * (n % 300) + 0.1 * (n // 300) - 0.05) for n in range(600)
+    )
+    assert [len(thing.detections) for thing in things] == [2] * 300
     assert len(comparisons) < 5000
 
 

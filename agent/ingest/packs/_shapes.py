@@ -6,6 +6,7 @@ from pydantic import Field
 
 from agent.ingest.packs._format import LEFT_BEHIND, Strict, Time
 from graph_store import FORGOTTEN, Node, NodeType
+from graph_store.records import MapRecord
 from modules.protocols.limits import FARTHEST
 from modules.services.site import SITE_FILE
 from modules.services.wayfinding.layout import Layout
@@ -168,7 +169,7 @@ def check_shape(node: Node, tour: str) -> None:
     if is_derived and not node.by_person and not node.derived_from:
         raise ValueError("it does not say what it was derived from")
     if node.type == NodeType.MAP:
-        Layout.from_attributes(node.attributes)
+        Layout.of(MapRecord.of(node))
 
 
 def _shape_of(node: Node) -> type[Strict] | None:

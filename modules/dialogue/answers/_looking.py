@@ -147,7 +147,7 @@ def _not_denied(found: list[Found], word: str, tour: Tour) -> list[Found]:
 
 def _gap(thing: Thing, node: Node) -> float:
     seen = node.attributes
-    boxes = (glimpse.box for glimpse in thing.glimpses if glimpse.image == seen["image"])
+    boxes = (detection.box for detection in thing.detections if detection.image == seen["image"])
     if any(math.dist(box, seen["box"]) < 0.05 for box in boxes):
         return 0.0
     return (

@@ -8,11 +8,12 @@ from dataclasses import replace
 import numpy as np
 
 from graph_store import Change, Edge, GraphView, Node, NodeType, Relation
+from graph_store.records import EntityRecord
 from modules.perception.detector._labels import read_labels
 from modules.protocols.module import Module
 from modules.protocols.vision import Detector, Regions
 from modules.services.sight import evidence
-from modules.services.sight.glimpses import distinct
+from modules.services.sight.detections import distinct
 from modules.services.sight.index import RegionIndex, is_readable_by
 from modules.services.sight.vocabulary import common_things, main_name
 
@@ -69,10 +70,7 @@ class ObjectDetector(Module):
                 one = Regions(regions.rows[[box]])
                 features = evidence.first_features(one, [words[word]], self._detector)
                 strength = round(evidence.first_evidence(features).item(), 2)
-                entity = node.derive(
-                    NodeType.ENTITY,
-                    words[word],
-                    key=(box, words[word]),
+                record = EntityRecord(
                     score=round(float(1 / (1 + np.exp(-logits[box, word]))), 4),
                     box=list(regions.box(box)),
                     model=self._detector.model,
@@ -81,5 +79,6 @@ class ObjectDetector(Module):
                     is_listed=word < listed,
                     is_best=main_name(words[word]) == main_name(words[logits[box].argmax()]),
                 )
+                entity = record.derive(node, words[word], key=(box, words[word]))
                 chance = evidence.probability(strength + evidence.unasked_odds())
                 yield replace(entity, probability=chance)

@@ -4,7 +4,7 @@ import math
 from collections.abc import Mapping
 
 from modules.protocols.vision import Box
-from modules.services.sight.glimpses import covered
+from modules.services.sight.detections import covered
 from modules.services.sight.merging import Thing
 
 _MOST_COMPARED = 8
@@ -34,7 +34,7 @@ def _coincide(one: Thing, other: Thing) -> bool:
     return any(
         mine.image == theirs.image and _overlap(mine.box, theirs.box) > 0.7
         for mine in one.ranked[:_MOST_COMPARED]
-        for theirs in (other.glimpses if mine.image in other.images else ())
+        for theirs in (other.detections if mine.image in other.images else ())
     )
 
 

@@ -8,7 +8,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from graph_store import Change, GraphView, Node, NodeType, Relation, StoreError
+from graph_store import Change, GraphView, Node, NodeType, StoreError
+from graph_store.records import ImageRecord, RegionsRecord, UnseenRecord
 from modules.perception.regions._depth import depths
 from modules.perception.regions._novelty import flaw, shows_nothing_new, thumbnail
 from modules.protocols.errors import ServiceUnavailableError
@@ -52,16 +53,13 @@ class PictureRegions(Module):
         change = Change()
         chosen: list[Node] = []
         for image in nodes:
-            if image.attributes.get("simulated"):
+            if ImageRecord.of(image).simulated:
                 continue  # A drawing, whose objects come with the tour.
             if graph.node(image.derive(NodeType.REGIONS).id) or "picture" not in image.blobs:
                 continue  # It came in a pack with its regions, or `recover` could not save it.
-            # An earlier version wrote entities without keeping their regions.
-            entities = graph.sources(Relation.IN, image.id)
-            change.retracted_nodes += [e for e in entities if e.stamp.author == "detector"]
             view = _thumbnail(image, graph)
             if problem := flaw(view):
-                change.nodes.append(image.derive(NodeType.UNSEEN, problem))
+                change.nodes.append(UnseenRecord().derive(image, problem))
                 continue
             if not _repeats(view, self._last_looked_at(image, graph, chosen), graph):
                 chosen.append(image)
@@ -69,7 +67,7 @@ class PictureRegions(Module):
             if "depth" in image.blobs:
                 depth = graph.blob(image.blobs["depth"])
                 regions.rows["metres"] = depths(depth, regions.rows["box"])
-            node = image.derive(NodeType.REGIONS, model=self._detector.model)
+            node = RegionsRecord(model=self._detector.model).derive(image)
             change.nodes.append(replace(node, blobs={"regions": change.attach(regions.to_bytes())}))
         return change
 

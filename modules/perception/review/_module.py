@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from graph_store import CERTAIN, Change, GraphView, Node, NodeType, StoreError
+from graph_store.records import EntityRecord, ObjectRecord, ReviewRecord, TourRecord, VisitRecord
 from modules.protocols.errors import ServiceUnavailableError
 from modules.protocols.module import Module
 from modules.protocols.vision import Checker, Detector, Regions
@@ -42,7 +43,7 @@ class Review(Module):
         change = Change()
         for tour in filter(None, map(graph.node, {node.tour for node in nodes if node.tour})):
             is_reviewed = graph.nodes(NodeType.REVIEW, tour=tour.id, limit=1)
-            if tour.attributes.get("ended_at") is not None and not is_reviewed:
+            if TourRecord.of(tour).ended_at is not None and not is_reviewed:
                 try:
                     change.nodes += self._reviews(graph, tour)
                 except ServiceUnavailableError as error:
@@ -57,8 +58,8 @@ class Review(Module):
         for thing in _most_spoken_of(graph, tour)[:looks]:
             entity = graph.node(thing.derived_from[0])
             regions = entity and graph.node(entity.derived_from[0])
-            image = graph.node(thing.attributes["image"])
-            if entity and regions and image and entity.attributes["model"] == self._detector.model:
+            image, seen = graph.node(ObjectRecord.of(thing).image), EntityRecord.of(entity)
+            if entity and regions and image and seen.model == self._detector.model:
                 if self._may_run:
                     self._may_run.wait()
                 try:
@@ -66,23 +67,23 @@ class Review(Module):
                     picture = graph.blob(image.blobs["picture"])
                 except (StoreError, KeyError):
                     continue  # A file that is damaged or lost costs only its own picture.
-                box, word = Regions(rows[[entity.attributes["region"]]]), entity.content
+                box, word = Regions(rows[[seen.region or 0]]), entity.content
                 look = self._checker.look(picture, box.box(0))
                 both = evidence.second_evidence(
                     evidence.first_features(box, [word], self._detector)[0, 0],
                     evidence.second_features(look, word, self._checker),
                 )
-                gain = round(both - entity.attributes["evidence"], 2)
-                yield entity.derive(NodeType.REVIEW, word, gain=gain)
+                gain = round(both - seen.evidence, 2)
+                yield ReviewRecord(gain=gain).derive(entity, word)
 
 
 def _most_spoken_of(graph: GraphView, tour: Node) -> list[Node]:
     """The likeliest of each kind first, then the likeliest of each kind in each other place."""
-    places = {v.id: v.attributes["location"] for v in graph.nodes(NodeType.VISIT, tour=tour.id)}
+    places = {v.id: VisitRecord.of(v).location for v in graph.nodes(NodeType.VISIT, tour=tour.id)}
     objects = [n for n in graph.nodes(NodeType.OBJECT, tour=tour.id) if not n.by_person]
     best: dict[tuple[str, str | None], Node] = {}
     for node in sorted(objects, key=lambda node: -node.probability):
-        best.setdefault((main_name(node.content), places.get(node.attributes["visit"])), node)
+        best.setdefault((main_name(node.content), places.get(ObjectRecord.of(node).visit)), node)
     turns: Counter[str] = Counter()
     order = {}
     for (name, _), node in best.items():

@@ -2,11 +2,12 @@
 
 from collections import Counter
 
+from modules.protocols.driving import Point
 from modules.routes.guiding._setting import RefusalError, Setting, Trip
 from modules.routes.planning import Misfit, Planner, Reading
 from modules.services.wayfinding.directions import place_called
 from modules.services.wayfinding.journeys import Journey, with_start
-from modules.services.wayfinding.layout import Layout, Point, length_of, rounded
+from modules.services.wayfinding.layout import Layout, length_of, rounded
 from modules.services.wayfinding.locations import Location
 from modules.services.wayfinding.rooms import named_rooms
 from verbalizer import figures

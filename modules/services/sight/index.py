@@ -1,6 +1,6 @@
 """Every picture's boxes in one file, so that a word is scored against all in one pass.
 
-It is only a cache of the blobs that `regions` nodes name. It mends itself, and may be deleted.
+It is only a cache of the blobs that `regions` nodes name. It repairs itself, and may be deleted.
 """
 
 import hashlib
@@ -15,6 +15,7 @@ from typing import Any
 import numpy as np
 
 from graph_store import PRIVATE_FOLDER, GraphView, Node, NodeType, StoreError, private_opener
+from graph_store.records import RegionsRecord
 from modules.protocols.vision import Array, Regions, region_type
 
 BOXES_KEPT = 64
@@ -84,7 +85,7 @@ class RegionIndex:
 def is_readable_by(regions: Node, model: str) -> bool:
     """One model's embeddings mean nothing to another."""
     has_boxes = "regions" in regions.blobs and not regions.stamp.retracted
-    return has_boxes and regions.attributes.get("model") == model
+    return has_boxes and RegionsRecord.of(regions).model == model
 
 
 def _scan(path: Path, record: np.dtype[Any], word: Array, scores: Array, first: int) -> None:

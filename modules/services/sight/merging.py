@@ -1,4 +1,4 @@
-"""Deciding which glimpses of one kind of thing are the same object."""
+"""Deciding which detections of one kind of thing are the same object."""
 
 import math
 from collections import defaultdict
@@ -11,7 +11,7 @@ from statistics import median
 import numpy as np
 
 from modules.protocols.vision import Array, unit
-from modules.services.sight.glimpses import Glimpse, Sightline
+from modules.services.sight.detections import Detection, Sightline
 
 SAME_SPOT = 0.5
 """Metres within which the nearest object of a kind is the one that a person has rejected."""
@@ -27,20 +27,20 @@ _MOST_MEASURED, _FAINTER = 40, 2.0
 
 @dataclass(frozen=True, eq=False)
 class Thing:
-    glimpses: tuple[Glimpse, ...]
+    detections: tuple[Detection, ...]
     """In order of time."""
 
     @cached_property
-    def ranked(self) -> list[Glimpse]:
-        return sorted(self.glimpses, key=lambda glimpse: -glimpse.evidence)[:_MOST_MEASURED]
+    def ranked(self) -> list[Detection]:
+        return sorted(self.detections, key=lambda detection: -detection.evidence)[:_MOST_MEASURED]
 
     @property
-    def best(self) -> Glimpse:
+    def best(self) -> Detection:
         return self.ranked[0]
 
     @cached_property
     def images(self) -> frozenset[str]:
-        return frozenset(glimpse.image for glimpse in self.glimpses)
+        return frozenset(detection.image for detection in self.detections)
 
     @cached_property
     def lines(self) -> list[Sightline]:
@@ -81,17 +81,17 @@ class Thing:
 
     @cached_property
     def appearance(self) -> Array:
-        return unit(np.sum([glimpse.appearance for glimpse in self.ranked], axis=0))
+        return unit(np.sum([detection.appearance for detection in self.ranked], axis=0))
 
     def joined(self, other: "Thing") -> "Thing":
-        return Thing(tuple(sorted(self.glimpses + other.glimpses, key=lambda g: g.time)))
+        return Thing(tuple(sorted(self.detections + other.detections, key=lambda g: g.time)))
 
 
-def merge(glimpses: Iterable[Glimpse], things: Iterable[Thing] = ()) -> list[Thing]:
-    """Adds glimpses, one by one, to the things that the earlier ones made."""
+def merge(detections: Iterable[Detection], things: Iterable[Thing] = ()) -> list[Thing]:
+    """Adds detections, one by one, to the things that the earlier ones made."""
     merged = _Things(things)
-    for glimpse in glimpses:
-        grown = Thing((glimpse,))
+    for detection in detections:
+        grown = Thing((detection,))
         # A new view can show that two things were one, such as the two ends of a sofa.
         while fits := [
             (m, n) for n, thing in merged.near(grown) if (m := misfit(grown, thing)) < 1
@@ -133,7 +133,7 @@ class _Things:
         return [(number, self.by_number[number]) for number in numbers]
 
 
-def _frame(thing: Thing) -> tuple[str | None, ...]:
+def _frame(thing: Thing) -> tuple[str | int | None, ...]:
     return tuple(line.frame for line in thing.lines[:1])
 
 
@@ -157,7 +157,7 @@ def misfit(one: Thing, other: Thing) -> float:
     if one.spot and other.spot:
         if were_seen_apart:  # Yet two things cannot fill one space, so one box showed a part.
             return math.dist(one.spot, other.spot) / (0.55 * max(one.size[0], other.size[0]) + 1e-6)
-        line = min(one, other, key=lambda thing: len(thing.glimpses)).lines[0]
+        line = min(one, other, key=lambda thing: len(thing.detections)).lines[0]
         # Depth errs more than bearings do, as a box also takes in what is behind the thing.
         apart = np.subtract(one.spot, other.spot)
         apart -= _DEPTH_SLACK * (apart @ line.direction) * line.direction

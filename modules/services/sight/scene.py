@@ -5,14 +5,14 @@ from bisect import bisect_right
 from collections.abc import Callable
 from dataclasses import replace
 from functools import cache, cached_property, lru_cache
-from typing import Any
 
 import numpy as np
 
 from graph_store import GraphView, Node, NodeType, StoreError
+from graph_store.records import ObjectRecord, PositionRecord, VisitRecord
 from modules.protocols.alignment import Alignment
 from modules.protocols.vision import Array, Regions, unit
-from modules.services.sight.glimpses import Glimpse, Vantage
+from modules.services.sight.detections import Detection, Vantage
 from modules.services.sight.merging import Thing
 
 NEARBY_SECONDS = 60.0
@@ -51,13 +51,13 @@ class Scene:
             return False
         return True
 
-    def glimpse(self, regions: Node, index: int, label: str, evidence: float) -> Glimpse:
+    def detection(self, regions: Node, index: int, label: str, evidence: float) -> Detection:
         boxes, image = self.regions(regions.blobs["regions"]), regions.derived_from[0]
         row, box, time = boxes.rows[index], boxes.box(index), regions.observed_at
         line = self._vantage(image).sightline(box, float(row["metres"]))
         appearance = unit(row["code"].astype(np.float32))
-        location = self.visit_at(time).attributes["location"]
-        return Glimpse(
+        location = VisitRecord.of(self.visit_at(time)).location
+        return Detection(
             regions.id, image, time, label, index, box, evidence, appearance, location, line
         )
 
@@ -65,13 +65,13 @@ class Scene:
         """A visit to the place whose path runs longest and closest by the thing."""
         if thing.position is None:
             return self.visit_at(_closest_view(thing).time)
-        times = (thing.glimpses[0].time, thing.best.time, thing.glimpses[-1].time)
+        times = (thing.detections[0].time, thing.best.time, thing.detections[-1].time)
         spans = {int(time // NEARBY_SECONDS) + step for time in times for step in (-1, 0, 1)}
         path = np.concatenate([self._path_in(span) for span in sorted(spans)])
         path = path[path[:, 3] == _frame_code(thing.lines[0].frame)]
         if not len(path):
             return self.visit_at(thing.best.time)
-        seen_from = {glimpse.location for glimpse in thing.glimpses}
+        seen_from = {detection.location for detection in thing.detections}
         starts, locations, codes = self._stays
         visits = (np.searchsorted(starts, path[:, 0], "right") - 1).clip(0)
         places = codes[visits]
@@ -87,23 +87,22 @@ class Scene:
     def _stays(self) -> tuple[Array, list[str | None], Array]:
         """The visits' starts, the locations, and which of them each visit is to."""
         numbers: dict[str | None, int] = {}
-        codes = [numbers.setdefault(v.attributes["location"], len(numbers)) for v in self.visits]
+        codes = [numbers.setdefault(VisitRecord.of(v).location, len(numbers)) for v in self.visits]
         return np.array(self._starts), list(numbers), np.array(codes)
 
     def node(self, id: str, type: str, label: str, probability: float, thing: Thing) -> Node:
         """What is known of the thing, as an `object` or a `finding`."""
-        attributes: dict[str, Any] = {
-            "visit": self.visit_of(thing).id,
-            "views": len(thing.images),
-            "image": thing.best.image,
-            "box": list(thing.best.box),
-        }
-        if thing.position is not None:
-            attributes["position"] = [round(value, 2) for value in thing.position.tolist()]
-            attributes["size"] = [round(value, 2) for value in thing.size]
-        sources = tuple(glimpse.source for glimpse in thing.ranked[:_MOST_SOURCES])
-        node = Node(id, type, label, probability, observed_at=thing.glimpses[0].time)
-        return replace(node, tour=self.tour.id, attributes=attributes, derived_from=sources)
+        best, visit = thing.best, self.visit_of(thing).id
+        record = ObjectRecord(
+            visit=visit, views=len(thing.images), image=best.image, box=list(best.box)
+        )
+        sources = tuple(detection.source for detection in thing.ranked[:_MOST_SOURCES])
+        node = Node(id, type, label, probability, observed_at=thing.detections[0].time)
+        node = replace(node, tour=self.tour.id, attributes=record.attributes, derived_from=sources)
+        if thing.spot is None:
+            return node
+        position, size = ([round(value, 2) for value in each] for each in (thing.spot, thing.size))
+        return ObjectRecord.revise(node, position=position, size=size)
 
     def _read_path(self, span: int) -> Array:
         """Rows of time, x, y and frame, for the spots that the robot faced."""
@@ -112,13 +111,13 @@ class Scene:
         for node in self.graph.nodes(
             NodeType.POSITION, tour=self.tour.id, since=since, before=before + _SOON
         ):
-            time, pose, frame = node.observed_at, node.attributes, node.attributes.get("frame")
-            x, y, yaw = self.alignment.apply(time, pose["x"], pose["y"], pose.get("yaw", 0), frame)
-            ahead = _AHEAD * ("yaw" in pose)
+            time, pose = node.observed_at, PositionRecord.of(node)
+            x, y, yaw = self.alignment.apply(time, pose.x, pose.y, pose.yaw or 0, pose.frame)
+            ahead = 0.0 if pose.yaw is None else _AHEAD
             spot = x + ahead * math.cos(yaw), y + ahead * math.sin(yaw)
             # A robot that stands still has not made its place any larger.
             if not rows or math.dist(spot, rows[-1][1:3]) > 0.1:
-                rows.append((time, *spot, _frame_code(frame), x, y))
+                rows.append((time, *spot, _frame_code(pose.frame), x, y))
         path = np.array(rows).reshape(-1, 6)
         spots = path[path[:, 0] < before, :4].copy()
         for spot in spots:  # One that it went on to is in the place that it had reached by then.
@@ -133,5 +132,5 @@ def _frame_code(frame: object) -> float:
     return float(hash(frame))
 
 
-def _closest_view(thing: Thing) -> Glimpse:
+def _closest_view(thing: Thing) -> Detection:
     return max(thing.ranked[:5], key=lambda g: (g.box[2] - g.box[0]) * (g.box[3] - g.box[1]))

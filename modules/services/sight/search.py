@@ -10,11 +10,12 @@ from functools import partial
 import numpy as np
 
 from graph_store import GraphView, Node, NodeType, StoreError
+from graph_store.records import EntityRecord, ReviewRecord
 from modules.protocols.errors import ServiceUnavailableError
 from modules.protocols.vision import Array, Box, Checker, Detector, Regions
 from modules.services.names.things import COLOURS
 from modules.services.sight import evidence
-from modules.services.sight.glimpses import Glimpse, distinct
+from modules.services.sight.detections import Detection, distinct
 from modules.services.sight.index import RegionIndex, is_readable_by
 from modules.services.sight.merging import Thing, merge
 from modules.services.sight.scene import Scene
@@ -84,10 +85,10 @@ class Search:
         # What stands in a place may have been seen best from outside it.
         order = np.argsort(-scores["logit"], kind="stable")
         chosen = {*order[:_MOST_PICTURES], *order[is_within[order]][:_MOST_PICTURES]}
-        features: dict[Glimpse, Array] = {}
+        features: dict[Detection, Array] = {}
         for id in scores["id"][sorted(chosen)]:
-            features |= self._glimpses(scene, id.decode(), names)
-        things = merge(sorted(features, key=lambda glimpse: -glimpse.evidence))
+            features |= self._detections(scene, id.decode(), names)
+        things = merge(sorted(features, key=lambda detection: -detection.evidence))
         things = [t for t in things if visits is None or scene.visit_of(t).id in visits]
         # The more pictures were searched, the likelier that one of them misleads.
         prior = _ASKED_LOG_ODDS - _INDEPENDENCE * math.log(
@@ -130,7 +131,7 @@ class Search:
             judged.append(Found(each.thing, round(each.probability * share, 3)))
         return judged
 
-    def _glimpses(self, scene: Scene, id: str, names: list[str]) -> dict[Glimpse, Array]:
+    def _detections(self, scene: Scene, id: str, names: list[str]) -> dict[Detection, Array]:
         """The boxes of one picture that may show the thing, with their features."""
         try:
             node: Node | None = scene.graph.node(id)
@@ -153,8 +154,10 @@ class Search:
         ]
         found = {}
         for n in kept:
-            glimpse = scene.glimpse(node, likeliest[n], names[best_name[n]], float(strengths[n]))
-            found[glimpse] = features[n, best_name[n]]
+            detection = scene.detection(
+                node, likeliest[n], names[best_name[n]], float(strengths[n])
+            )
+            found[detection] = features[n, best_name[n]]
         return found
 
     def _teach_checker(self, names: list[str]) -> None:
@@ -163,26 +166,26 @@ class Search:
             self._checker.words(names[:1])
 
     def _second_looks(
-        self, graph: GraphView, firsts: dict[Glimpse, Array], teaching: Future[None]
-    ) -> dict[Glimpse, float]:
+        self, graph: GraphView, firsts: dict[Detection, Array], teaching: Future[None]
+    ) -> dict[Detection, float]:
         """What each adds to the evidence of the first look. They are taken side by side."""
         gains = dict.fromkeys(firsts, 0.0)
         if self._checker is None:
             return gains
         looks = {}
-        for glimpse in firsts:
-            if review := _review_of(graph, glimpse):
-                gains[glimpse] = review.attributes["gain"]
+        for detection in firsts:
+            if review := _review_of(graph, detection):
+                gains[detection] = ReviewRecord.of(review).gain
             else:
-                looks[glimpse] = start_thread(
-                    partial(self._look, graph, glimpse.image, glimpse.box)
+                looks[detection] = start_thread(
+                    partial(self._look, graph, detection.image, detection.box)
                 )
-        for glimpse, coming in looks.items():
+        for detection, coming in looks.items():
             if (look := coming.result()) is not None:
                 teaching.result()
-                second = evidence.second_features(look, glimpse.label, self._checker)
-                gains[glimpse] = (
-                    evidence.second_evidence(firsts[glimpse], second) - glimpse.evidence
+                second = evidence.second_features(look, detection.label, self._checker)
+                gains[detection] = (
+                    evidence.second_evidence(firsts[detection], second) - detection.evidence
                 )
         return gains
 
@@ -200,14 +203,14 @@ class Search:
         return look
 
 
-def _review_of(graph: GraphView, glimpse: Glimpse) -> Node | None:
+def _review_of(graph: GraphView, detection: Detection) -> Node | None:
     """The same second look, if it was taken when the tour ended."""
-    for entity in graph.derived(glimpse.source):
-        if (entity.content, entity.attributes.get("region")) == (glimpse.label, glimpse.region):
+    for entity in graph.derived(detection.source):
+        if (entity.content, EntityRecord.of(entity).region) == (detection.label, detection.region):
             return next((n for n in graph.derived(entity.id) if n.type == NodeType.REVIEW), None)
     return None
 
 
 def _total(thing: Thing) -> float:
     """The log of the summed likelihood ratios, so that views which agree add up."""
-    return float(np.logaddexp.reduce([glimpse.evidence for glimpse in thing.glimpses]))
+    return float(np.logaddexp.reduce([detection.evidence for detection in thing.detections]))

@@ -203,7 +203,7 @@ class _Writer:
             self._say(f"turn {side} into {room}, at {which}", statement)
             return
         if side is None:
-            door = f"the door {'at the end, ' * bool(run.ways)}straight ahead"
+            door = "the door at the end, straight ahead" if run.ways else "the door straight ahead"
         elif is_counted:
             door = f"the {ordinal(run.doors[side] + 1)} door on your {side}"
         else:

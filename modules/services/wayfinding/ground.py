@@ -9,6 +9,7 @@ from functools import cached_property
 import numpy as np
 
 from graph_store import GraphView, NodeType, Tour, read_holes
+from graph_store.records import PositionRecord
 from modules.protocols.alignment import Alignment
 from modules.protocols.driving import Point
 from modules.services.wayfinding.ground_poses import bearing
@@ -203,9 +204,9 @@ def _fixes(graph: GraphView, tour: Tour) -> Iterator[_Fix]:
     failures = [gap.observed_at for gap in tour.gaps if gap.content == "odometry"]
     before: tuple[Point, object, int] | None = None
     for node in without_glitches(graph.nodes(NodeType.POSITION, tour=tour.id)):
-        time, raw, visit = node.observed_at, node.attributes, tour.visit_at(node.observed_at)
-        point = alignment.apply(time, raw["x"], raw["y"], frame=raw.get("frame"))[:2]
-        stretch, piece = (raw.get("frame"), bisect_right(holes, time)), bisect_right(failures, time)
+        time, raw = node.observed_at, PositionRecord.of(node)
+        point, visit = alignment.apply(time, raw.x, raw.y, frame=raw.frame)[:2], tour.visit_at(time)
+        stretch, piece = (raw.frame, bisect_right(holes, time)), bisect_right(failures, time)
         is_linked = False
         if before and piece == before[2]:
             reach = _LONGEST_STEP if stretch == before[1] else WIDTH

@@ -7,11 +7,11 @@ from functools import cached_property
 from typing import Any
 
 from graph_store import Memory
+from modules.protocols.driving import Point
 from modules.services.wayfinding.directions import Step, directions, place_called
 from modules.services.wayfinding.layout import (
     HERE,
     Layout,
-    Point,
     Spot,
     Way,
     length_of,

@@ -7,9 +7,10 @@ from functools import cached_property
 from itertools import pairwise
 from typing import Any, Literal, NamedTuple
 
+from graph_store.records import MapRecord
+from modules.protocols.driving import Point
 from modules.services.wayfinding.behaviours import BehaviourMap
 
-Point = tuple[float, float]
 Side = Literal["left", "right", "ahead", "behind"]
 
 HERE = "here"
@@ -84,14 +85,10 @@ class Layout:
             },
         )
 
-    def as_attributes(self) -> dict[str, Any]:
-        return {"rooms": sorted(self.rooms), "spots": dict(self.spots), "ways": list(self.ways)}
-
     @classmethod
-    def from_attributes(cls, values: Mapping[str, Any]) -> "Layout":
-        spots = {node: Spot(*_frozen(spot)) for node, spot in values["spots"].items()}
-        ways = tuple(Way(*_frozen(way)) for way in values["ways"])
-        return cls(frozenset(values["rooms"]), spots, ways)
+    def of(cls, record: MapRecord) -> "Layout":
+        spots = {node: Spot(*_frozen(spot)) for node, spot in record.spots.items()}
+        return cls(frozenset(record.rooms), spots, tuple(Way(*_frozen(way)) for way in record.ways))
 
 
 def _frozen(value: Any) -> Any:

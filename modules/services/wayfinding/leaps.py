@@ -4,6 +4,7 @@ import math
 from itertools import compress, pairwise
 
 from graph_store import Node
+from graph_store.records import PositionRecord
 from modules.protocols.driving import Point
 
 _SHORTEST, _LONGEST = 100.0, 100_000.0
@@ -18,14 +19,11 @@ def is_leap(start: Point, end: Point, seconds: float) -> bool:
 
 def without_glitches(positions: list[Node]) -> list[Node]:
     """Less each lone position that is a leap from both of its neighbours."""
+    points = [(pose.x, pose.y) for pose in map(PositionRecord.of, positions)]
     leaps = [
-        is_leap(_point(one), _point(other), other.observed_at - one.observed_at)
-        for one, other in pairwise(positions)
+        is_leap(start, end, other.observed_at - one.observed_at)
+        for (start, end), (one, other) in zip(pairwise(points), pairwise(positions), strict=True)
     ]
     if all(leaps):
         return positions
     return list(compress(positions, (not all(both) for both in pairwise([True, *leaps, True]))))
-
-
-def _point(position: Node) -> Point:
-    return position.attributes["x"], position.attributes["y"]

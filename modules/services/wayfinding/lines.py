@@ -6,8 +6,9 @@ import numpy as np
 import shapely
 from numpy.typing import ArrayLike
 
+from modules.protocols.driving import Point
 from modules.services.wayfinding.ground_poses import bearing
-from modules.services.wayfinding.layout import Point, rounded
+from modules.services.wayfinding.layout import rounded
 
 _MOST_POINTS = 500
 

@@ -4,8 +4,10 @@ import math
 from dataclasses import dataclass
 
 from graph_store import GraphView, NodeType, Sighting
+from graph_store.records import ObjectRecord, PositionRecord
 from modules.protocols.alignment import Alignment
-from modules.services.wayfinding.layout import Point, rounded
+from modules.protocols.driving import Point
+from modules.services.wayfinding.layout import rounded
 from modules.services.wayfinding.whereabouts import Whereabouts
 
 
@@ -36,11 +38,11 @@ class Location:
         if visit.metres is not None and not sighting.told_by:
             kind = NodeType.POSITION
             for position in graph.nodes(kind, tour=node.tour, since=visit.start, before=visit.end):
-                time, raw = position.observed_at, position.attributes
-                path[time] = alignment.apply(time, raw["x"], raw["y"], frame=raw.get("frame"))[:2]
+                time, raw = position.observed_at, PositionRecord.of(position)
+                path[time] = alignment.apply(time, raw.x, raw.y, frame=raw.frame)[:2]
         if not path:
             return cls(visit.place.id, node.tour)
-        if stands_at := node.attributes.get("position"):
+        if stands_at := ObjectRecord.of(node).position:
             point = min(path.values(), key=lambda point: math.dist(point, stands_at[:2]))
         else:
             best = next(filter(None, map(graph.node, node.derived_from[:1])), node)

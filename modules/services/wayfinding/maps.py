@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from graph_store import GraphView, Memory, Node, NodeType, node_id
+from graph_store.records import MapRecord
 from modules.protocols.places import place_key
 from modules.services.wayfinding.behaviours import ROOM_KINDS, BehaviourMap
 from modules.services.wayfinding.layout import Layout, Spot, Way
@@ -22,7 +23,7 @@ def imported_map(name: str, content: BehaviourMap) -> Node:
         NodeType.MAP,
         name,
         observed_at=time.time(),
-        attributes={"file": content.to_dict()},
+        attributes=MapRecord(file=content.to_dict()).attributes,
         by_person=True,
     )
 
@@ -45,7 +46,7 @@ def read_layout(graph: GraphView, memory: Memory, tour: str) -> Layout | None:
     """None also for the moment after a merge, until the map has followed."""
     if (node := graph.node(map_id(tour))) is None:
         return None
-    layout = Layout.from_attributes(node.attributes)
+    layout = Layout.of(MapRecord.of(node))
     if any(id not in memory.places or memory.places[id].id != id for id in layout.places):
         return None
     names = {id: memory.places[id].name for id in layout.places}
@@ -54,7 +55,7 @@ def read_layout(graph: GraphView, memory: Memory, tour: str) -> Layout | None:
 
 def file_layout(node: Node, memory: Memory) -> Layout:
     """A room that has the name of a toured place is that place."""
-    file = BehaviourMap.from_dict(node.attributes["file"])
+    file = BehaviourMap.from_dict(MapRecord.of(node).file)
     toured = {
         place_key(name): place for place in memory.places.values() for name in place.former_names
     }

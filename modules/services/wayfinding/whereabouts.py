@@ -2,14 +2,12 @@
 
 import time
 from dataclasses import dataclass
-from typing import Literal
 
 from graph_store import GraphView, Memory, Node, NodeType, Tour, node_id, read_memory
+from graph_store.records import Basis, PlanRecord, PositionRecord, WhereaboutsRecord
 from modules.protocols.alignment import Alignment
 from modules.protocols.robot import Planar
 
-Basis = Literal["tour", "told", "odometry", "lost"]
-"""The end of a tour, a person's word, its own motion since one of those, or none any more."""
 _STAYS_FOR = 3600.0
 """Seconds for which a person is taken to be where they last walked to."""
 _PLANS_SEARCHED = 10
@@ -26,6 +24,7 @@ class Whereabouts:
     heading: float | None = None
     """Radians. Also None when it was told a place, but not what it faces."""
     basis: Basis = "told"
+    """A person's word, the end of a tour, its own motion since one of those, or none any more."""
     evidence: str | None = None
     """The id of the node that says so."""
     time: float = 0.0
@@ -44,12 +43,20 @@ class Whereabouts:
         return self.x, self.y, self.heading
 
     def to_node(self, cause: str | None = None) -> Node:
-        said = ("place", "x", "y", "heading", "basis", "odometry")
+        record = WhereaboutsRecord(
+            map=self.tour,
+            place=self.place,
+            x=self.x,
+            y=self.y,
+            heading=self.heading,
+            basis=self.basis,
+            odometry=self.odometry,
+        )
         return Node(
             node_id(NodeType.WHEREABOUTS, self.time, self.basis),
             NodeType.WHEREABOUTS,
             observed_at=self.time,
-            attributes={"map": self.tour, **{name: getattr(self, name) for name in said}},
+            attributes=record.attributes,
             derived_from=tuple(filter(None, (cause, self.tour, self.place))),
         )
 
@@ -62,29 +69,21 @@ def read_whereabouts(graph: GraphView, memory: Memory | None = None) -> Whereabo
     tour = memory.tours[-1]
     end = _end_of(tour, graph)
     for node in graph.nodes(NodeType.WHEREABOUTS, newest_first=True, limit=1):
-        said = node.attributes
+        known = WhereaboutsRecord.of(node)
         is_newer = end is None or node.stamp.serial > graph.history(end.id)[0].stamp.serial
-        if is_newer and any(known.id == said["map"] for known in memory.tours):
-            place = memory.places.get(said["place"])
-            return Whereabouts(
-                said["map"],
-                place.id if place else None,
-                said["x"],
-                said["y"],
-                said["heading"],
-                said["basis"],
-                node.id,
-                node.observed_at,
-                tuple(said["odometry"]) if said.get("odometry") else None,
-            )
+        if is_newer and any(each.id == known.map for each in memory.tours):
+            place, wheels = memory.places.get(known.place or ""), known.odometry
+            where = place.id if place else None, known.x, known.y, known.heading
+            odometry = (wheels[0], wheels[1], wheels[2]) if wheels else None
+            return Whereabouts(known.map, *where, known.basis, node.id, node.observed_at, odometry)
     last = tour.visits[-1]
     place_id = last.place.id if last.place else None
     if end is None or end.type != NodeType.POSITION:
         return Whereabouts(tour.id, place_id, basis="tour", evidence=last.id, time=last.end)
-    raw, when = end.attributes, end.observed_at
-    x, y, _ = Alignment.of(graph, tour.id).apply(when, raw["x"], raw["y"], 0.0, raw.get("frame"))
+    raw, when = PositionRecord.of(end), end.observed_at
+    x, y, _ = Alignment.of(graph, tour.id).apply(when, raw.x, raw.y, 0.0, raw.frame)
     heading = pose[2] if (pose := aligned_pose(graph, end)) else None
-    odometry = (raw["x"], raw["y"], raw["base_yaw"]) if "base_yaw" in raw else None
+    odometry = None if raw.base_yaw is None else (raw.x, raw.y, raw.base_yaw)
     return Whereabouts(tour.id, place_id, x, y, heading, "tour", end.id, when, odometry)
 
 
@@ -96,7 +95,7 @@ def where_we_are(graph: GraphView, memory: Memory, conversation: str | None) -> 
     for plan in graph.nodes(
         NodeType.PLAN, conversation=conversation, newest_first=True, limit=_PLANS_SEARCHED
     ):
-        walked = plan.attributes.get("walked")
+        walked = PlanRecord.of(plan).walked
         if walked and walked["time"] > max(robot.time, time.time() - _STAYS_FOR):
             place = memory.places.get(walked["place"])
             there = place.id if place else None
@@ -106,12 +105,12 @@ def where_we_are(graph: GraphView, memory: Memory, conversation: str | None) -> 
 
 def aligned_pose(graph: GraphView, position: Node, *, of_camera: bool = False) -> Planar | None:
     """None if the position has no direction."""
-    raw = position.attributes
-    yaw = raw.get("yaw") if of_camera else raw.get("base_yaw", raw.get("yaw"))
+    raw = PositionRecord.of(position)
+    yaw = raw.yaw if of_camera or raw.base_yaw is None else raw.base_yaw
     if yaw is None:
         return None
     alignment = Alignment.of(graph, position.tour or "")
-    return alignment.apply(position.observed_at, raw["x"], raw["y"], yaw, raw.get("frame"))
+    return alignment.apply(position.observed_at, raw.x, raw.y, yaw, raw.frame)
 
 
 def _end_of(tour: Tour, graph: GraphView) -> Node | None:

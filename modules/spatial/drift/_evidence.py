@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from graph_store import GraphView, Node, NodeType
+from graph_store.records import PositionRecord, TourRecord, VisitRecord
 from modules.spatial.drift._walk import Entry
 
 
@@ -24,7 +25,7 @@ def read_evidence(graph: GraphView, tour: Node, merges: dict[str, str]) -> Evide
     latest = max((time for time in times if time is not None), default=None)
     if latest is None:
         return None
-    has_ended = tour.attributes.get("ended_at") is not None
+    has_ended = TourRecord.of(tour).ended_at is not None
     until = (last[0] if has_ended else _first_position(graph, tour.id, latest)).observed_at
     return Evidence(tuple(entry for entry in entries if entry.time <= until), until)
 
@@ -35,9 +36,8 @@ def _entries(graph: GraphView, tour: Node, merges: dict[str, str]) -> list[Entry
     for visit in graph.nodes(NodeType.VISIT, tour=tour.id):
         if end is not None and end < visit.observed_at:
             entries.append(Entry(end, None))  # No door joins the places around an erased one.
-        end = visit.attributes["ended_at"]
-        location = visit.attributes["location"]
-        place = merges.get(location, location)
+        record = VisitRecord.of(visit)
+        end, place = record.ended_at, merges.get(record.location or "", record.location)
         if not entries or entries[-1].place != place:
             entries.append(Entry(visit.observed_at, place))
     return entries
@@ -52,15 +52,15 @@ def _last_return(entries: list[Entry], until: float) -> float | None:
 
 def _last_frame_start(graph: GraphView, last: Node) -> float | None:
     """A time whose next position begins the last frame, unless that is also the first frame."""
-    frame = last.attributes.get("frame")
+    frame = PositionRecord.of(last).frame
     first = _first_position(graph, last.tour, None)
-    if first.attributes.get("frame") == frame:
+    if PositionRecord.of(first).frame == frame:
         return None
     # A frame never comes back, so its start is found by halving, without reading the rest.
     low, high = first.observed_at, last.observed_at
     while high - low > 1e-4:
         middle = (low + high) / 2
-        if _first_position(graph, last.tour, middle).attributes.get("frame") == frame:
+        if PositionRecord.of(_first_position(graph, last.tour, middle)).frame == frame:
             high = middle
         else:
             low = middle

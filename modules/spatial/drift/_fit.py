@@ -1,4 +1,4 @@
-"""Bending the track as little as brings each landmark's marks together."""
+"""Bending the track as little as brings each landmark's anchors together."""
 
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from scipy.optimize import least_squares
 from scipy.sparse import csr_array
 
-from modules.spatial.drift._marks import DIRECTION_SPREAD, Mark
+from modules.spatial.drift._anchors import DIRECTION_SPREAD, Anchor
 from modules.spatial.drift._odometers import (
     LATENESS_SPREAD,
     RESTART_METRES,
@@ -23,7 +23,7 @@ _OUTLIER = 2.0
 
 
 def fit(
-    track: Track, odometer: Odometer, veer: float, groups: Sequence[Sequence[Mark]]
+    track: Track, odometer: Odometer, veer: float, groups: Sequence[Sequence[Anchor]]
 ) -> tuple[Points, Reals]:
     """Each station's corrected point, and the turn that corrects its heading."""
     problem = _Problem(track, odometer, veer, groups)
@@ -39,7 +39,7 @@ class _Problem:
     """The unknowns are the odometer's errors in standard deviations, and last the lateness."""
 
     def __init__(
-        self, track: Track, odometer: Odometer, veer: float, groups: Sequence[Sequence[Mark]]
+        self, track: Track, odometer: Odometer, veer: float, groups: Sequence[Sequence[Anchor]]
     ) -> None:
         self._track = track
         walked, turned = np.cumsum(track.metres), np.cumsum(track.turns)
@@ -61,12 +61,12 @@ class _Problem:
         self._bends = np.pad(bends, ((0, 0), (0, self.size - bends.shape[1])))
         self._slips = np.pad(np.hstack([slips, 1j * slips]), ((0, 0), (bends.shape[1], 1)))
 
-        marks = [mark for group in groups for mark in group]
-        self._stations = np.array([mark.station for mark in marks], dtype=int)
-        self._travels = np.array([mark.travel for mark in marks])
-        self._directions = np.array([mark.direction for mark in marks])
+        anchors = [anchor for group in groups for anchor in group]
+        self._stations = np.array([anchor.station for anchor in anchors], dtype=int)
+        self._travels = np.array([anchor.travel for anchor in anchors])
+        self._directions = np.array([anchor.direction for anchor in anchors])
         landmarks = np.repeat(np.arange(len(groups)), [len(group) for group in groups])
-        self._from_spot = _from_mean(landmarks, np.array([1 / mark.spread for mark in marks]))
+        self._from_spot = _from_mean(landmarks, np.array([1 / anchor.spread for anchor in anchors]))
         self._from_direction = _from_mean(landmarks, abs(self._travels) / DIRECTION_SPREAD)
         by_travel = np.lexsort((-abs(self._travels), landmarks))
         self._leaders = by_travel[np.searchsorted(landmarks, landmarks)]

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from graph_store import Change, GraphView, Node, NodeType, node_id, read_places
-from modules.protocols.alignment import ALIGNMENT, Alignment
+from graph_store.records import AlignmentRecord, PositionRecord, VisitRecord
+from modules.protocols.alignment import Alignment
 from modules.protocols.module import Module
 from modules.services.wayfinding.leaps import without_glitches
 from modules.spatial.drift._evidence import Evidence, read_evidence
@@ -52,7 +53,7 @@ class Drift(Module):
         before = (_read_merges(graph.at(seq - 1)) for seq in revised)
         if moved := {id for earlier in before for id, _ in earlier.items() ^ merges.items()}:
             visits = graph.nodes(NodeType.VISIT)
-            ids |= {visit.tour for visit in visits if visit.attributes["location"] in moved}
+            ids |= {visit.tour for visit in visits if VisitRecord.of(visit).location in moved}
         change = Change()
         for id in sorted(filter(None, ids)):
             if tour := graph.node(id):
@@ -67,7 +68,7 @@ class Drift(Module):
             return Alignment()
         known = self._fitted.get(tour.id)
         if not known or known.evidence != evidence or _has_moved(tour, known, news):
-            from modules.spatial.drift._align import align  # SciPy is slow to import.
+            from modules.spatial.drift.align import align  # SciPy is slow to import.
 
             before = math.nextafter(evidence.until, math.inf)
             positions = without_glitches(
@@ -86,11 +87,11 @@ def _write(graph: GraphView, tour: Node, alignment: Alignment, change: Change) -
     if alignment == Alignment.of(graph, tour.id):
         return
     node = Node(
-        node_id(ALIGNMENT, tour.id),
-        ALIGNMENT,
+        node_id(NodeType.ALIGNMENT, tour.id),
+        NodeType.ALIGNMENT,
         observed_at=tour.observed_at,
         tour=tour.id,
-        attributes={"knots": [list(knot) for knot in alignment.knots]},
+        attributes=AlignmentRecord(knots=[list(knot) for knot in alignment.knots]).attributes,
         derived_from=(tour.id,),
     )
     (change.revisions if alignment.knots else change.retracted_nodes).append(node)
@@ -108,6 +109,6 @@ def _has_moved(tour: Node, known: _Fitted, news: Sequence[Node]) -> bool:
 
 
 def _fix(position: Node) -> Fix:
-    pose = position.attributes
-    yaw = pose.get("yaw") if pose.get("base_yaw") is None else pose["base_yaw"]
-    return Fix(position.observed_at, pose["x"], pose["y"], yaw, pose.get("frame"))
+    pose = PositionRecord.of(position)
+    yaw = pose.yaw if pose.base_yaw is None else pose.base_yaw
+    return Fix(position.observed_at, pose.x, pose.y, yaw, pose.frame)

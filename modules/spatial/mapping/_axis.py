@@ -12,8 +12,9 @@ import shapely
 from scipy.spatial import KDTree, Voronoi
 from shapely import LineString
 
+from modules.protocols.driving import Point
 from modules.services.wayfinding.ground_poses import bearing
-from modules.services.wayfinding.layout import Point, length_of, rounded, turn_between
+from modules.services.wayfinding.layout import length_of, rounded, turn_between
 from modules.services.wayfinding.lines import (
     Ruler,
     distance_to,

@@ -5,9 +5,10 @@ from collections import defaultdict
 from collections.abc import Mapping
 from itertools import pairwise
 
+from modules.protocols.driving import Point
 from modules.services.wayfinding.directions import is_corridor_name, is_room_name
 from modules.services.wayfinding.ground_poses import bearing
-from modules.services.wayfinding.layout import Point, length_of, turn_between
+from modules.services.wayfinding.layout import length_of, turn_between
 from modules.services.wayfinding.lines import simplified
 from modules.spatial.mapping._axis import without_doorways
 from modules.spatial.mapping._stays import Stay, passages

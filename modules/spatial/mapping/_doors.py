@@ -16,8 +16,9 @@ import shapely
 from numpy.typing import ArrayLike, NDArray
 from shapely import LineString
 
+from modules.protocols.driving import Point
 from modules.services.wayfinding.ground_poses import bearing
-from modules.services.wayfinding.layout import Point, length_of, rounded, turn_between
+from modules.services.wayfinding.layout import length_of, rounded, turn_between
 from modules.services.wayfinding.leaps import is_leap
 from modules.services.wayfinding.lines import (
     distance_to,

@@ -10,8 +10,9 @@ import shapely
 from scipy.spatial import KDTree
 from shapely import LineString
 
+from modules.protocols.driving import Point
 from modules.services.wayfinding.ground_poses import bearing
-from modules.services.wayfinding.layout import Point, Spot, Way, rounded, turn_between
+from modules.services.wayfinding.layout import Spot, Way, rounded, turn_between
 from modules.services.wayfinding.lines import Ruler, line_through, point_at
 from modules.spatial.mapping._axis import centre_lines, ends_of, ground_of
 from modules.spatial.mapping._doors import Door, DoorFinder

@@ -8,9 +8,11 @@ from dataclasses import replace
 import shapely
 
 from graph_store import CERTAIN, GraphView, Node, NodeType
+from graph_store.records import ObjectRecord, SightingRecord
+from modules.protocols.driving import Point
 from modules.services.names.lexicon import lexicon, thing_key
 from modules.services.sight.vocabulary import PERSON, main_name
-from modules.services.wayfinding.layout import Layout, Point, Way
+from modules.services.wayfinding.layout import Layout, Way
 from modules.services.wayfinding.lines import line_through, metres_along
 from modules.spatial.mapping._stays import Stay
 
@@ -47,10 +49,10 @@ def _things(
     layout: Layout, stays: list[Stay], graph: GraphView, tour: str, places: Mapping[str, str]
 ) -> Iterator[tuple[str, Point]]:
     def key(node: Node) -> tuple[str, str]:
-        return places[node.attributes["visit"]], node.content.casefold()
+        return places[ObjectRecord.of(node).visit], node.content.casefold()
 
     nodes = [*graph.nodes(NodeType.OBJECT, tour=tour), *graph.nodes(NodeType.SIGHTING, tour=tour)]
-    nodes = [node for node in nodes if node.attributes.get("visit") in places]
+    nodes = [node for node in nodes if SightingRecord.of(node).visit in places]
     denied = {key(n) for n in nodes if n.type == NodeType.SIGHTING and not n.probability}
     times = [time for stay in stays for time in stay.times]
     points = [point for stay in stays for point in stay.points]
@@ -60,10 +62,10 @@ def _things(
     for node in sorted(nodes, key=lambda node: -node.probability):
         place, label = key(node)
         is_sure = node.probability >= CERTAIN and key(node) not in denied
-        is_seen = not node.by_person and not node.attributes.get("has_regions")
+        is_seen = not node.by_person and not SightingRecord.of(node).has_regions
         if place in layout.rooms or not (is_sure and is_seen and _is_landmark(node.content)):
             continue
-        if position := node.attributes.get("position"):
+        if position := ObjectRecord.of(node).position:
             yield node.content, (position[0], position[1])
         elif key(node) not in done:
             # Without a position, it stands where it was seen best.

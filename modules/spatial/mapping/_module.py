@@ -9,12 +9,13 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from graph_store import Change, GraphView, Node, NodeType, Place, node_id, read_places
-from modules.protocols.alignment import ALIGNMENT, Alignment
+from graph_store.records import MapRecord, TourRecord, VisitRecord
+from modules.protocols.alignment import Alignment
 from modules.protocols.module import Module
 from modules.services.wayfinding.directions import is_corridor_name, is_room_name
 from modules.services.wayfinding.layout import Layout
 from modules.services.wayfinding.maps import map_id
-from modules.spatial.mapping._stays import Stay, read_stays
+from modules.spatial.mapping._stays import Stay, place_of, read_stays
 
 _GROWTH = 1.15
 """Without a new door, an open tour is mapped again when its visits have grown by this factor."""
@@ -32,7 +33,7 @@ class Mapping(Module):
 
     name = "mapping"
     types = (
-        *(NodeType.VISIT, NodeType.LOCATION, ALIGNMENT, NodeType.GAP),
+        *(NodeType.VISIT, NodeType.LOCATION, NodeType.ALIGNMENT, NodeType.GAP),
         *(NodeType.SIGHTING, NodeType.OBJECT, NodeType.ERASURE),
     )
     revisions = True
@@ -68,34 +69,40 @@ class Mapping(Module):
 
         places, known = read_places(graph), graph.node(map_id(tour.id))
         visits = graph.nodes(NodeType.VISIT, tour=tour.id)
-        named = {v.id: places[id].id for v in visits if (id := v.attributes["location"]) in places}
+        named = {v.id: place.id for v in visits if (place := place_of(v, places))}
         if not named:
             change.retracted_nodes += filter(None, [known])
             return
         basis = _basis(graph, tour, visits, places)
-        if known and known.attributes["basis"] == basis and _is_open(tour):
+        if known and MapRecord.of(known).basis == basis and _is_open(tour):
             return
         if not self._latest or self._latest.basis != basis:
             stays = read_stays(graph, tour.id, visits, places)
             layout = survey(stays, {id: place.name for id, place in places.items()})
             self._latest = _Surveyed(basis, stays, layout)
         layout = with_landmarks(self._latest.layout, self._latest.stays, graph, tour.id, named)
-        # Erasing any part of a tour takes its alignment, and with it whatever names that.
-        frame = {"basis": basis, "alignment": node_id(ALIGNMENT, tour.id)}
+        record = MapRecord(
+            rooms=sorted(layout.rooms),
+            spots=dict(layout.spots),
+            ways=list(layout.ways),
+            basis=basis,
+            # Erasing any part of a tour takes its alignment, and with it whatever names that.
+            alignment=node_id(NodeType.ALIGNMENT, tour.id),
+        )
         change.revisions.append(
             Node(
                 map_id(tour.id),
                 NodeType.MAP,
                 observed_at=tour.observed_at,
                 tour=tour.id,
-                attributes=layout.as_attributes() | frame,
+                attributes=record.attributes,
                 derived_from=(tour.id,),
             )
         )
 
 
 def _is_open(tour: Node) -> bool:
-    return tour.attributes.get("ended_at") is None
+    return TourRecord.of(tour).ended_at is None
 
 
 def _role(place: Place) -> tuple[str, bool, bool]:
@@ -112,7 +119,7 @@ def _reshaped(graph: GraphView, nodes: Iterable[Node]) -> set[str | None]:
         # An erasure leaves no earlier state, but it takes the maps that it bears on.
         changed |= {id for id in before.keys() & after if _role(before[id]) != _role(after[id])}
     visits = graph.nodes(NodeType.VISIT) if changed else []
-    return {visit.tour for visit in visits if visit.attributes["location"] in changed}
+    return {visit.tour for visit in visits if VisitRecord.of(visit).location in changed}
 
 
 def _bears_on(tour: Node, node: Node, graph: GraphView) -> bool:
@@ -127,14 +134,14 @@ def _bears_on(tour: Node, node: Node, graph: GraphView) -> bool:
 
 def _progress(visit: Node) -> tuple[str | None, float, int]:
     """Changes each time that the distance in an open visit has doubled."""
-    totals = visit.attributes
-    stage = int(math.log2(1 + (totals["metres"] or 0))) if totals["open"] else -1
-    return totals["location"], visit.observed_at, stage
+    totals = VisitRecord.of(visit)
+    stage = int(math.log2(1 + (totals.metres or 0))) if totals.open else -1
+    return totals.location, visit.observed_at, stage
 
 
 def _basis(graph: GraphView, tour: Node, visits: list[Node], places: dict[str, Place]) -> str:
     """A digest of what the map's shape is worth making again for."""
-    own = [places.get(visit.attributes["location"]) for visit in visits]
+    own = [place_of(visit, places) for visit in visits]
     ids = [place and place.id for place in own]
     parts: list[object] = [
         tour.id,
@@ -147,6 +154,6 @@ def _basis(graph: GraphView, tour: Node, visits: list[Node], places: dict[str, P
         parts += [ids[: newest + 1], list(map(_progress, visits[: newest + 1]))]
         parts.append(int(math.log(len(visits), _GROWTH)))
     else:
-        parts += [ids, [(visit.observed_at, visit.attributes["metres"]) for visit in visits]]
+        parts += [ids, [(visit.observed_at, VisitRecord.of(visit).metres) for visit in visits]]
         parts.append(Alignment.of(graph, tour.id).knots)
     return hashlib.blake2b(json.dumps(parts, sort_keys=True).encode(), digest_size=8).hexdigest()

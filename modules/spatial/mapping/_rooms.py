@@ -8,7 +8,8 @@ import networkx
 import numpy as np
 from scipy.spatial import KDTree
 
-from modules.services.wayfinding.layout import Point, rounded
+from modules.protocols.driving import Point
+from modules.services.wayfinding.layout import rounded
 
 _CELL = 0.4
 _NAMED_LATE = 3.0

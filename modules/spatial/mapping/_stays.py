@@ -7,8 +7,9 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 
 from graph_store import FORGOTTEN, GraphView, Node, NodeType, Place
+from graph_store.records import PositionRecord, VisitRecord
 from modules.protocols.alignment import Alignment
-from modules.services.wayfinding.layout import Point
+from modules.protocols.driving import Point
 from modules.services.wayfinding.leaps import is_leap, without_glitches
 
 _STEP = 0.15
@@ -37,6 +38,10 @@ def is_joined(one: Stay, other: Stay) -> bool:
     return other.follows and len(ends) == 2 and not is_leap(ends[0], ends[1], 0.0)
 
 
+def place_of(visit: Node, places: Mapping[str, Place]) -> Place | None:
+    return places.get(VisitRecord.of(visit).location or "")
+
+
 def read_stays(
     graph: GraphView, tour: str, visits: list[Node], places: Mapping[str, Place]
 ) -> list[Stay]:
@@ -44,13 +49,13 @@ def read_stays(
     stays: list[Stay] = []
     follows = False
     for visit, after in zip(visits, [*visits[1:], None], strict=True):
-        if (place := places.get(visit.attributes["location"])) is None:
+        if (place := place_of(visit, places)) is None:
             follows = False
             continue
         start, end = visit.observed_at, after.observed_at if after else math.inf
         if not (follows and stays[-1].place == place.id):
             stays.append(Stay(place.id, follows))
-        if visit.attributes["metres"] is not None:
+        if VisitRecord.of(visit).metres is not None:
             for time, point, is_cut in path.between(start, end):
                 if is_cut and stays[-1].points:
                     stays.append(Stay(place.id, follows=False))
@@ -75,15 +80,13 @@ class _Path:
         alignment = Alignment.of(graph, tour)
         nodes = without_glitches(graph.nodes(NodeType.POSITION, tour=tour))
         self._times = [node.observed_at for node in nodes]
-        poses = [node.attributes for node in nodes]
+        poses = list(map(PositionRecord.of, nodes))
         self._points = [
-            alignment.apply(time, pose["x"], pose["y"], frame=pose.get("frame"))[:2]
+            alignment.apply(time, pose.x, pose.y, frame=pose.frame)[:2]
             for time, pose in zip(self._times, poses, strict=True)
         ]
         restarts = (
-            index
-            for index in range(1, len(poses))
-            if poses[index].get("frame") != poses[index - 1].get("frame")
+            index for index in range(1, len(poses)) if poses[index].frame != poses[index - 1].frame
         )
         self._cuts = set(filter(self._is_apart, restarts))
         self._cuts.update(

@@ -6,9 +6,10 @@ from collections.abc import Iterator, Mapping, Sequence
 import networkx
 import shapely
 
+from modules.protocols.driving import Point
 from modules.services.wayfinding.directions import side_after
 from modules.services.wayfinding.ground_poses import bearing
-from modules.services.wayfinding.layout import Layout, Point, Spot, Way, rounded
+from modules.services.wayfinding.layout import Layout, Spot, Way, rounded
 from modules.services.wayfinding.lines import pieces_of
 from modules.spatial.mapping._corridors import find_corridors
 from modules.spatial.mapping._hallways import Hallways, Stop

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-Point = tuple[float, float]
+from modules.protocols.driving import Point
 
 WINDOW = 64
 """Positions simplified together. Windows count from a settled corner, never from a batch."""

@@ -3,7 +3,7 @@
 import math
 from bisect import bisect_right
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import groupby, pairwise
 
 from graph_store import (
@@ -17,6 +17,7 @@ from graph_store import (
     node_id,
     read_holes,
 )
+from graph_store.records import MovementRecord, PositionRecord, Resumption
 from modules.protocols.module import Module
 from modules.spatial.path._corners import split
 
@@ -64,26 +65,27 @@ class Path(Module):
         holes = [hole.start for hole in read_holes(graph, tour)]
         # Odometry that starts again is a new frame. No movement crosses frames, or erased time.
         for _, group in groupby(
-            positions, key=lambda n: (n.attributes.get("frame"), bisect_right(holes, n.observed_at))
+            positions,
+            key=lambda n: (PositionRecord.of(n).frame, bisect_right(holes, n.observed_at)),
         ):
             run = list(group)
             for start, end, horizon in self._legs(run):
                 made, heading = _movements(start, end, heading, index + len(movements))
                 if made and horizon is not None:
-                    resume = {"at": end.observed_at, "heading": heading, "after": horizon}
-                    made[-1] = replace(made[-1], attributes={**made[-1].attributes, "next": resume})
+                    resume = Resumption(at=end.observed_at, heading=heading, after=horizon)
+                    made[-1] = MovementRecord.revise(made[-1], next=resume)
                 movements += made
             heading = None
         change.revisions += movements
         change.edges += [
-            Edge(node.id, Relation.FOLLOWS, _id(tour, node.attributes["index"] - 1))
-            for node in movements
-            if node.attributes["index"]
+            Edge(node.id, Relation.FOLLOWS, _id(tour, number - 1))
+            for number, node in enumerate(movements, index)
+            if number
         ]
         index += len(movements)
         if progress.since is None:  # Erasing leaves numbers out.
             known = graph.nodes(NodeType.MOVEMENT, tour=tour)
-            change.retracted_nodes += [node for node in known if node.attributes["index"] >= index]
+            change.retracted_nodes += [n for n in known if MovementRecord.of(n).index >= index]
             return
         while stale := graph.node(_id(tour, index)):
             change.retracted_nodes.append(stale)
@@ -91,7 +93,7 @@ class Path(Module):
 
     def _legs(self, run: list[Node]) -> list[tuple[Node, Node, float | None]]:
         """Each leg's ends. Where the path can be resumed, also the last time that decided it."""
-        points = [(node.attributes["x"], node.attributes["y"]) for node in run]
+        points = [(pose.x, pose.y) for pose in map(PositionRecord.of, run)]
         return [
             (run[a.index], run[b.index], b.decided_by and run[b.decided_by].observed_at)
             for a, b in pairwise(split(points, self._tolerance))
@@ -107,10 +109,10 @@ def _last_settled(graph: GraphView, tour: str, earliest_news: float) -> _Progres
     limit = 16
     while True:
         latest = graph.nodes(NodeType.MOVEMENT, tour=tour, newest_first=True, limit=limit)
-        for node in latest:
-            resume = node.attributes.get("next")
+        for movement in map(MovementRecord.of, latest):
+            resume = movement.next
             if resume and resume["after"] < earliest_news:
-                return _Progress(resume["at"], node.attributes["index"] + 1, resume["heading"])
+                return _Progress(resume["at"], movement.index + 1, resume["heading"])
         if len(latest) < limit:
             return _Progress()
         limit *= 8
@@ -120,7 +122,7 @@ def _movements(
     start: Node, end: Node, heading: float | None, index: int
 ) -> tuple[list[Node], float | None]:
     """The turn onto one leg and the move along it, with the heading afterwards."""
-    (x, y), (to_x, to_y) = ((node.attributes["x"], node.attributes["y"]) for node in (start, end))
+    (x, y), (to_x, to_y) = ((pose.x, pose.y) for pose in map(PositionRecord.of, (start, end)))
     metres = round(math.hypot(to_x - x, to_y - y), 2)
     if metres < 0.1:
         return [], heading
@@ -128,22 +130,23 @@ def _movements(
     degrees = (
         0 if heading is None else round(math.degrees(math.remainder(direction - heading, math.tau)))
     )
-    steps: list[tuple[str, dict[str, object]]] = []
+    steps = []
     if abs(degrees) >= SMALLEST_TURN:
         side = "left" if degrees > 0 else "right"
-        steps.append((f"Turn {side} {abs(degrees)} degrees", {"degrees": degrees, "at": [x, y]}))
-    forward = {"metres": metres, "at": [x, y], "to": [to_x, to_y]}
+        turn = MovementRecord(index=index, degrees=degrees, at=[x, y])
+        steps.append((f"Turn {side} {abs(degrees)} degrees", turn))
+    forward = MovementRecord(index=index + len(steps), metres=metres, at=[x, y], to=[to_x, to_y])
     steps.append((f"Forward {metres:.1f} meters", forward))
     return [
         Node(
-            _id(start.tour, index + offset),
+            _id(start.tour, record.index),
             NodeType.MOVEMENT,
             content,
             # A turn comes just before the move that it leads to.
             observed_at=start.observed_at + offset * 1e-4,
             tour=start.tour,
-            attributes={"index": index + offset, **size},
+            attributes=record.attributes,
             derived_from=(start.id, end.id),
         )
-        for offset, (content, size) in enumerate(steps)
+        for offset, (content, record) in enumerate(steps)
     ], direction

@@ -5,6 +5,7 @@ from bisect import bisect_left, bisect_right
 from itertools import accumulate
 
 from graph_store import GraphView, Hole, Node, NodeType
+from graph_store.records import GapRecord
 
 
 def touching(holes: list[Hole], start: float, end: float) -> list[Hole]:
@@ -28,7 +29,7 @@ class OdometryFailures:
     def __init__(self, graph: GraphView, tour: str) -> None:
         gaps = [gap for gap in graph.nodes(NodeType.GAP, tour=tour) if gap.content == "odometry"]
         self._starts = [gap.observed_at for gap in gaps]
-        ends = (gap.attributes.get("ended_at") or math.inf for gap in gaps)
+        ends = (GapRecord.of(gap).ended_at or math.inf for gap in gaps)
         self._latest_ends = list(accumulate(ends, max, initial=-math.inf))
 
     def overlap(self, start: float, end: float) -> bool:

@@ -7,7 +7,7 @@ import pytest
 from agent import Manager, import_recording
 from agent.recordings import Pose
 from modules.protocols.alignment import Alignment
-from modules.services.sight.glimpses import Vantage
+from modules.services.sight.detections import Vantage
 from tests.agent.recordings.bags import OPTICAL, Bag
 
 

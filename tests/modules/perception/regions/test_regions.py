@@ -1,19 +1,15 @@
 import io
-from dataclasses import replace
 
 import numpy as np
 import pytest
 from PIL import Image
 
-from agent import Manager, Settings
 from agent.recordings import Moment, Recording
-from agent.runtime.wiring import Parts
-from graph_store import Change, Edge, read_memory
 from modules.protocols.vision import Regions, UnreadablePictureError
 from modules.services.pictures import crop, decode
 from modules.services.sight.index import BOXES_KEPT
-from tests.building import START, add_tour
-from tests.studio import Prop, encoded, walk_past
+from tests.building import START
+from tests.studio import encoded
 
 WALL = np.kron(np.random.default_rng(0).integers(0, 200, (12, 40)), np.ones((10, 10))).astype("u1")
 
@@ -67,24 +63,3 @@ def test_a_pictures_regions_take_under_half_of_80_kb_since_the_index_has_them_to
         np.zeros((BOXES_KEPT, 4)), np.ones((BOXES_KEPT, 512)), np.zeros(BOXES_KEPT)
     )
     assert len(regions.to_bytes()) < 38_000
-
-
-async def test_entities_from_before_regions_were_kept_count_until_it_looks_again(store, studio):
-    (moment,) = studio.recording([Prop("printer", 3, 0)], walk_past(1)).read()
-    await add_tour(store)
-    change = Change()
-    (tour,) = store.view().nodes("tour")
-    image = replace(tour.derive("image"), blobs={"picture": change.attach(moment.image)})
-    entity = image.derive("entity", "piano", key=0, score=0.5, box=[0, 0, 1, 1], model="old")
-    change.extend(Change([image, entity], [Edge(entity.id, "in", image.id)]))
-    store.add(change, author="detector")
-
-    async def labels(*, sees):
-        modules = Parts(Settings(llm="none"), store.folder).modules(sees=sees, talks=False)
-        async with Manager(store, modules) as manager:
-            await manager.settle()
-        (tour,) = read_memory(store.view(), objects=True).tours
-        return {sighting.label for sighting in tour.visits[0].sightings} & {"piano", "printer"}
-
-    assert await labels(sees=False) == {"piano"}
-    assert await labels(sees=True) == {"printer"}

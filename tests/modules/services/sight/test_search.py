@@ -69,7 +69,7 @@ async def test_the_index_mends_itself(store, studio, find, harm):
         shutil.rmtree(file.parent)
     else:
         file.write_bytes(whole[: len(whole) // 3] if harm == "cut" else bytes(len(whole)))
-    assert len(find("kettle")[0].thing.glimpses) == 8
+    assert len(find("kettle")[0].thing.detections) == 8
     assert file.read_bytes() == whole
 
 

@@ -7,11 +7,12 @@ from functools import cached_property
 import numpy as np
 
 from graph_store import GraphView, Node, Relation
+from graph_store.records import Intrinsics, PositionRecord, TourRecord
 from modules.protocols.alignment import Alignment
 from modules.protocols.vision import Array, Box, unit
 from modules.services.wayfinding.ground_poses import compose
 
-_USUAL_CAMERA = {"width": 640, "height": 480, "fx": 560, "fy": 560, "cx": 320, "cy": 240}
+_USUAL_CAMERA = Intrinsics(width=640, height=480, fx=560, fy=560, cx=320, cy=240)
 _USUAL_HEIGHT = 1.2
 
 
@@ -23,7 +24,7 @@ class Sightline:
     spread: tuple[float, float]
     """The thing's width and height, for each metre that it is away."""
     metres: float | None
-    frame: str | None
+    frame: str | int | None
     """Positions in different frames of odometry cannot be compared."""
 
     @cached_property
@@ -34,7 +35,7 @@ class Sightline:
 
 
 @dataclass(frozen=True, eq=False)
-class Glimpse:
+class Detection:
     source: str
     """The node that it comes from."""
     image: str
@@ -53,18 +54,16 @@ class Vantage:
     """Where the camera was for one picture, on the corrected map."""
 
     def __init__(self, graph: GraphView, image: str, tour: Node, alignment: Alignment) -> None:
-        self._camera = tour.attributes.get("camera") or _USUAL_CAMERA
-        self._pose: tuple[Array, Array, str | None] | None = None
+        self._camera = TourRecord.of(tour).camera or _USUAL_CAMERA
+        self._pose: tuple[Array, Array, str | int | None] | None = None
         for position in graph.targets(image, Relation.TAKEN_AT):
-            pose = position.attributes
-            if pose.get("yaw") is not None:
-                frame = pose.get("frame")
-                x, y, yaw = alignment.apply(
-                    position.observed_at, pose["x"], pose["y"], pose["yaw"], frame
-                )
-                x, y, _ = compose((x, y, yaw), (pose.get("ahead", 0.0), pose.get("left", 0.0), 0.0))
-                rotation = _rotation(yaw, pose.get("pitch", 0.0), pose.get("roll", 0.0))
-                self._pose = np.array([x, y, pose.get("z", _USUAL_HEIGHT)]), rotation, frame
+            pose = PositionRecord.of(position)
+            if pose.yaw is not None:
+                base = alignment.apply(position.observed_at, pose.x, pose.y, pose.yaw, pose.frame)
+                x, y, _ = compose(base, (pose.ahead, pose.left, 0.0))
+                z = _USUAL_HEIGHT if pose.z is None else pose.z
+                rotation = _rotation(base[2], pose.pitch or 0.0, pose.roll or 0.0)
+                self._pose = np.array([x, y, z]), rotation, pose.frame
 
     def sightline(self, box: Box, depth: float | None) -> Sightline | None:
         if self._pose is None:

@@ -25,11 +25,11 @@ _LONGEST_WAIT = 10.0
 _MOST_LANDMARKS, _MOST_LOOPS = 100, 80
 """The filter's cost is the square of their number, and the fit has too few bends to use more."""
 _LOOP = 50.0
-"""Metres of path between two marks that make them a loop, rather than a way in and out."""
+"""Metres of path between two anchors that make them a loop, rather than a way in and out."""
 
 
 @dataclass(frozen=True)
-class Mark:
+class Anchor:
     """A station that lies at a landmark: a door between two places, or one place's middle."""
 
     station: int
@@ -44,17 +44,17 @@ class Mark:
     @property
     def direction(self) -> float:
         """The same for both ways through a door."""
-        return cmath.phase(self.travel) + math.pi * self.is_backwards
+        return cmath.phase(self.travel) + (math.pi if self.is_backwards else 0.0)
 
 
 def entry_indexes(fixes: Sequence[Fix], entries: Sequence[Entry]) -> list[int]:
     return [bisect_left(fixes, entry.time, key=lambda fix: fix.time) for entry in entries]
 
 
-def find_marks(track: Track, entries: Sequence[Entry]) -> list[Mark]:
+def find_anchors(track: Track, entries: Sequence[Entry]) -> list[Anchor]:
     """In the order walked, and only those that have another to be compared with."""
     starts = entry_indexes(track.fixes, entries)
-    marks: list[Mark] = []
+    anchors: list[Anchor] = []
     first_visits: dict[str, range] = {}
     doors: set[frozenset[str]] = set()
     middles: set[str] = set()
@@ -64,29 +64,31 @@ def find_marks(track: Track, entries: Sequence[Entry]) -> list[Mark]:
             break
         if place and before and track.fixes[start].time - time <= _LONGEST_WAIT:
             door = frozenset((before, place))
-            marks.append(Mark(start, door, DOOR_SPREAD, _travel(track, start), before > place))
+            anchors.append(Anchor(start, door, DOOR_SPREAD, _travel(track, start), before > place))
             if door not in doors and place in first_visits:
                 # Back by another door: all that is known is that it opens on the same room.
                 middle, radius = _middle(track, first_visits[place])
                 room = frozenset((place,))
                 if place not in middles:
-                    marks.append(Mark(middle, room, DOOR_SPREAD))
-                marks.append(Mark(start, room, math.hypot(radius, _UNSEEN_ROOM), can_be_new=False))
+                    anchors.append(Anchor(middle, room, DOOR_SPREAD))
+                anchors.append(
+                    Anchor(start, room, math.hypot(radius, _UNSEEN_ROOM), can_be_new=False)
+                )
                 middles.add(place)
             doors.add(door)
         if place and end and end > start:
             first_visits.setdefault(place, range(start, end))
         before = place
-    marks.sort(key=lambda mark: mark.station)
-    compared = _worth_comparing(track, marks)
-    return [mark for mark in marks if mark.places in compared]
+    anchors.sort(key=lambda anchor: anchor.station)
+    compared = _worth_comparing(track, anchors)
+    return [anchor for anchor in anchors if anchor.places in compared]
 
 
-def _worth_comparing(track: Track, marks: Sequence[Mark]) -> set[frozenset[str]]:
+def _worth_comparing(track: Track, anchors: Sequence[Anchor]) -> set[frozenset[str]]:
     """Of too many, a sample that is spread over the tour and favours loops."""
     walked, metres = np.cumsum(track.metres), defaultdict(list)
-    for mark in marks:
-        metres[mark.places].append(walked[mark.station])
+    for anchor in anchors:
+        metres[anchor.places].append(walked[anchor.station])
     spans = {places: own[-1] - own[0] for places, own in metres.items() if len(own) > 1}
     loops = [places for places, span in spans.items() if span >= _LOOP]
     others = [places for places, span in spans.items() if span < _LOOP]

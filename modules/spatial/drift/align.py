@@ -6,9 +6,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from modules.protocols.alignment import Alignment, Knot
+from modules.spatial.drift._anchors import Anchor, entry_indexes, find_anchors
 from modules.spatial.drift._filter import Filter
 from modules.spatial.drift._fit import fit
-from modules.spatial.drift._marks import Mark, entry_indexes, find_marks
 from modules.spatial.drift._odometers import DRIFTING, PERFECT
 from modules.spatial.drift._track import Points, Reals, Track
 from modules.spatial.drift._walk import Entry, Fix
@@ -23,19 +23,19 @@ def align(fixes: Sequence[Fix], entries: Sequence[Entry]) -> Alignment:
     if len(fixes) < 2:
         return Alignment()
     track = Track.of(fixes, set(entry_indexes(fixes, entries)))
-    best = _likeliest(track, find_marks(track, entries))
+    best = _likeliest(track, find_anchors(track, entries))
     if best.odometer == PERFECT and not track.is_restart.any():
         return Alignment()
     groups = [group for group in best.groups if len(group) > 1]
     return _alignment(track, *fit(track, best.odometer, best.veer, groups))
 
 
-def _likeliest(track: Track, marks: Sequence[Mark]) -> Filter:
+def _likeliest(track: Track, anchors: Sequence[Anchor]) -> Filter:
     perfect = Filter(track, PERFECT)
     drifting = [Filter(track, odometer) for odometer in DRIFTING]
-    for mark in marks:
+    for anchor in anchors:
         for filter in (perfect, *drifting):
-            filter.see(mark)
+            filter.see(anchor)
         lead = max(filter.score for filter in drifting)
         drifting = [filter for filter in drifting if filter.score > lead - _HOPELESS]
     return max(perfect, *drifting, key=lambda filter: filter.score)

@@ -11,8 +11,8 @@ import numpy as np
 from PIL import Image, ImageDraw
 
 from benchmarks.common import SHARED, print_table
-from modules.spatial.drift import Entry, Fix
-from modules.spatial.drift.align import align
+from modules.spatial.drift._align import align
+from modules.spatial.drift._walk import Entry, Fix
 
 SEEDS = range(10)
 ROOM_SIZE = 7.0

@@ -12,6 +12,7 @@ from graph_store import Store
 from modules.dialogue.understanding._model import UnderstandingModel
 from modules.services.encoder import Encoder
 from modules.services.names import ThingMatcher
+from tests import attributes
 from tests.building import add_tour
 from tests.studio import Studio
 
@@ -53,6 +54,21 @@ def _no_settings_from_outside(monkeypatch):
     kept = ("TOURGRAPH_DATA", "TOURGRAPH_CACHE", "TOURGRAPH_ROUNDS")
     for name in [n for n in os.environ if n.startswith("TOURGRAPH_") and n not in kept]:
         monkeypatch.delenv(name)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _watch_attributes():
+    with pytest.MonkeyPatch.context() as patch:
+        attributes.watch(patch)
+        yield
+
+
+@pytest.fixture(autouse=True)
+def _only_declared_attributes():
+    yield
+    found = sorted(attributes.undeclared)
+    attributes.undeclared.clear()
+    assert not found, "add these fields to their records in graph_store/records"
 
 
 @pytest.fixture(scope="session")

@@ -10,7 +10,7 @@ from multiprocessing.connection import Connection
 from pathlib import Path
 from unittest.mock import patch
 
-import modules.spatial.drift.align
+import modules.spatial.drift._align
 import modules.spatial.mapping._landmarks
 import modules.spatial.mapping._survey  # noqa: F401
 from agent import import_recording

@@ -68,7 +68,7 @@ class Drift(Module):
             return Alignment()
         known = self._fitted.get(tour.id)
         if not known or known.evidence != evidence or _has_moved(tour, known, news):
-            from modules.spatial.drift.align import align  # SciPy is slow to import.
+            from modules.spatial.drift._align import align  # SciPy is slow to import.
 
             before = math.nextafter(evidence.until, math.inf)
             positions = without_glitches(

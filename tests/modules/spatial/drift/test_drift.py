@@ -12,8 +12,8 @@ from graph_store import Change, Edge, Node, Store, node_id
 from modules.protocols.alignment import ALIGNMENT, Alignment, Knot
 from modules.protocols.places import location_id, place_name
 from modules.spatial.drift import Drift, _align
+from modules.spatial.drift._align import align
 from modules.spatial.drift._walk import Entry, Fix
-from modules.spatial.drift.align import align
 from modules.spatial.places import Places
 
 TOUR = Node("t", "tour", observed_at=0, tour="t")

@@ -89,7 +89,10 @@ def test_a_plug_ins_types_and_attributes_survive(store, type):
 @pytest.mark.parametrize(
     "code", ["source.derive('review', gian=1)", "ReviewRecord.revise(source, gian=1)"]
 )
-def test_the_tests_notice_an_attribute_that_the_product_makes_up(code):
-    exec(code, {"__name__": "modules.new", "source": node("review"), "ReviewRecord": ReviewRecord})
+def test_the_tests_notice_an_attribute_that_the_product_makes_up(store, code):
+    names = {"__name__": "modules.new", "source": node("review"), "ReviewRecord": ReviewRecord}
+    made = eval(code, names)
+    assert not attributes.undeclared
+    store.add(Change([made]))
     assert attributes.undeclared == {("review", "gian", "modules.new")}
     attributes.undeclared.clear()

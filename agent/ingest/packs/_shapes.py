@@ -5,6 +5,7 @@ from graph_store import FORGOTTEN, Node, NodeType
 from graph_store.records import (
     AlignmentRecord,
     EntityRecord,
+    MapRecord,
     MovementRecord,
     TourRecord,
     check_attributes,
@@ -41,7 +42,7 @@ def check_shape(node: Node, tour: str) -> None:
     if node.type == NodeType.FACT and not is_note(node):
         raise ValueError("a pack may not hold this fact: its topic or source is not a note's")
     if node.type == NodeType.MAP:
-        Layout.from_attributes(node.attributes)
+        Layout.of(MapRecord.of(node))
     elif node.type == NodeType.TOUR:
         if any(abs(offset) >= _DAY for _, offset in TourRecord.of(node).clock_changes):
             raise ValueError("clock_changes: an offset is a day or more")

@@ -29,8 +29,10 @@ from agent.runtime.wiring import Parts
 from benchmarks.answers import score as score_answers
 from benchmarks.common import SHARED, print_table
 from graph_store import CACHE_FOLDER, Change, Edge, NodeType, Relation, Store, node_id
+from graph_store.records import PositionRecord
 from modules.perception.detector import read_labels
 from modules.protocols.vision import Array
+from modules.services.hub import fetch_model
 from modules.services.onnx_sessions import open_session
 from modules.services.sight.index import RegionIndex
 from modules.services.sight.scene import Scene
@@ -50,8 +52,9 @@ def plain_call(labels: list[str]) -> Scorer:
     import torch
     from transformers import AutoProcessor, OwlViTForObjectDetection
 
-    processor = AutoProcessor.from_pretrained(DEFAULT_DETECTOR)
-    model = OwlViTForObjectDetection.from_pretrained(DEFAULT_DETECTOR)
+    folder = fetch_model(DEFAULT_DETECTOR, ["*.json", "*.txt", "model.safetensors"])
+    processor = AutoProcessor.from_pretrained(folder)
+    model = OwlViTForObjectDetection.from_pretrained(folder)
     texts = [list(map(indefinite, labels))]
 
     def score(picture: bytes) -> Array:
@@ -211,8 +214,8 @@ def _repeat(store: Store, pictures: int) -> None:
             replace(n, id=node_id(n.type, number), observed_at=n.observed_at + 300 * lap)
             for n in (graph.targets(image.id, Relation.TAKEN_AT)[0], image, regions)
         )
-        pose = {**position.attributes, "x": position.attributes["x"] + 20 * lap}
-        change.nodes += [replace(position, attributes=pose), image]
+        x = PositionRecord.of(position).x + 20 * lap
+        change.nodes += [PositionRecord.revise(position, x=x), image]
         change.nodes.append(replace(regions, derived_from=(image.id,)))
         change.edges.append(Edge(image.id, Relation.TAKEN_AT, position.id))
     store.add(change)

@@ -13,7 +13,7 @@ Result = Literal["done", "failed", "stopped", "interrupted"]
 
 
 class Route(TypedDict):
-    tour: Id
+    tour: Id | None
     points: Sequence[Pair]
     map: NotRequired[Id]
 
@@ -171,7 +171,7 @@ class StoredStep(TypedDict):
 class StoredPddl(TypedDict):
     domain: str
     problem: Words
-    plan: Sequence[str]
+    plan: Sequence[Words]
 
 
 class StoredProcedure(TypedDict):

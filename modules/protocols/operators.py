@@ -22,7 +22,7 @@ class Operator:
 
 
 # A signature lists the required arguments, and after `*` the types of any others. Several scopes
-# all hold at once, and so do several things. Without a scope, the whole of the latest tour is meant.
+# all hold at once, and so do several things. Without a scope, the latest tour is meant.
 _TABLE: dict[str, dict[str, tuple[str, str]]] = {
     "ask": {
         "seen": ("*things|scope", "Was it seen there? Yes or no"),

@@ -2,10 +2,9 @@
 
 import hashlib
 import os
-import re
 import shutil
 import threading
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -36,10 +35,9 @@ def download() -> None:
 
 
 class Encoder:
-    """Loads on first use. `adapters` maps a layer's name to two factors of a change to it."""
+    """Loads on first use."""
 
-    def __init__(self, adapters: "Mapping[str, tuple[Vectors, Vectors]] | None" = None) -> None:
-        self._adapters = adapters or {}
+    def __init__(self) -> None:
         self._lock = threading.Lock()
         self._loaded: tuple[Any, Any] | None = None
 
@@ -90,12 +88,14 @@ class Encoder:
         return tokenizer, session
 
     def _session(self, source: Path) -> Any:
-        """From a copy in the cache, which is adapted already and whose weights can be mapped."""
+        """From a copy in the cache, whose weights can be mapped."""
         copy = cache_dir() / "encoder-1" / self._fingerprint(source)
         # A sentence is too small to share out, and the other core may be busy with pictures.
         with suppress(Exception):  # It is not there yet, or it is damaged.
             return open_session(copy / "model.onnx", threads=1)
-        model = self._adapted(source)
+        import onnx
+
+        model = onnx.load(source)
         session = open_session(model.SerializeToString(), threads=1)
         with suppress(OSError):  # Without a cache it is only slower to start.
             _save(model, copy)
@@ -104,30 +104,7 @@ class Encoder:
     def _fingerprint(self, source: Path) -> str:
         file = source.stat()
         digest = hashlib.sha256(f"{source.resolve()} {file.st_size} {file.st_mtime_ns}".encode())
-        for layer, (down, up) in sorted(self._adapters.items()):
-            digest.update(layer.encode() + down.tobytes() + up.tobytes())
         return digest.hexdigest()[:16]
-
-    def _adapted(self, path: Path) -> Any:
-        import onnx
-        from onnx import numpy_helper
-
-        model = onnx.load(path)
-        weights = {tensor.name: tensor for tensor in model.graph.initializer}
-        # The export names no weight matrix, but the bias that is added to its product.
-        products = {node.output[0]: node for node in model.graph.node if node.op_type == "MatMul"}
-        pending = dict(self._adapters)
-        for node in model.graph.node:
-            layers = [re.sub(r"\.bias$", "", name) for name in node.input]
-            for layer in pending.keys() & layers:
-                (product,) = (products[name] for name in node.input if name in products)
-                down, up = pending.pop(layer)
-                tensor = weights[product.input[1]]
-                changed = numpy_helper.to_array(tensor) + down @ up
-                tensor.CopyFrom(numpy_helper.from_array(changed, tensor.name))
-        if pending:
-            raise ValueError(f"it has no layer {min(pending)}")
-        return model
 
 
 def _save(model: Any, folder: Path) -> None:

@@ -93,7 +93,7 @@ def _picked(frame: Term, state: DialogueState) -> list[str]:
 
 
 def _on_a_tour(intent: Intent) -> Intent:
-    """To a robot that is being shown round, "kitchen" and "we are in the kitchen" name the place."""
+    """While it is shown round, "kitchen" and "we are in the kitchen" name the place."""
     frame = intent.frame
     if frame.op in ("choose", "locate", "speaker_at") and len(frame.terms) == 1:
         (said,) = frame.terms

@@ -1,4 +1,4 @@
-"""The trained parser on ONNX Runtime: an encoder, and a pointer decoder searched under the types."""
+"""The trained parser: an encoder, and a pointer decoder that is searched under the types."""
 
 import json
 import math
@@ -57,7 +57,7 @@ class _Hypothesis:
 
 
 class WordPieces:
-    """The pretrained encoder's tokenizer and its table of embeddings, which training leaves alone."""
+    """The pretrained tokenizer and table of embeddings, which training leaves alone."""
 
     def __init__(self, encoder: str) -> None:
         from safetensors import safe_open

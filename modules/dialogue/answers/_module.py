@@ -77,6 +77,8 @@ class Answers(Module):
         context = Context(
             graph, self._memory.read(graph), utterance, focus, self.matcher, self._search
         )
+        if frames[0].op == "same" and last.kind == "command":  # It goes on with an order.
+            return reply_to(utterance, context.say("ask-in-full"), "clarify")
         try:
             return self._reply(_completed(frames, state, context), context)
         except ServiceUnavailableError as error:

@@ -110,6 +110,8 @@ def next_focus(query: Term, result: Result, context: Context) -> Focus:
     sightings = certain(result.sightings) or result.sightings
     found = places_of(result.stays) or filter(None, map(place_seen, sightings))
     places = list(dict.fromkeys(place.id for place in found))
+    if not places and query.op == "total":  # A figure for the whole tour changes no subject.
+        places = list(before.places)
     visits = list(dict.fromkeys([s.visit for s in result.stays] or [s.visit for s in sightings]))
     left_out = [t for term in query.walk() if term.op in ("except", "near") for t in term.walk()]
     names = [t.span.text for t in query.walk() if t.op == "thing" and t not in left_out]

@@ -12,7 +12,7 @@ from modules.services.queries._measures import UNITS
 from modules.services.queries._places import is_kind_of_place
 from modules.services.queries._references import on_tour_in_focus, pin, places_term
 from modules.services.queries._revision import revised, with_unit
-from modules.services.queries._scopes import PLACE_PICKERS, VISIT_PICKERS
+from modules.services.queries._scopes import PLACE_PICKERS, VISIT_PICKERS, select
 from modules.services.queries._things import labels_of, match_thing
 from modules.services.queries._tours import THRESHOLDS, names_tours
 from verbalizer.english import is_plural
@@ -81,6 +81,12 @@ def _about_the_last(frame: Term, context: Context) -> Term:
         if before and before.op in ("way", "way_length"):
             return Term(frame.op, before.args)
         return frame if frame.args else Term(frame.op, (Term("there"),))
+    if frame == Term("total", (Term("visits"),)) and len(focus.places) == 1:
+        return Term("total", (*frame.args, Term("there")))
+    if frame == Term("same", (Term("others"),)) and before and before.part(*VISIT_PICKERS):
+        # Of two visits, the other one is the same counted from the other end.
+        visits = select([places_term(focus.places, context)], context).stays
+        return Term("same", (Term("reversed"),)) if len(visits) == 2 else Term("same")
     is_comparison = before and any(term.op in _COMPARING for term in before.walk())
     if frame.op == "each" and frame.part("there") and is_comparison and len(focus.among) == 2:
         sides = (places_term([id], context) for id in focus.among)

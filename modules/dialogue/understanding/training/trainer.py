@@ -85,7 +85,10 @@ class Trainer:
                 self._optimizer.step()
                 losses.append(loss.item())
             states = {"model": self._model.state_dict(), "optimizer": self._optimizer.state_dict()}
-            torch.save(states | {"rounds": round + 1, "difficulty": self._difficulty}, draft := checkpoint.with_suffix(".draft"))
+            torch.save(
+                states | {"rounds": round + 1, "difficulty": self._difficulty},
+                draft := checkpoint.with_suffix(".draft"),
+            )
             draft.replace(checkpoint)
             seconds = time.monotonic() - began
             log.info(

@@ -13,6 +13,7 @@ from graph_store import TourgraphError
 from modules.protocols.errors import PromptTooLongError, ReplyCutError, ServiceUnavailableError
 from modules.protocols.language import ChatRequest, Message
 from modules.services import hub
+from modules.services.language_models._decoder import Decoder
 from modules.services.language_models._llama_source import LlamaSource
 from modules.services.language_models._markers import Defuser
 from modules.services.language_models._safetensors import list_tensors
@@ -216,7 +217,7 @@ async def test_every_shard_is_fetched_from_the_hub(sharded, opened, reply, tmp_p
     repository = tmp_path / "models--owner--tiny"
     listed = [SimpleNamespace(rfilename=f"q8/{file.name}") for file in files]
 
-    def download(name, file):
+    def download(name, file, revision):
         """As the hub's client does, it links each name to a file that is named otherwise."""
         link, blob = repository / "snapshots/abc" / file, repository / str(hash(file))
         for folder in link.parent, repository / "refs":
@@ -227,9 +228,19 @@ async def test_every_shard_is_fetched_from_the_hub(sharded, opened, reply, tmp_p
 
     monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(tmp_path))
     info = SimpleNamespace(siblings=listed)
-    monkeypatch.setitem(vars(huggingface_hub), "model_info", lambda name, timeout: info)
+    monkeypatch.setitem(vars(huggingface_hub), "model_info", lambda name, **_: info)
     monkeypatch.setitem(vars(huggingface_hub), "hf_hub_download", download)
     spec = f"llama-cpp:owner/tiny/q8/{files[0].name}"
     assert opened(spec).needs_download
     assert await reply(opened(spec), ask()) == expected
     assert not opened(spec).needs_download
+
+
+def test_a_template_that_refuses_a_system_turn_gets_it_from_the_user(tiny_model):
+    template = (
+        "{% for m in messages %}{% if m.role == 'system' %}{{ raise_exception('no') }}{% endif %}"
+        "{{ m.role }}: {{ m.content }}{% endfor %}"
+    )
+    engine = open_engine(tiny_model(template=template))
+    prompt = Decoder(engine)._prompt([Message("system", "Be brief."), Message("user", "Hi")], 1)
+    assert engine.detokenize(prompt) == "user: Be brief.\n\nHi"

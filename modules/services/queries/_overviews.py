@@ -18,7 +18,7 @@ from modules.services.queries._things import Found, certain, place_seen
 from modules.services.queries._tours import named_tours, names_tours, tour_title
 from modules.services.queries.results import Result, Statement, places_data, things_data
 from modules.services.sight.vocabulary import PERSON, main_name
-from modules.services.things import the
+from modules.services.things import thing_phrase
 from verbalizer import figures
 from verbalizer.english import indefinite, listed, times
 from verbalizer.voice import name_of, names_of, some, things
@@ -127,7 +127,7 @@ def changes(query: Term, context: Context) -> Result:
         if gone or come:
             how, missed = (
                 "both" if gone and come else "gone" if gone else "new",
-                dict.fromkeys(the(s.node) for s in gone),
+                dict.fromkeys(thing_phrase(s.node) for s in gone),
             )
             clauses.append(
                 context.say(
@@ -202,7 +202,7 @@ def _source(node: Node, context: Context) -> str:
         indefinite(PERSON if main_name(node.content) == PERSON else node.content),
     )
     if seen.told_by and (node.by_person or node.type != NodeType.THING):
-        thing = the(node) if node.type == NodeType.THING else indefinite(node.content)
+        thing = thing_phrase(node) if node.type == NodeType.THING else indefinite(node.content)
         return context.say(
             "told-me", teller=teller(node, context), thing=thing, is_denial=not node.probability
         )

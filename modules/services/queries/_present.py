@@ -20,7 +20,7 @@ from modules.services.things import (
     position_words,
     present_things,
     state_words,
-    the,
+    thing_phrase,
     whereabouts,
 )
 from verbalizer.english import counted, singular
@@ -112,7 +112,7 @@ def in_the_scene(query: Term, context: Context) -> Result | None:
             if "GRABBABLE" in ThingRecord.of(t).properties
         ]
         text = context.say(
-            "scene-has-in", host=the(hosts[0]), things=some_things(loose), count=len(loose)
+            "scene-has-in", host=thing_phrase(hosts[0]), things=some_things(loose), count=len(loose)
         )
         return Statement(
             text, data={"things": list(dict.fromkeys(loose))}, nodes=[host.id for host in hosts]

@@ -13,6 +13,7 @@ from modules.dialogue.understanding.parser import Parser
 from modules.protocols.errors import ServiceUnavailableError
 from modules.services.encoder import Encoder
 from modules.services.names import ThingMatcher
+from tests import attributes
 from tests.building import add_tour
 from tests.studio import Studio
 
@@ -66,6 +67,21 @@ def _no_parser_without_models(request, monkeypatch):
     is_wanted = "shared_language" in request.fixturenames
     if not (is_wanted or request.node.get_closest_marker("models")):
         monkeypatch.setattr(Parser, "load", load)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _watch_attributes():
+    with pytest.MonkeyPatch.context() as patch:
+        attributes.watch(patch)
+        yield
+
+
+@pytest.fixture(autouse=True)
+def _only_declared_attributes():
+    yield
+    found = sorted(attributes.undeclared)
+    attributes.undeclared.clear()
+    assert not found, "add these fields to their records in graph_store/records"
 
 
 @pytest.fixture(scope="session")

@@ -12,6 +12,8 @@ from graph_store.records._dialogue import (
     ProposalRecord,
     StoredFocus,
     StoredMention,
+    StoredSpan,
+    StoredTerm,
     UtteranceRecord,
 )
 from graph_store.records._perception import (
@@ -44,7 +46,7 @@ from graph_store.records._plans import (
     Waiting,
     Walk,
 )
-from graph_store.records._record import RECORDS, Mark, Record
+from graph_store.records._record import RECORDS, Mark, Record, Time
 from graph_store.records._schema import (
     attributes_type,
     check_attributes,
@@ -118,9 +120,12 @@ __all__ = [
     "StoredMention",
     "StoredPddl",
     "StoredProcedure",
+    "StoredSpan",
     "StoredStep",
+    "StoredTerm",
     "StoredTrip",
     "ThingRecord",
+    "Time",
     "TourNumberRecord",
     "TourRecord",
     "UnseenRecord",

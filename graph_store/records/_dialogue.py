@@ -3,45 +3,37 @@
 from collections.abc import Mapping, Sequence
 from typing import Annotated, Any, Literal
 
-from typing_extensions import TypedDict
+from typing_extensions import TypeAliasType, TypedDict
 
 from graph_store._vocabulary import NodeType
-from graph_store.records._plans import Route, StoredTrip, Walk
+from graph_store.records._perception import ObjectRecord
+from graph_store.records._plans import Route, StoredTrip, ThingRecord, Walk
 from graph_store.records._record import Id, Mark, Record, Words
+from graph_store.records._tours import LocationRecord
 
 Kind = Literal["answer", "clarify", "command", "howto", "chat"]
 Awaited = Literal["consent", "words"]
 """Yes, no or "done"; or anything short, such as a name or one of two choices."""
-_Json = Annotated[Mapping[str, Any], Mark.ID, Mark.WORDS]
 
 
-_Term = Annotated[Sequence[Any], Mark.ID, Mark.WORDS]
-"""An operator, and then its arguments. A span is an object with `text` and linked `places`."""
-
-
-class StoredMention(TypedDict):
-    role: str
+class StoredSpan(TypedDict):
     text: Words
     places: Sequence[Id]
     is_exact: bool
 
 
-class StoredFocus(TypedDict, total=False):
-    question: _Term | None
-    answered_with: Literal["places", "things", "figure"] | None
-    tour: Id | None
-    places: Sequence[Id]
-    among: Sequence[Id]
-    visit: Id | None
-    things: Sequence[Words]
-    labels: Sequence[Words]
-    evidence: Sequence[Id]
+class StoredMention(StoredSpan):
+    role: str
+
+
+StoredTerm = TypeAliasType("StoredTerm", "Sequence[str | StoredSpan | StoredTerm]")
+"""An operator's name, and then its arguments."""
 
 
 class IntentRecord(Record, node_type=NodeType.INTENT):
     """What an utterance was taken to mean. Its content is the first frame's operator."""
 
-    frames: Sequence[_Term] = ()
+    frames: Annotated[Sequence[StoredTerm], Mark.CONTEXT] = ()
     addressee: str = "answers"
     """The module that replies."""
     confidence: float = 1.0
@@ -51,8 +43,31 @@ class IntentRecord(Record, node_type=NodeType.INTENT):
     is_awaited: bool = False
     owner: str = "conversation"
     """The module that replies if the one that awaited it does not."""
-    mentions: Sequence[StoredMention] = ()
-    """The names in an intent that has no frames, since an earlier release wrote it."""
+    act: str = ""
+    """The first release wrote this and the rest, in place of frames."""
+    text: Words = ""
+    mentions: Annotated[Sequence[StoredMention], Mark.CONTEXT] = ()
+    measure: str = ""
+    direction: str = ""
+    side: str = ""
+    is_choice: bool = False
+
+
+class StoredFocus(TypedDict, total=False):
+    question: StoredTerm | None
+    answered_with: Literal["places", "things", "figure"] | None
+    tour: Id | None
+    places: Sequence[Id]
+    among: Sequence[Id]
+    visit: Id | None
+    things: Sequence[Words]
+    labels: Sequence[Words]
+    evidence: Sequence[Id]
+    intent: Annotated[Mapping[str, Any] | None, IntentRecord]
+    """The first release wrote this and the rest."""
+    pending: Annotated[Mapping[str, Any] | None, IntentRecord]
+    pair: Sequence[Id]
+    choices: Sequence[Id]
 
 
 class UtteranceRecord(Record, node_type=NodeType.UTTERANCE):
@@ -79,23 +94,23 @@ class UtteranceRecord(Record, node_type=NodeType.UTTERANCE):
     graph_seq: int | None = None
     """The state of the graph that a reply was made from."""
     act: str | None = None
-    query: Words | None = None
-    focus: StoredFocus | None = None
+    query: Annotated[Words, Mark.CONTEXT] | None = None
+    focus: Annotated[StoredFocus, Mark.CONTEXT] | None = None
     """What the next turn may refer to."""
     value: Annotated[Mapping[str, Any], Mark.WORDS] | None = None
     """What was asked for, as data."""
     language: str = "en"
-    pending: Sequence[_Term] = ()
+    pending: Annotated[Sequence[StoredTerm], Mark.CONTEXT] = ()
     """The frames that a yes would set going."""
-    choices: Sequence[Id] = ()
+    choices: Annotated[Sequence[Id], Mark.CONTEXT] = ()
     route: Route | None = None
     model: str | None = None
     rejected: Sequence[Words] = ()
     """The model's sentences that the graph did not bear out."""
-    omitted: str | None = None
+    omitted: Words | None = None
     """What did not fit in the prompt."""
-    error: str | None = None
-    model_error: str | None = None
+    error: Words | None = None
+    model_error: Words | None = None
     interrupted: bool = False
     is_remark: bool = False
     """The robot said it unprompted."""
@@ -120,25 +135,35 @@ class DraftRecord(Record, node_type=NodeType.DRAFT):
 
     task: str
     visits: Sequence[Id]
-    reply: _Json
+    reply: Annotated[Mapping[str, Any], UtteranceRecord]
     """The attributes of the final utterance."""
 
 
 class FactRecord(Record, node_type=NodeType.FACT):
     """A fact from the site file, or a note."""
 
-    topic: str
+    topic: str = ""
     value: Words
-    source: str
+    source: str = ""
     place: Words | None = None
+
+
+class _ProposedNode(TypedDict):
+    id: Id
+    type: str
+    content: Words
+    tour: Id | None
+    conversation: str | None
+    attributes: Annotated[Any, FactRecord, LocationRecord, ObjectRecord, ThingRecord]
+    derived_from: Sequence[Id]
 
 
 class ProposalRecord(Record, node_type=NodeType.PROPOSAL):
     """A correction that waits for the operator."""
 
     state: Literal["waiting", "approved", "rejected"]
-    revisions: Sequence[_Json]
-    edges: Sequence[_Json]
+    revisions: Sequence[Annotated[Mapping[str, Any], _ProposedNode]]
+    edges: Sequence[Annotated[Mapping[str, Any], Mark.ID]]
 
 
 class AlertRecord(Record, node_type=NodeType.ALERT):

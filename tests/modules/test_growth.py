@@ -17,7 +17,7 @@ from graph_store import Change, Node, Store, _view, read_memory
 from modules import Module
 from modules.protocols.places import location_id, place_name
 from modules.services.sight import merging
-from modules.services.sight.glimpses import Glimpse, Sightline
+from modules.services.sight.detections import Detection, Sightline
 from modules.services.wayfinding.maps import read_layouts
 from modules.spatial.drift import Drift, _align, _filter
 from modules.spatial.drift._walk import Entry, Fix
@@ -38,6 +38,7 @@ def calls_of(monkeypatch, owner, name):
     return calls
 
 
+@pytest.mark.slow
 async def test_an_import_is_fitted_and_mapped_a_few_times_however_long(
     store, tmp_path, monkeypatch
 ):
@@ -66,6 +67,7 @@ async def test_bulk_waits_for_a_small_change_and_holds_nothing_older(store):
         assert (await manager.wait_for("read d99")).content == "300"
 
 
+@pytest.mark.slow
 async def test_forgetting_a_place_of_many_visits_reads_in_proportion(tmp_path, monkeypatch):
     counts = Counter()
     for rows in (300, 1200):
@@ -144,6 +146,7 @@ async def test_poses_far_apart_are_joined_without_an_axis(tmp_path, monkeypatch)
     assert directions_between(layout, "kitchen", "lab 2").startswith("Go from the kitchen into")
 
 
+@pytest.mark.slow
 def test_drift_is_corrected_among_more_doors_than_the_filter_holds(monkeypatch):
     fixes, entries, truth, point = [], [], [], 0j
     for row, (step, place) in enumerate(islice(growth._steps(growth.offices(160)), 5400)):
@@ -161,16 +164,18 @@ def test_drift_is_corrected_among_more_doors_than_the_filter_holds(monkeypatch):
     assert math.dist(first, last) == pytest.approx(abs(truth[-1] - truth[0]), abs=5)
 
 
-def test_a_glimpse_is_compared_only_with_things_nearby(monkeypatch):
-    def glimpse(number, x):
+def test_a_detection_is_compared_only_with_things_nearby(monkeypatch):
+    def detection(number, x):
         line = Sightline(np.array([x, 0, 1.0]), np.array([0, 1.0, 0]), (0.2, 0.2), 2.0, None)
         box, look = (0, 0, 1, 1), np.ones(1)
-        return Glimpse("", f"image {number}", number, "chair", 0, box, 3.0, look, "hall", line)
+        return Detection("", f"image {number}", number, "chair", 0, box, 3.0, look, "hall", line)
 
     comparisons = calls_of(monkeypatch, merging, "misfit")
     # Each second view lies across a border of the index's cells.
-    things = merging.merge(glimpse(n, 20 * (n % 300) + 0.1 * (n // 300) - 0.05) for n in range(600))
-    assert [len(thing.glimpses) for thing in things] == [2] * 300
+    things = merging.merge(
+        detection(n, 20 * (n % 300) + 0.1 * (n // 300) - 0.05) for n in range(600)
+    )
+    assert [len(thing.detections) for thing in things] == [2] * 300
     assert len(comparisons) < 5000
 
 

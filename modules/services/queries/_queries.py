@@ -1,5 +1,6 @@
 """From a question as it was said to a query that stands alone, and can be run again."""
 
+from graph_store import Tour
 from modules.protocols.meaning import Span, Term
 from modules.services.names import linker_of
 from modules.services.names.lexicon import is_place_word, lexicon, thing_key
@@ -11,11 +12,13 @@ from modules.services.queries._measures import UNITS
 from modules.services.queries._places import is_kind_of_place
 from modules.services.queries._references import on_tour_in_focus, pin, places_term
 from modules.services.queries._revision import revised, with_unit
-from modules.services.queries._scopes import PLACE_PICKERS, VISIT_PICKERS
+from modules.services.queries._scopes import PLACE_PICKERS, VISIT_PICKERS, select
 from modules.services.queries._things import labels_of, match_thing
 from modules.services.queries._tours import THRESHOLDS, names_tours
 from verbalizer.english import is_plural
 
+_AT_A_THING = ("where", "way", "way_length", "from", "after", "before", "next_place", "between")
+"""Where a thing may stand for its place. What is in a suitcase is not what is in its room."""
 _COMPARING = ("most", "least", "over", "under", "difference", "ratio")
 _ON_THE_SAME_TOUR = (
     "total",
@@ -78,6 +81,12 @@ def _about_the_last(frame: Term, context: Context) -> Term:
         if before and before.op in ("way", "way_length"):
             return Term(frame.op, before.args)
         return frame if frame.args else Term(frame.op, (Term("there"),))
+    if frame == Term("total", (Term("visits"),)) and len(focus.places) == 1:
+        return Term("total", (*frame.args, Term("there")))
+    if frame == Term("same", (Term("others"),)) and before and before.part(*VISIT_PICKERS):
+        # Of two visits, the other one is the same counted from the other end.
+        visits = select([places_term(focus.places, context)], context).stays
+        return Term("same", (Term("reversed"),)) if len(visits) == 2 else Term("same")
     is_comparison = before and any(term.op in _COMPARING for term in before.walk())
     if frame.op == "each" and frame.part("there") and is_comparison and len(focus.among) == 2:
         sides = (places_term([id], context) for id in focus.among)
@@ -92,10 +101,8 @@ def _about_the_last(frame: Term, context: Context) -> Term:
 def _relinked(term: Term, context: Context) -> Term:
     """A name is a place or a thing by what it is linked to, whatever the sentence made of it."""
     tours = context.memory.tours[-1:]
-    if term.op == "place" and not term.span.places and not is_kind_of_place(term.span.text):
-        key = thing_key(term.span.text)
-        if tours and (key in lexicon().names or key in map(thing_key, labels_of(tours[0]))):
-            return Term("has", (Term("thing", (Span(term.span.text),)),))
+    if term.op in _AT_A_THING and tours:
+        term = Term(term.op, tuple(_as_thing(part, tours[0]) for part in term.terms))
     things = term.parts("things")
     if (
         term.op in ("has", "seen", "way", "way_length", "describe")
@@ -116,6 +123,14 @@ def _relinked(term: Term, context: Context) -> Term:
             if term.op != "seen" or all(t.op == "now" or names_tours(t) for t in rest):
                 return Term("visited" if term.op == "seen" else term.op, (name, *rest))
     return term
+
+
+def _as_thing(term: Term, tour: Tour) -> Term:
+    if term.op != "place" or term.span.places or is_kind_of_place(term.span.text):
+        return term
+    key = thing_key(term.span.text)
+    is_thing = key in lexicon().names or key in map(thing_key, labels_of(tour))
+    return Term("has", (Term("thing", (term.span,)),)) if is_thing else term
 
 
 def _with_units(term: Term, thresholds: list[Term]) -> Term:

@@ -70,7 +70,7 @@ def _meant(op: str, parent: Term, frame: Term, context: Context) -> list[Term]:
     group = [id for name in names for id in name.places] or focus.among
     if op == "others" and (others := [id for id in group if id not in focus.places]):
         return [places_term(others, context)]
-    if op == "others" and not names and len(focus.places) < 2 and parent.op != "same":
+    if op == "others" and not names and len(focus.places) < 2:
         raise NoReferentError(context.say("which-place"))
     if op in ("others", "elsewhere"):
         return [Term("not", (places_term(focus.places, context),))]

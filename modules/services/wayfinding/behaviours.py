@@ -120,7 +120,7 @@ class BehaviourMap:
     def require(self, node: str) -> None:
         if node not in self._moves:
             rooms = sorted(self.rooms)
-            listed = ", ".join(rooms[:12]) + ", ..." * (len(rooms) > 12)
+            listed = ", ".join([*rooms[:12], "..."] if len(rooms) > 12 else rooms)
             raise TourgraphError(f"{node!r} is not on the map, whose rooms are: {listed or 'none'}")
 
     def name_of(self, node: str) -> str | None:

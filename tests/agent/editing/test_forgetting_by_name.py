@@ -10,7 +10,6 @@ from agent.cli._app import app
 from agent.editing.forgetting import Forgetting, Names, forget
 from agent.editing.surroundings import map_added
 from graph_store import Change, Node, Store, check_store, read_memory
-from modules.dialogue.answers._which_tour import named_tour
 from modules.services.site import site_change
 from modules.services.wayfinding.behaviours import BehaviourMap
 from modules.spatial.places import Places
@@ -181,14 +180,6 @@ async def test_talk_goes_on_where_it_was(talk):
     await forget(talk.runtime.manager, Forgetting(place="kitchen"))
     assert traces(talk.runtime.store.folder, b"kitchen") == []
     assert "1 minute 4 seconds" in (await talk.runtime.ask("How long were we there?", "talk")).text
-
-
-async def test_a_question_finds_a_tour_by_its_number(store):
-    await add_tour(store)
-    await add_tour(store, CLINIC, START - DAY, "clinic")
-    memory = read_memory(store.view())
-    found = [named_tour(memory, text) for text in ("tour 1", "tour number two", "tour 3")]
-    assert [tour and tour.node.content for tour in found] == ["office", "clinic", None]
 
 
 @pytest.fixture

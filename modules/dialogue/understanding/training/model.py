@@ -8,8 +8,10 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from modules.dialogue.understanding.parser.network import FILES
 from modules.dialogue.understanding.parser.tokens import CUES
 from modules.dialogue.understanding.parser.transitions import SLOTS
+from modules.services.hub import fetch_model
 
 _WIDTH, _HEADS, _DROPOUT = 256, 4, 0.1
 
@@ -23,7 +25,7 @@ class Encoder(nn.Module):  # type: ignore[misc]
         super().__init__()
         # On short sentences in bfloat16, the fused attention is slower than all the rest.
         options = {"attention_probs_dropout_prob": 0.0, "attn_implementation": "eager"}
-        bert = AutoModel.from_pretrained(name, **options)
+        bert = AutoModel.from_pretrained(fetch_model(name, ["config.json", *FILES]), **options)
         size = bert.config.hidden_size
         self.positions, self.norm = bert.embeddings.position_embeddings, bert.embeddings.LayerNorm
         self.register_buffer("segment", bert.embeddings.token_type_embeddings.weight[0].detach())

@@ -207,6 +207,10 @@ ONE_TOUR = {
     "(way (from [kitchen]) [lab 2]) / (same reversed)": places(KITCHEN),
     '(what [lab]) / (choose "lab 3" [lab 3])': things("couch", "whiteboard"),
     '(total duration [lab]) / (choose "both" all_of_them)': {"seconds": 80},
+    "(total duration (first_visit [hallway])) / (same others)": {"seconds": 20},
+    "(total duration [kitchen]) / (same others)": None,
+    "(visited [hallway]) / (total visits)": {"count": 2},
+    "(what [suitcase])": None,
     "(total duration there)": None,
     "(same reversed)": None,
 }
@@ -322,3 +326,9 @@ async def test_what_cannot_be_told_says_so_first(talk):
     for meaning in ('(look "is it soft" <couch>)', "(state open <fridge>)", '(where (unknown "x"))'):
         reply = await talk(meaning)
         assert (reply.kind, reply.text[:13]) == ("answer", "I cannot tell")
+
+
+async def test_a_tour_keeps_its_number_when_an_earlier_one_is_added(talk):
+    await import_recording(talk.runtime.manager, recording(TODAY, START - 86_400))
+    numbers = {"one": {"seconds": 180}, "number two": {"seconds": 164}}
+    await check(talk.runtime, {f'(total duration (tour "{n}"))': v for n, v in numbers.items()})

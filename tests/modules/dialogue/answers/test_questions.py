@@ -29,7 +29,7 @@ CASES = {
     "what did lab 2 and Lisa's office have in common": "I saw a chair in both",
     "how many rooms had a chair": "I saw a chair in 2 places: Lisa's office and lab 2.",
     "how many chairs did you see": "At least 2.",
-    "what colour was the couch": "I saw a couch in lab 3. I note only what things are",
+    "what colour was the couch": "I cannot tell its colour, since I note only what things are",
     "did we go to lab 2": "Yes, we visited lab 2.",
     "did we go to lab 4": "No. We did not visit a place called “lab 4”.",
     "did we visit Peter's office": "No. We did not visit a place called “Peter's office”.",
@@ -81,7 +81,7 @@ CASES = {
     "how do I get to the kitchen / how far is it": "It is about",
     "where did we start / next": "After the hallway, we went to the kitchen",
     "what were the last two places": "In the last 2 places, we visited lab 2 and lab 3.",
-    "which is the biggest room": "I do not know how big",
+    "which is the biggest room": "I cannot tell",
     "did you see the couch before the fridge": "No, the couch came after the fridge.",
     "what was the first thing you saw / and the last": "The last thing that I saw was",
     "when did the tour start / and end?": "The tour ended at 08:41",
@@ -148,7 +148,7 @@ async def test_an_answer_links_to_its_evidence(talk):
     (sighting,) = graph.targets(reply.id, "supported_by")
     assert (reply.evidence, sighting.content) == ([sighting.id], "fridge")
     assert graph.node(sighting.derived_from[0]).type == "entity"
-    assert graph.node(reply.id).attributes["query"] == "visits | things(fridge) | seen"
+    assert graph.node(reply.id).attributes["query"] == '(seen (thing "fridge"))'
 
 
 @pytest.mark.parametrize(

@@ -123,6 +123,7 @@ _TABLE: dict[str, dict[str, tuple[str, str]]] = {
     },
     "step": {
         "next": ("", "Done, go on"),
+        "what_next": ("", "What is the next step? It does not say that this one is done"),
         "previous": ("", "Go back a step"),
         "wait": ("", "Not yet, hold on"),
         "cannot": ("", "The step cannot be done"),

@@ -197,9 +197,14 @@ def _balanced(rules: list[Rule], emphasis: Callable[[Rule], float]) -> list[floa
     heads = [next((t.op for t in rule.meaning if isinstance(t, Term)), "") for rule in rules]
     counts = Counter(heads)
     return [
-        rule.weight * emphasis(rule) * counts[head] ** -0.2 * (1 + 0.3 * rule.text.count("{"))
+        rule.weight * emphasis(rule) * counts[head] ** -0.2 * _variety(rule)
         for rule, head in zip(rules, heads, strict=True)
     ]
+
+
+def _variety(rule: Rule) -> float:
+    """A line with slots and choices stands for many sentences."""
+    return min(1 + 0.3 * rule.text.count("{") + 0.15 * rule.text.count("|"), 4)
 
 
 def _stretch(said: list[Token]) -> Stretch:

@@ -12,8 +12,8 @@ from agent.api._map import tour_map
 from agent.api.pictures import render
 from agent.daemon import Daemon
 from graph_store import GraphView, Memory, NodeType, Relation, Tour, TourgraphError, read_memory
-from modules.protocols.alerts import open_alerts
 from graph_store.records import EntityRecord, TourRecord
+from modules.protocols.alerts import open_alerts
 from modules.protocols.proposals import waiting_proposals
 from modules.protocols.vision import Box
 from modules.services.sight.vocabulary import PERSON, main_name

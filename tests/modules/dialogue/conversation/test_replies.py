@@ -32,6 +32,13 @@ async def test_emergencies_get_a_fixed_reply_and_an_alert_in_every_mode(mean, ca
     assert orders(mean) == []
 
 
+async def test_an_emergency_from_before_a_restart_still_raises_its_alert(mean):
+    runtime = mean.runtime
+    runtime.parts.running["conversation"].started_after = 10**9
+    assert "interrupted" in (await mean("fire")).text
+    assert [alert.content for alert in mean.nodes("alert")] == ["fire"]
+
+
 async def test_an_unsure_meaning_is_offered_and_a_yes_runs_it(mean):
     offer = await mean('(seen (thing "fridge") (place "kitchen"))|0.4', who="a")
     assert (offer.kind, offer.value) == ("clarify", None)

@@ -107,6 +107,10 @@ async def test_every_json_route_gives_what_its_schema_says(call, tmp_path, monke
     placing = {"tour": tour, "x": x, "y": y, "heading": 0}
     assert (await call("/api/whereabouts", placing))["whereabouts"]
     await call("/api/stop", b"")
+    alert = Node("alert:1", "alert", "fire", observed_at=0)
+    await call.call.daemon.runtime.manager.add(Change([alert]))
+    assert (await call("/api/state"))["alerts"]
+    await call("/api/alerts/{id}/dismiss", b"", alert.id)
     one, other, *_ = (place["id"] for place in drawn["places"])
     await call("/api/places/rename", {"place": one, "name": "porch"})
     await call("/api/places/merge", {"place": one, "into": other})

@@ -93,5 +93,7 @@ def _amounts(result: Amounts, context: Context) -> str:
         f"{context.amount(figure)} {own}",
         *(f"{context.amount(f)} {where(s)}" for f, s in others),
     ]
+    if has_tours:  # Each ends in a date, so a pause sets them apart.
+        each[:-1] = [", ".join(each[:-1]) + ","]
     text = context.say("we-did", unit=figure.unit, amounts=some(each, _MOST_FIGURES, "place"))
     return context.say("on-average", clause=text) if result.form.startswith("mean") else text

@@ -1,7 +1,7 @@
 """The one evaluator: from the terms of a meaning to places, things and answers.
 
 A question goes through `as_query` and `evaluate`, to one of the types in `results`. For other
-frames, `pin` first replaces a frame's references. Whatever cannot be resolved raises a `QueryError`, of
+frames, `pin` first replaces the references. Whatever cannot be resolved raises a `QueryError`, of
 which `failure_reply` makes a reply.
 """
 

@@ -23,7 +23,7 @@ from modules.services.queries._scopes import (
     spoken,
 )
 from modules.services.queries._search import denials_of, is_object
-from modules.services.queries._stays import Selection
+from modules.services.queries._stays import Selection, Truth
 from modules.services.queries._things import (
     Found,
     certain,
@@ -63,6 +63,8 @@ def all_seen(terms: Sequence[Term], scope: Selection, context: Context) -> Resul
     parts = sorted(find_things(terms, scope, context), key=lambda found: found.truth)
     first, *rest = (_is_there(found, scope, context) for found in parts)
     verdict = parts[0].truth if first.verdict is None else first.verdict
+    if parts[0].condition == "doubtful":  # That it has doubts is not itself in doubt.
+        verdict = Truth.of(verdict)
     return replace(first, verdict=verdict, data={}, more=[*first.more, *rest])
 
 
@@ -102,29 +104,16 @@ def absence(found: Found, scope: Selection, context: Context) -> Result:
     if found.anchor and not found.anchor.truth:
         return absence(found.anchor, Selection.of(scope.tours), context)
     stays, visits = () if scope.is_whole else scope.stays, {stay.visit for stay in scope.stays}
-    denials = [
-        d
-        for t in scope.tours
-        for d in denials_of(t)
-        if d.label in found.labels and d.visit in visits
-    ]
-    if denials:
-        first, *rest = (
-            context.say(
-                "denied",
-                teller=context.voice.teller(d),
-                thing=d.label,
-                place=name_of(place_seen(d)),
-            )
-            for d in denials[:_MOST_HINTS]
-        )
-        return Statement(
-            first, more=rest, nodes=[denial.node.id for denial in denials], stays=stays
-        )
-    is_elsewhere = context.say("elsewhere") in scope.qualifiers
-    near = (
-        [] if is_elsewhere else certain(recorded(found.labels, Selection.of(scope.tours), context))
-    )
+    if found.condition:
+        nothing = context.say("anything-but", op=found.condition)
+        return Absence(nothing, scope, stays=stays, more=_blind_spots(scope, context))
+    denials = [denial for tour in scope.tours for denial in denials_of(tour)]
+    if denials := [d for d in denials if d.label in found.labels and d.visit in visits]:
+        first, *rest = (_denied(denial, context) for denial in denials[:_MOST_HINTS])
+        return Statement(first, more=rest, nodes=[d.node.id for d in denials], stays=stays)
+    near = certain(recorded(found.labels, Selection.of(scope.tours), context))
+    if context.say("elsewhere") in scope.qualifiers:
+        near = []
     if max(len(set(map(place_seen, near))), len({s.label for s in near})) > _MOST_HINTS:
         near = []
     near = near or certain(recorded([x for m in found.matches for x in m.related], scope, context))
@@ -136,6 +125,11 @@ def absence(found: Found, scope: Selection, context: Context) -> Result:
     return Absence(what, scope, stays=stays, nodes=[tour.id for tour in scope.tours], more=more)
 
 
+def _denied(denial: Sighting, context: Context) -> str:
+    teller, place = context.voice.teller(denial), name_of(place_seen(denial))
+    return context.say("denied", teller=teller, thing=denial.label, place=place)
+
+
 def _on_other_tours(found: Found, scope: Selection, context: Context) -> Sequence[Result]:
     others = [tour for tour in reversed(context.memory.tours) if tour not in scope.tours]
     is_latest = scope.is_whole and context.memory.tours[-1] in scope.tours
@@ -143,19 +137,14 @@ def _on_other_tours(found: Found, scope: Selection, context: Context) -> Sequenc
         labels = match_thing(Span(match.name), [tour], context).labels
         if there := certain(recorded(labels, Selection.of([tour]), context)):
             clause = context.voice.sightings(there)[0]
-            return [
-                Statement(
-                    context.say("on-tour", tour=tour_title(tour), clause=clause), sightings=there
-                )
-            ]
+            text = context.say("on-tour", tour=tour_title(tour), clause=clause)
+            return [Statement(text, sightings=there)]
     return []
 
 
 def _blind_spots(scope: Selection, context: Context) -> list[str]:
-    waiting, visits = (
-        UtteranceRecord.of(context.utterance).unread_pictures,
-        {s.visit for s in scope.stays},
-    )
+    waiting = UtteranceRecord.of(context.utterance).unread_pictures
+    visits = {stay.visit for stay in scope.stays}
     flaws = [
         node.content
         for tour in scope.tours
@@ -178,57 +167,35 @@ def asked_about(query: Term, context: Context, *, colours: bool = False) -> tupl
 
 def what(query: Term, context: Context) -> Result:
     found, scope = asked_about(query, context)
-    if query.part("doubtful"):
-        text = context.say("no-doubts")
-        result = (
-            Things(sightings=found.sightings)
-            if found.sightings
-            else Statement(text, stays=scope.stays)
-        )
-        return replace(
-            result, data={"things": list(dict.fromkeys(s.label for s in found.sightings))}
-        )
-    if not found.truth and (
-        odd := query.part("except", "also_in", "not_in", "in_every_place", "in_one_place")
-    ):
-        result = absence(Found(), scope, context)
-        return replace(result, things=context.say("anything-but", op=odd.op), data={"things": []})  # type: ignore[call-arg]
-    if shared := query.part("also_in"):
+    if query.part("doubtful") and found.sightings:
+        labels = list(dict.fromkeys(sighting.label for sighting in found.sightings))
+        return Things(data={"things": labels}, sightings=found.sightings)
+    if (shared := query.part("also_in")) and (sure := certain(found.sightings)):
         both = [*scope.places, *select_some(shared.terms, context, scope.tours).places]
-        if sure := certain(found.sightings):
-            text = context.say(
-                "in-common",
-                things=things(s.label for s in sure),
-                count=len(both),
-                places=listed(map(name_of, both)),
-            )
-            return Statement(text, data=things_data(sure), sightings=sure, stays=scope.stays)
+        names, said = listed(map(name_of, both)), things(s.label for s in sure)
+        text = context.say("in-common", things=said, count=len(both), places=names)
+        return Statement(text, data=things_data(sure), sightings=sure, stays=scope.stays)
     return _listed(found, scope, context)
 
 
 def _listed(found: Found, scope: Selection, context: Context) -> Result:
-    sightings = (
-        found.sightings if context.voice.parameters.low_probability else certain(found.sightings)
-    )
     # The detector has many faint guesses, and a list of them all would bury the rest.
-    guesses = sorted((s for s in sightings if is_object(s) and not s.is_certain), key=_chance)
-    left_out = set(guesses[:-_MOST_GUESSES])
-    sightings = [sighting for sighting in sightings if sighting not in left_out]
+    doubtful = sorted((s for s in found.sightings if not s.is_certain), key=_chance)
+    left_out = set(list(filter(is_object, doubtful))[:-_MOST_GUESSES])
+    left_out.update(() if context.voice.parameters.low_probability else doubtful)
+    sightings = [sighting for sighting in found.sightings if sighting not in left_out]
     if found.anchor and (sightings or found.possible):
-        near, anchors = certain(sightings) or certain(found.possible), found.anchor.sightings
+        near = certain(sightings or found.possible)
+        anchors, data = found.anchor.sightings or found.anchor.possible, things_data(near)
         what = things(s.label for s in near) or context.say("nothing-sure")
         if sightings:
             text = context.say("seen-near", anchor=anchors[0].label, things=what)
-            return Statement(text, data=things_data(near), sightings=[*anchors, *near])
+            return Statement(text, data=data, sightings=[*anchors, *near])
         company = Statement(context.say("same-place", things=what), sightings=near)
-        return Things(
-            data=things_data(near), sightings=anchors, more=[company, context.say("how-close")]
-        )
+        return Things(data=data, sightings=anchors, more=[company, context.say("how-close")])
     if not sightings:
-        result = (
-            presence(found, scope, context) if found.matches else absence(found, scope, context)
-        )
-        return replace(result, data={"things": []})
+        result = (presence if found.matches else absence)(found, scope, context)
+        return replace(result, verdict=None, data={"things": []})
     is_few = len({s.label for s in sightings}) <= 4 and len(set(map(place_seen, sightings))) <= 3
     is_placed = 1 < len(scope.places) <= 4 if scope.is_of_places else found.matches and is_few
     stays = () if scope.is_whole else scope.stays
@@ -252,14 +219,14 @@ def count_things(query: Term, context: Context) -> Result:
             return Statement(
                 context.say("cannot-count"), data=None, more=[result], sightings=result.sightings
             )
-        return replace(result, data={"count": 0}, more=[context.say("zero"), *result.more])
+        return replace(
+            result, verdict=None, data={"count": 0}, more=[context.say("zero"), *result.more]
+        )
     more: list[Result | str] = []
     number, stays = int(figure.value), () if scope.is_whole else scope.stays
     if unit == "uncounted":
-        text, more = (
-            context.say("at-least", count=number),
-            [Things(sightings=sightings), context.say("only-kinds")],
-        )
+        text = context.say("at-least", count=number)
+        more = [Things(sightings=sightings), context.say("only-kinds")]
     elif unit == "kinds":
         names = things(s.label for s in sure) if number <= 8 else ""
         text = context.say(
@@ -289,9 +256,8 @@ def when_seen(query: Term, context: Context) -> Result:
     own = [sighting for sighting in found.sightings if sighting.visit and not sighting.told_by]
     if not (own := sorted(certain(own) or own, key=lambda sighting: sighting.time)):
         more = [context.say("only-told")] if found.sightings else []
-        return replace(
-            result := presence(found, scope, context), data=None, more=[*result.more, *more]
-        )
+        result = presence(found, scope, context)
+        return replace(result, verdict=None, data=None, more=[*result.more, *more])
     tours = {tour.id: tour for tour in scope.tours}
     moments = [(tours[s.node.tour or ""], s.time, name_of(place_seen(s))) for s in own[:4]]
     times = (

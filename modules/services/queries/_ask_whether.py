@@ -21,7 +21,7 @@ from modules.services.queries._scopes import (
 )
 from modules.services.queries._stays import Selection, Truth, by_place, intersection, places_of
 from modules.services.queries._tours import THRESHOLDS, names_tours
-from modules.services.queries.results import Failure, Result, Statement
+from modules.services.queries.results import Result, Statement
 from verbalizer.english import times
 from verbalizer.voice import names_of
 
@@ -168,5 +168,5 @@ def _verdict(grounds: Result, verdict: Truth, *, is_apart: bool = False) -> Resu
 
 
 def _truth(result: Result) -> Truth:
-    assert result.verdict is not None and not isinstance(result, Failure)
+    assert result.verdict is not None
     return result.verdict

@@ -14,7 +14,8 @@ _PARTS = {"morning": (0, 12), "afternoon": (12, 18), "evening": (17, 24), "night
 _SPELT_OUT = {
     r"\b([ap])\.? ?m\b\.?": r"\1m",
     r"(?<=\d)([ap]m)\b": r" \1",
-    r"['’]s\b|['’,]|\bo['’ ]?clock|\b(the|on|at|in|of|about|around|minutes?(?= past| to| after))\b": "",
+    r"['’]s\b|['’,]|\bo['’ ]?clock": "",
+    r"\b(the|on|at|in|of|about|around|minutes?(?= past| to| after))\b": "",
     r"\b(noon|midday)\b": "12:00 pm",
     r"\bmidnight\b": "12:00 am",
     r"\btonight\b": "today night",

@@ -14,7 +14,7 @@ from modules.services.queries._context import Context
 from modules.services.queries._failures import QueryError
 from modules.services.queries._present import known_state
 from modules.services.queries._scopes import select
-from modules.services.queries._things import certain, is_on, position_of
+from modules.services.queries._things import Found, certain, is_on, position_of
 from modules.services.queries.results import Result, Statement
 from modules.services.site import SITE_FILE
 from verbalizer.english import is_plural, place_phrase
@@ -125,23 +125,16 @@ def _cannot_tell(id: str, query: Term, context: Context, **arguments: str) -> Re
         found, scope = asked_about(query, context)
         result = replace(result, stays=() if scope.is_whole else scope.stays)
         if found.matches:
-            more: list[Result] = [presence(found, scope, context)]
-            supports = (
-                list(filter(position_of, certain(found.sightings))) if query.op == "look" else []
-            )
-            around = (s for each in supports if each.visit for s in certain(each.visit.sightings))
-            if upon := [
-                s for s in around if position_of(s) and any(is_on(s, each) for each in supports)
-            ]:
-                more.append(
-                    Statement(
-                        context.say(
-                            "seen-on",
-                            anchor=supports[0].label,
-                            things=things(s.label for s in upon),
-                        ),
-                        sightings=upon,
-                    )
-                )
+            more = [presence(found, scope, context), *_upon(found, context)]
             return replace(result, sightings=found.sightings, more=more)
     return result
+
+
+def _upon(found: Found, context: Context) -> list[Result]:
+    supports = list(filter(position_of, certain(found.sightings)))
+    around = (s for each in supports if each.visit for s in certain(each.visit.sightings))
+    upon = [s for s in around if position_of(s) and any(is_on(s, each) for each in supports)]
+    if not upon or len(found.matches) > 1:
+        return []
+    text = context.say("seen-on", anchor=supports[0].label, things=things(s.label for s in upon))
+    return [Statement(text, sightings=upon)]

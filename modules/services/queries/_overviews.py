@@ -38,7 +38,10 @@ def summary(query: Term, context: Context) -> Result:
                 [*facts, presence(found, scope, context)] if found.truth or not facts else [*facts]
             )
             return replace(
-                parts[0], verdict=None, sightings=found.sightings, more=[*parts[0].more, *parts[1:]]
+                parts[0],
+                verdict=None,
+                sightings=parts[0].sightings or found.sightings,
+                more=[*parts[0].more, *parts[1:]],
             )
     except QueryError as error:
         if not facts or error.kind == "clarify":

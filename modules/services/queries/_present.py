@@ -37,7 +37,8 @@ def teller(thing: Node, context: Context) -> str:
 def since_moved(found: Found, scope: Selection, context: Context) -> Result | None:
     """Of a question about now. One about the tour only gets a note."""
     names = [match.name for match in found.matches]
-    everything = _everything(context) if names else []
+    stored = context.graph.nodes(NodeType.THING) if names else []
+    everything = _everything(context) if any(t.by_person and has_moved(t) for t in stored) else []
     moved = [t for t in _called(names, everything, context) if t.by_person and has_moved(t)]
     moved = [thing for thing in moved if not is_lost(thing)] or moved
     clauses = [_whereabouts(thing, everything, context) for thing in moved[:_MOST_TOLD]]

@@ -134,7 +134,7 @@ def _as_thing(term: Term, tour: Tour) -> Term:
 
 
 def _with_units(term: Term, thresholds: list[Term]) -> Term:
-    """In "between 40 and 60 seconds" both are seconds, and "longer than 20 meters" is a distance."""
+    """In "between 40 and 60 seconds" both are seconds. "Longer than 20 meters" is a distance."""
     if term not in thresholds:
         return term
     gauge, amount = term.terms

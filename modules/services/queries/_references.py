@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from modules.protocols.meaning import Span, Term
+from modules.protocols.operators import OPERATORS
 from modules.services.queries._context import Context
 from modules.services.queries._failures import NoReferentError, rewritten
 from modules.services.queries._scopes import PLACE_PICKERS, flattened
@@ -10,6 +11,7 @@ from modules.services.queries._tours import names_tours
 
 _REFERENCES = ("there", "others", "elsewhere", "it", "rest")
 _FROM_A_VISIT = ("after", "before", "next_place", "previous_place")
+_OF_ANY_TOUR = ("same", "choose", "changes", "way", "way_length")
 _OF_SEVERAL = (*PLACE_PICKERS, "each", "ranking", "every")
 
 
@@ -28,11 +30,9 @@ def on_tour_in_focus(frame: Term, context: Context) -> Term:
     if frame.op in ("difference", "ratio"):
         gauge, *sides = frame.terms
         return Term(frame.op, (gauge, *(Term("and", (side, tour)) for side in sides)))
-    return (
-        frame
-        if frame.op in ("same", "changes", "way", "way_length")
-        else Term(frame.op, (*frame.args, tour))
-    )
+    if frame.op in _OF_ANY_TOUR or "scope" not in OPERATORS[frame.op].optional:
+        return frame
+    return Term(frame.op, (*frame.args, tour))
 
 
 def places_term(ids: Iterable[str], context: Context) -> Term:

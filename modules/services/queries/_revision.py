@@ -123,10 +123,11 @@ def _of_that_place(question: Term, new: list[Term]) -> Term:
 
 def _with_things(question: Term, new: list[Term], context: Context) -> Term | None:
     if all(term.op in ("thing", "either") for term in new):
-        first = next((t for t in question.walk() if t.op in ("thing", "either")), None)
-        if first and not question.part("except"):
+        named = (t for t in (*question.terms, *question.walk()) if t.op in ("thing", "either"))
+        if (first := next(named, None)) and not question.part("except"):
             parent = next(term for term in question.walk() if first in term.terms)
             old = {term for term in parent.terms if term.op in ("thing", "either")}
+            old = {first} if parent.op == "between" else old
             return rewritten(question, lambda t: _replaced(t, old, new) if old & {*t.terms} else t)
         if any(term.op == "number" for term in question.walk()):
             return rewritten(
@@ -164,7 +165,7 @@ def _with_rank(question: Term, rank: Term) -> Term | None:
 def _reversed(question: Term, context: Context) -> Term | None:
     if question.op in ("way", "way_length") and len(ends := context.focus.among) == 2:
         start, goal = (places_term([id], context) for id in ends)
-        return Term(question.op, (start, Term("from", (goal,))))
+        return Term("way", (start, Term("from", (goal,))))
 
     def toggled(term: Term) -> list[Term]:
         if term.op in _OPPOSITES:

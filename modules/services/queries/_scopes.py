@@ -206,11 +206,8 @@ class Selector:
         for term in sorted(flattened(terms), key=stage):
             part = self._one(term, replace(scope, stays=scope.possible, doubtful=(), picked=()))
             stays = intersection(scope.stays, part.stays)
-            doubtful = (
-                intersection(scope.possible, part.possible)
-                if part.doubtful or scope.doubtful
-                else ()
-            )
+            has_doubts = part.doubtful or scope.doubtful
+            doubtful = intersection(scope.possible, part.possible) if has_doubts else ()
             scope = Selection(
                 scope.tours,
                 stays,

@@ -33,6 +33,8 @@ class Found:
     """Those that say too little: a chair for a red chair, or the same room for a thing's side."""
     anchor: "Found | None" = None
     """What they are to be near."""
+    condition: str = ""
+    """The operator of any other condition on them."""
 
     @classmethod
     def union(cls, parts: Sequence["Found"]) -> "Found":
@@ -41,6 +43,7 @@ class Found:
             _distinct(s for part in parts for s in part.sightings),
             _distinct(s for part in parts for s in part.possible),
             parts[0].anchor,
+            parts[0].condition,
         )
 
     @property
@@ -103,6 +106,7 @@ def resolve(
     for term in terms:
         if term not in named:
             parts = [_narrowed(part, term, scope, context, select) for part in parts]
+            parts = parts if term.op == "near" else [replace(p, condition=term.op) for p in parts]
     return parts
 
 

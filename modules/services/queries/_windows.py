@@ -75,19 +75,14 @@ def around(op: str, anchors: list[Anchor], everywhere: Selection, context: Conte
         if not all(each):
             continue
         first = each[0][0]
+        # What was seen at the same moment is neither before nor after it.
+        margin = 1e-3 if first.start == first.end and not anchors[0].is_clock else 0
         if op == "between":
             start, end = _between(*each) or _between(*each[::-1]) or (0.0, 0.0)
         elif op == "after":
-            # What was seen at the same moment is not after it.
-            start, end = (
-                first.end + (1e-3 if first.start == first.end and not anchors[0].is_clock else 0),
-                math.inf,
-            )
+            start, end = first.end + margin, math.inf
         else:
-            start, end = (
-                -math.inf,
-                first.start - (1e-3 if first.start == first.end and not anchors[0].is_clock else 0),
-            )
+            start, end = -math.inf, first.start - margin
         stays += during(stays_of(tour), start, end)
     if not stays and all(anchor.is_clock for anchor in anchors):
         raise _not_on_tour(everywhere.tours[-1], context)

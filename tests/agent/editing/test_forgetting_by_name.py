@@ -9,7 +9,7 @@ from agent import Manager, import_recording
 from agent.cli._app import app
 from agent.editing.forgetting import Forgetting, Names, forget
 from agent.editing.surroundings import map_added
-from graph_store import Change, Node, Store, check_store, read_memory
+from graph_store import Change, Node, Store, check_store
 from modules.services.site import site_change
 from modules.services.wayfinding.behaviours import BehaviourMap
 from modules.spatial.places import Places

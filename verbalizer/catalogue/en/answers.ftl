@@ -36,6 +36,7 @@ on-tour = on { $tour }, { $clause }
 anything = anything
 anything-but = { $op ->
     [except] anything else
+    [doubtful] anything of that kind that was in doubt
     [also_in] anything of that kind that the other place had too
     [not_in] anything of that kind that the other place lacked
     [in_every_place] any one thing in every place
@@ -50,7 +51,6 @@ unusable-pictures = { $count ->
     [one] I could see nothing in 1 { $flaws } picture
    *[other] I could see nothing in { $count } { $flaws } pictures
 }
-no-doubts = there was nothing there that { $me } had doubts about
 in-common = { $count ->
     [2] { $me } saw { $things } in both { $places }
    *[other] { $me } saw { $things } in each of { $places }

@@ -9,12 +9,14 @@ import uuid
 import pytest
 
 from agent import Runtime, Settings, import_recording
+from graph_store import read_memory
 from modules.dialogue.understanding.parser import Parser
 from modules.dialogue.understanding.parser.transitions import with_spans
 from modules.protocols.meaning import Span, read_frames
 from modules.protocols.new_intent import Intent
 from modules.protocols.operators import OPERATORS
 from modules.services.queries import QUESTIONS
+from modules.services.things import as_reported, present_things, put_at, things_change
 from tests.building import OFFICE, START, recording
 from tests.studio import Prop, walk_past
 
@@ -211,6 +213,10 @@ ONE_TOUR = {
     "(total duration [kitchen]) / (same others)": None,
     "(visited [hallway]) / (total visits)": {"count": 2},
     "(what [suitcase])": None,
+    "(seen doubtful [kitchen])": YES,
+    "(seen (except <couch> <whiteboard>) [lab 3])": NO,
+    "(what [kitchen]) / (same (next_place there))": things("fire extinguisher"),
+    "(holds (and (has <fridge>) (not (has (except <fridge>)))) [kitchen])": NO,
     "(total duration there)": None,
     "(same reversed)": None,
 }
@@ -323,7 +329,11 @@ async def test_the_reply_stores_the_query_that_ran(talk):
 
 
 async def test_what_cannot_be_told_says_so_first(talk):
-    for meaning in ('(look "is it soft" <couch>)', "(state open <fridge>)", '(where (unknown "x"))'):
+    for meaning in (
+        '(look "soft?" <couch>)',
+        "(state open <fridge>)",
+        '(where (unknown ""))',
+    ):
         reply = await talk(meaning)
         assert (reply.kind, reply.text[:13]) == ("answer", "I cannot tell")
 
@@ -332,3 +342,21 @@ async def test_a_tour_keeps_its_number_when_an_earlier_one_is_added(talk):
     await import_recording(talk.runtime.manager, recording(TODAY, START - 86_400))
     numbers = {"one": {"seconds": 180}, "number two": {"seconds": 164}}
     await check(talk.runtime, {f'(total duration (tour "{n}"))': v for n, v in numbers.items()})
+
+
+async def test_now_is_where_a_person_has_put_a_thing(talk):
+    manager = talk.runtime.manager
+    graph, asked = manager.view(), await talk("tours")
+    memory, utterance = read_memory(graph), manager.view().node(asked.id)
+    (couch,) = (thing for thing in present_things(graph, memory) if thing.content == "couch")
+    kitchen = next(id for id, place in memory.places.items() if place.name == KITCHEN)
+    moved = as_reported(couch, utterance, memory, states=["OPEN"], **put_at(kitchen))
+    await manager.add(things_change(graph, [moved]))
+    cases = {
+        "(where (has <couch>) now)": places(KITCHEN),
+        "(where (has <couch>))": places(LAB3),
+        "(seen <couch> [lab 3] now)": NO,
+        "(what [lab 3] now)": things("whiteboard"),
+        "(state closed <couch>)": NO,
+    }
+    await check(talk.runtime, cases)

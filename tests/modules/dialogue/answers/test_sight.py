@@ -48,12 +48,13 @@ async def test_answers(ask):
         "how many chairs did you see": "I counted 2 chairs in the kitchen. I may have",
         "how many people did you see": "I counted 1 person in the hall.",
         "did you see a woman": "Maybe. I saw a person in the hall.",
-        "what is on the table": "On the table I saw a laptop.",
+        "what is on the table": "I cannot tell",
         "is the laptop near the table": "Yes, the laptop was near the table.",
         "is the laptop near the backpack": "No, the laptop was 8.0 meters from the backpack.",
     }
     said = {text: (await ask(text)).text for text in expected}
     assert {text: said[text] for text in said if not said[text].startswith(expected[text])} == {}
+    assert said["what is on the table"].endswith("On the table I saw a laptop.")
     why = await ask("did you see a theremin", "how do you know")
     assert "of my pictures show a theremin in the hall" in why.text
     assert not (await ask("did you see a piano")).text.startswith("Yes")

@@ -1,20 +1,24 @@
-"""The manual against the code: its links, and what it must name."""
+"""The manual against the code: its links, its examples, and what it must name."""
 
+import ast
 import re
 import shlex
 from functools import cache
 from urllib.parse import urlsplit
 
+import pytest
 import typer
 from markdown_it import MarkdownIt
 
 from agent.cli._app import app
 from agent.cli._commands import COMMANDS
 from agent.settings import Settings, _fields
-from graph_store import NodeType, Relation
+from graph_store import Node, NodeType, Relation
+from graph_store.records import FactRecord, VisitRecord
+from tests import manual
 from tests.running import ROOT
 
-MANUAL = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+MANUAL = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
 CARDS = [*ROOT.glob("modules/**/MODEL_CARD.md"), *ROOT.glob("benchmarks/*/README.md")]
 
 
@@ -28,7 +32,7 @@ def spans(page, kind):
 
 
 def quoted(name):
-    return {span.content for span in spans(ROOT / "docs" / name, "code_inline")}
+    return {span.content for span in spans(ROOT / "docs/reference" / name, "code_inline")}
 
 
 def links(page):
@@ -46,12 +50,26 @@ def anchors(page):
     return {re.sub(r"[^\w -]", "", title.lower()).replace(" ", "-") for title in titles}
 
 
+def fences(language):
+    """Each block of code, with its page's name."""
+    for page in MANUAL:
+        for block in blocks(page):
+            if block.type == "fence" and block.info == language:
+                yield page.name, block.content
+
+
 def examples():
     """The words of each `tourgraph` command in a block of shell code."""
-    for page in MANUAL:
-        for code in (b.content for b in blocks(page) if b.type == "fence" and b.info == "sh"):
-            for rest in re.findall(r"(?:^|\| )tourgraph ([a-z](?:'[^']*'|.)*)", code, re.MULTILINE):
-                yield page.name, shlex.split(rest, comments=True)
+    for page, code in fences("sh"):
+        for rest in re.findall(r"(?:^|\| )tourgraph ([a-z](?:'[^']*'|.)*)", code, re.MULTILINE):
+            yield page, shlex.split(rest, comments=True)
+
+
+def defined(name):
+    """What the Python example that defines this name calls so."""
+    (code,) = (code for _, code in fences("python") if re.search(rf"(def|class) {name}\(", code))
+    exec(code, names := {})
+    return names[name]
 
 
 def test_every_link_leads_to_a_file_and_its_heading():
@@ -102,3 +120,43 @@ def test_examples_have_the_flags_that_their_command_needs_and_no_unknown_one():
         known = {flag for option in options for flag in option.opts + option.secondary_opts}
         needed = {o.opts[0] for o in options if o.required and o.opts[0].startswith("--")}
         assert needed <= {word for word in words if word.startswith("--")} <= known, (page, words)
+
+
+def test_the_table_of_node_types_is_current():
+    page = manual.PAGE.read_text(encoding="utf-8")
+    assert page == manual.with_node_types(page), "run: python -m tests.manual"
+
+
+def test_the_table_marks_ids_and_words():
+    assert manual.row(VisitRecord).split(" | ")[2].startswith("`location`†, `ended_at`, ")
+    assert "`topic`, `value`‡, " in manual.row(FactRecord)
+
+
+def test_commands_for_users_name_no_file_of_the_checkout():
+    folders = r"(?<![\w/-])(\.venv|deployments|benchmarks|tests|modules|prompts)/"
+    needs_checkout = re.compile(rf"{folders}|^make |python -m (benchmarks|tests|modules)", re.M)
+    pages = {page for page, code in fences("sh") if needs_checkout.search(code)}
+    assert pages == {"README.md", "architecture.md", "benchmarks.md"}
+
+
+@pytest.mark.parametrize("code", [pytest.param(code, id=page) for page, code in fences("python")])
+def test_a_python_example_compiles_and_its_imports_exist(code):
+    compile(code, "example", "exec", ast.PyCF_ALLOW_TOP_LEVEL_AWAIT)
+    imports = [s for s in ast.parse(code).body if isinstance(s, ast.Import | ast.ImportFrom)]
+    assert imports
+    exec(compile(ast.Module(imports, []), "example", "exec"), {})
+
+
+def test_the_example_of_records_notes_only_a_long_walk():
+    note = defined("note_long_walk")
+    long, short = (
+        Node("visit:1", "visit", observed_at=0, attributes={"metres": m}) for m in (150.0, 5.0)
+    )
+    assert FactRecord.of(note(long)).topic == "walks" and note(short) is None
+
+
+def test_the_example_of_a_live_module_greets_no_stale_ring():
+    bell, ring = defined("Doorbell")(), Node("ring:1", "ring", observed_at=0)
+    assert bell.is_live
+    assert [node.type for node in bell.process([ring], None).nodes] == ["greeting"]
+    assert [node.type for node in bell.on_stale(ring, None).nodes] == ["missed_ring"]

@@ -53,7 +53,7 @@ def test_an_error_is_one_line_without_a_traceback(office, tour):
 
 
 def test_the_module_in_the_docs_is_picked_up_from_its_own_package(tour, tmp_path):
-    page = (ROOT / "docs/modules.md").read_text(encoding="utf-8")
+    page = (ROOT / "docs/developers/modules.md").read_text(encoding="utf-8")
     (tmp_path / "lamps.py").write_text(re.search(r"```python\n(.*?)```", page, re.DOTALL)[1])
     group, name, target = re.search(r'entry-points\."(.*)"\]\n(\w+) = "(.*)"', page).groups()
     (info := tmp_path / "lamps-1.dist-info").mkdir()

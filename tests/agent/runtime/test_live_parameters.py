@@ -72,7 +72,7 @@ def test_a_refused_change_changes_nothing():
 
 @pytest.mark.models
 def test_the_manuals_package_adds_parameters_that_the_tuner_finds(office, tmp_path):
-    page = (ROOT / "docs/research.md").read_text()
+    page = (ROOT / "docs/guides/research.md").read_text()
     (tmp_path / "smells.py").write_text(re.search(r"```python\n(.*?)```", page, re.S)[1])
     points = re.search(r"```toml\n(\[project.entry.*?)```", page, re.S)[1]
     points = points.replace("project.entry-points.", "").replace('"', "")

@@ -8,8 +8,8 @@ from modules.dialogue.understanding._routing import route
 from modules.dialogue.understanding.parser.transitions import with_spans
 from modules.protocols.dialogue import reply_id
 from modules.protocols.dialogue_state import read_state
+from modules.protocols.intent import Intent
 from modules.protocols.meaning import Span, read_frames
-from modules.protocols.new_intent import Intent
 from modules.services.names import linker_of
 
 

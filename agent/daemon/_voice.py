@@ -21,7 +21,7 @@ from modules.driving import HEARD_SOMEONE, TOLD_TO_STOP
 from modules.protocols.dialogue import is_from_person
 from modules.protocols.dialogue_state import PLAN_EXPIRY
 from modules.protocols.driving import HALT_TOPIC
-from modules.protocols.new_intent import Intent
+from modules.protocols.intent import Intent
 from modules.protocols.plans import running_plans
 from modules.protocols.robot import Expression, Robot, RobotError
 from modules.services.speech import to_wav

@@ -18,8 +18,8 @@ from modules.protocols.driving import (
     is_drive_request,
     is_from_afar,
 )
+from modules.protocols.intent import Intent, declined, is_for
 from modules.protocols.module import Module
-from modules.protocols.new_intent import Intent, declined, is_for
 from modules.protocols.plans import (
     actions_of,
     new_outcome,

@@ -14,8 +14,8 @@ from modules.driving._motions import moves_of, why_too_large
 from modules.driving._pilot import Pilot
 from modules.protocols.dialogue_state import DialogueState, read_state
 from modules.protocols.driving import DRIVING, NOT_FROM_AFAR, is_from_afar, is_own
+from modules.protocols.intent import Intent
 from modules.protocols.meaning import Term, to_json
-from modules.protocols.new_intent import Intent
 from modules.protocols.plans import new_plan, revised, speak
 from modules.protocols.robot import RobotError
 from modules.services.threads import in_thread

@@ -55,7 +55,7 @@ class Focus:
 
     def stored(self) -> StoredFocus:
         return StoredFocus(
-            question=self.question and to_json(self.question),
+            question=to_json(self.question) if self.question else None,
             answered_with=self.answered_with,
             tour=self.tour,
             places=list(self.places),

@@ -14,7 +14,7 @@ from typing import Any
 
 from graph_store import Change, Node, NodeType
 from graph_store.records import ActionRecord, Destination, UtteranceRecord
-from modules.protocols.new_intent import Intent
+from modules.protocols.intent import Intent
 from modules.protocols.plans import new_action
 
 DRIVING = "driving"

@@ -1,54 +1,87 @@
-"""What an utterance was understood to mean. The acts are listed in the wording's README."""
+"""What an utterance was understood to mean, and which module replies to it."""
 
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, replace
-from typing import Any
+from dataclasses import dataclass, replace
 
-from graph_store import Measure, Node, NodeType
+from graph_store import Change, Node, NodeType, node_id
+from graph_store.records import IntentRecord
+from modules.protocols.meaning import Frames, Term, from_json, to_json
+from modules.protocols.module import Module
+from modules.protocols.operators import ORDER_KINDS
 
-TOUR_ACTS = frozenset({"start_tour", "pause_tour", "resume_tour", "end_tour"})
-STEERING_ACTS = TOUR_ACTS | {"name_place", "mend_name", "stop"}
-"""On a robot these work in every mode, or no tour could be given in the paper's modes."""
-ORDER_ACTS = frozenset({"command", "go_to", "directions", "give_tour", "move"})
-SURE_ENOUGH_TO_ACT = 0.55
-
-
-@dataclass(frozen=True)
-class Mention:
-    role: str
-    text: str
-    """As it was said."""
-    places: tuple[str, ...] = ()
-    """The ids of the locations that it may name."""
-    is_exact: bool = False
-    """It is the whole name, or sounds like it, rather than a part or a synonym."""
+CONVERSATION = "conversation"
+"""The module that replies to what is unsure, and to whatever no other takes."""
+NOT_UNDERSTOOD = Term("foreign")
 
 
 @dataclass(frozen=True)
 class Intent:
-    act: str
-    text: str = ""
+    frames: Frames
+    """There are none if nothing was said, or too much. Several go to `conversation`, or, if one
+    is a question, to the module that answers it."""
+    addressee: str = CONVERSATION
     confidence: float = 1.0
-    mentions: tuple[Mention, ...] = ()
-    measure: Measure = "time"
-    direction: str = "more"
-    side: str = ""
-    addressee: str = "answers"
-    """The module that replies to it."""
-    is_choice: bool = False
-    """It answers that module's question, whatever its act."""
+    is_sure: bool = True
+    """If not, it goes to `conversation`, which says what was understood and asks."""
+    left_over: str = ""
+    """Words that seem to matter, but are in no part of the meaning."""
+    is_awaited: bool = False
+    """It goes to its addressee because that asked a question or has the conversation's plan."""
+    owner: str = CONVERSATION
+    """The module that declared its frame."""
 
-    def with_role(self, *roles: str) -> list[Mention]:
-        return [mention for mention in self.mentions if mention.role in roles]
+    @property
+    def frame(self) -> Term:
+        return self.frames[0] if self.frames else NOT_UNDERSTOOD
 
-    def as_dict(self) -> dict[str, Any]:
-        return asdict(self)
+    @property
+    def is_order(self) -> bool:
+        """Whether it is for the robot to act on now."""
+        return self.frame.type in ORDER_KINDS and self.addressee != CONVERSATION
 
     @classmethod
-    def from_dict(cls, values: Mapping[str, Any]) -> "Intent":
-        mentions = tuple(Mention(**m | {"places": tuple(m["places"])}) for m in values["mentions"])
-        return replace(cls(**values), mentions=mentions)
+    def of(cls, node: Node) -> "Intent":
+        """One that an earlier release wrote has no frames."""
+        stored = IntentRecord.of(node)
+        return cls(
+            tuple(map(from_json, stored.frames)),
+            stored.addressee,
+            stored.confidence,
+            stored.is_sure,
+            stored.left_over,
+            stored.is_awaited,
+            stored.owner,
+        )
 
     def to_node(self, utterance: Node) -> Node:
-        node = utterance.derive(NodeType.INTENT, self.act, **self.as_dict())
-        return replace(node, probability=self.confidence)
+        record = IntentRecord(
+            frames=[to_json(frame) for frame in self.frames],
+            addressee=self.addressee,
+            confidence=self.confidence,
+            is_sure=self.is_sure,
+            left_over=self.left_over,
+            is_awaited=self.is_awaited,
+            owner=self.owner,
+        )
+        return replace(record.derive(utterance, self.frame.op), probability=self.confidence)
+
+
+def is_for(module: str, intent: Node) -> bool:
+    return IntentRecord.of(intent).addressee == module
+
+
+def owner_of(frame: Term, modules: Mapping[str, Module]) -> str:
+    """Of the modules that declare it, the last."""
+    declaring = [name for name, each in modules.items() if {frame.op, frame.type} & {*each.frames}]
+    return declaring[-1] if declaring else CONVERSATION
+
+
+def passed_on(node: Node, utterance: Node, intent: Intent) -> Change:
+    """In place of a reply to the intent `node`: `intent` is now for its own addressee."""
+    return Change([replace(intent.to_node(utterance), id=node_id(NodeType.INTENT, node.id))])
+
+
+def declined(node: Node, utterance: Node) -> Change:
+    """For an awaited intent that turns out to have nothing to do with the module's plan."""
+    intent = Intent.of(node)
+    return passed_on(node, utterance, replace(intent, addressee=intent.owner, is_awaited=False))

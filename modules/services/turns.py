@@ -11,9 +11,9 @@ from graph_store.records import Kind, UtteranceRecord
 from modules.protocols.dialogue import apology, interrupted, reply_to, utterance_behind
 from modules.protocols.dialogue_state import DialogueState, read_state
 from modules.protocols.errors import ServiceUnavailableError
+from modules.protocols.intent import Intent, is_for, owner_of, passed_on
 from modules.protocols.meaning import Term, to_json
 from modules.protocols.module import Module
-from modules.protocols.new_intent import Intent, is_for, owner_of, passed_on
 from modules.services.names import ThingMatcher
 from modules.services.queries import Context
 from modules.services.sight.search import Search

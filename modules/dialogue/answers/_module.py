@@ -10,9 +10,9 @@ from modules.dialogue.answers._wording import worded
 from modules.protocols.dialogue import apology, interrupted, reply_to, utterance_behind
 from modules.protocols.dialogue_state import DialogueState, read_state
 from modules.protocols.errors import ServiceUnavailableError
+from modules.protocols.intent import Intent, is_for
 from modules.protocols.meaning import Frames, Term, to_json
 from modules.protocols.module import Module
-from modules.protocols.new_intent import Intent, is_for
 from modules.services.encoder import Encoder
 from modules.services.names import ThingMatcher
 from modules.services.queries import (

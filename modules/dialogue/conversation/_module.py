@@ -8,8 +8,8 @@ from graph_store.records import AlertRecord, DraftRecord
 from modules.dialogue.conversation import _orders, _plans, _talk
 from modules.dialogue.conversation._unsure import unsure
 from modules.protocols.dialogue import NOTHING_SAID
+from modules.protocols.intent import CONVERSATION, Intent
 from modules.protocols.module import Module
-from modules.protocols.new_intent import CONVERSATION, Intent
 from modules.services.names import ThingMatcher
 from modules.services.sight.search import Search
 from modules.services.turns import Replier, Turn

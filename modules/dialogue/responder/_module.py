@@ -28,9 +28,9 @@ from modules.protocols.errors import (
     ServiceUnavailableError,
 )
 from modules.protocols.examples import examples_for_prompt
+from modules.protocols.intent import is_for
 from modules.protocols.language import ChatRequest, LanguageModel, Message
 from modules.protocols.module import Module
-from modules.protocols.new_intent import is_for
 from modules.services.instructions import gives_instructions
 from modules.services.speakable import before_the_cut, finished_sentences, plain_text, sentences
 from verbalizer import Parameters

@@ -6,9 +6,9 @@ from typing import Protocol
 from graph_store import Change, GraphView, Node, NodeType
 from graph_store.records import UtteranceRecord
 from modules.protocols.dialogue import apology, interrupted, reply_to, utterance_behind
+from modules.protocols.intent import Intent, is_for
 from modules.protocols.limits import shortened
 from modules.protocols.module import Module
-from modules.protocols.new_intent import Intent, is_for
 from modules.protocols.places import place_name
 from verbalizer.english import place_phrase
 

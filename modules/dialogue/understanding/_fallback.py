@@ -7,9 +7,9 @@ from functools import cache
 import prompts
 from graph_store import TourgraphError
 from modules.dialogue.understanding.parser.transitions import with_spans
+from modules.protocols.intent import Intent
 from modules.protocols.language import ChatRequest, LanguageModel, Message
 from modules.protocols.meaning import Span, read_frames
-from modules.protocols.new_intent import Intent
 from modules.protocols.operators import OPERATORS
 from modules.services.names import PlaceLinker
 

@@ -11,9 +11,9 @@ from modules.dialogue.understanding.parser import Parser
 from modules.protocols.dialogue import apology, interrupted, is_from_person, reply_to
 from modules.protocols.dialogue_state import DialogueState, read_state
 from modules.protocols.errors import ServiceUnavailableError
+from modules.protocols.intent import Intent
 from modules.protocols.language import LanguageModel
 from modules.protocols.module import Module
-from modules.protocols.new_intent import Intent
 from modules.services.names import PlaceLinker, linker_of
 from modules.services.threads import in_thread
 

@@ -7,9 +7,9 @@ from graph_store import Node
 from graph_store.records import UtteranceRecord
 from modules.dialogue.understanding.parser.transitions import with_spans
 from modules.protocols.dialogue_state import DialogueState
+from modules.protocols.intent import CONVERSATION, Intent, owner_of
 from modules.protocols.meaning import Frames, Span, Term
 from modules.protocols.module import Module
-from modules.protocols.new_intent import CONVERSATION, Intent, owner_of
 from modules.protocols.operators import ORDER_KINDS
 from modules.services.names.lexicon import is_place_word
 from modules.services.names.quantities import read_ordinal

@@ -17,8 +17,8 @@ from modules.protocols.dialogue import (
     reply_to,
     utterance_behind,
 )
+from modules.protocols.intent import is_for
 from modules.protocols.module import Module
-from modules.protocols.new_intent import is_for
 
 
 @dataclass(frozen=True)

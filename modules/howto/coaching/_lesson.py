@@ -68,7 +68,7 @@ class Lesson:
                 return self._say(["all right, we will leave it"], awaits=None)
             case _ if not self._steps:
                 return self._say(["I am still thinking about the steps"], awaits=None)
-            case "next" | "yes" | "cannot":
+            case "next" | "what_next" | "yes" | "cannot":
                 is_done = frame.op != "cannot"
                 self._end_action("done" if is_done else "failed")
                 if position < last:

@@ -14,8 +14,8 @@ from modules.howto.planner import Planner
 from modules.howto.titles import task_of, topic_of
 from modules.protocols.dialogue import apology, interrupted, reply_to, utterance_behind
 from modules.protocols.dialogue_state import own_plan, read_state
+from modules.protocols.intent import Intent, declined, is_for
 from modules.protocols.module import Module
-from modules.protocols.new_intent import Intent, declined, is_for
 from modules.protocols.plans import new_action, new_plan, revised, running_plans, speak
 from modules.services.names import ThingMatcher
 from modules.services.ownership import EXPIRED, has_expired, is_topic

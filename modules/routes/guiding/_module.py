@@ -11,8 +11,8 @@ from modules.protocols.dialogue import apology, interrupted, utterance_behind
 from modules.protocols.dialogue_state import read_state
 from modules.protocols.driving import DRIVING, calls_off, is_from_afar, is_own
 from modules.protocols.errors import ServiceUnavailableError
+from modules.protocols.intent import Intent, declined, is_for, passed_on
 from modules.protocols.module import Module
-from modules.protocols.new_intent import Intent, declined, is_for, passed_on
 from modules.protocols.plans import revised, running_plans, speak
 from modules.protocols.robot import RobotError
 from modules.routes.guiding._orders import Orders

@@ -13,9 +13,9 @@ from modules.protocols.dialogue import (
 )
 from modules.protocols.dialogue_state import Focus, read_state
 from modules.protocols.errors import ServiceUnavailableError
+from modules.protocols.intent import Intent, declined, is_for
 from modules.protocols.meaning import Term
 from modules.protocols.module import Module
-from modules.protocols.new_intent import Intent, declined, is_for
 from modules.protocols.plans import running_plans
 from modules.services.names import ThingMatcher
 from modules.services.ownership import EXPIRED, has_expired, is_topic

@@ -10,8 +10,8 @@ from playwright.async_api import expect
 from agent import Settings
 from agent.api.server import serving
 from agent.daemon import Daemon
+from modules.protocols.intent import Intent
 from modules.protocols.meaning import Term
-from modules.protocols.new_intent import Intent
 from modules.protocols.speech import Hypothesis
 from tests.agent.api.browser import CHROMIUM, PHONE, console_page, scrolls_sideways
 from tests.studio import Prop, walk_past

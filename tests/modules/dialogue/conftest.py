@@ -5,8 +5,8 @@ import pytest
 from agent import Runtime, Settings
 from modules.dialogue.understanding.parser import Parser
 from modules.dialogue.understanding.parser.transitions import with_spans
+from modules.protocols.intent import Intent
 from modules.protocols.meaning import Span, read_frames
-from modules.protocols.new_intent import Intent
 
 
 @pytest.fixture

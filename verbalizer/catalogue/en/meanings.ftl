@@ -70,6 +70,7 @@ meaning-cannot = leave out this step
 meaning-cancel = give up the plan
 meaning-to_step = go to step { $words }
 meaning-restart = start again from the first step
+meaning-what_next = say what the next step is
 meaning-current_step = say which step we are at
 meaning-count_steps = say how many steps there are
 meaning-needs = say what is needed

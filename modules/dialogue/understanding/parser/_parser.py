@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 
 from modules.dialogue.understanding.parser.tokens import MASK, tokens
 from modules.dialogue.understanding.parser.transitions import Pointer, with_spans
+from modules.protocols.intent import Intent
 from modules.protocols.meaning import Frames, Span
-from modules.protocols.new_intent import Intent
 from modules.protocols.operators import ORDER_KINDS
 from modules.services.names import PlaceLinker
 from modules.services.names.quantities import read_ordinal, read_quantity

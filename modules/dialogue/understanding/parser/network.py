@@ -124,7 +124,7 @@ class Network:
         return all(words[index].replace("'", "") in self._order_words for index in parse.uncovered)
 
     def _search(self, memory: Any, hidden: Any, words: int) -> list[_Hypothesis]:
-        beam, finished, actions = [_Hypothesis(State())], [], self._actions
+        beam, finished, actions = [_Hypothesis(State())], list[_Hypothesis](), self._actions
         for _ in range(_MOST_ACTIONS):
             steps = [[[h.action, actions.number[h.state.open[-1].op], h.state.slot]] for h in beam]
             inputs = {

@@ -69,8 +69,8 @@ class Trainer:
         for round in range(done, rounds):
             began, losses = time.monotonic(), []
             sampler = Sampler(self._grammar, self._seed * 10_000 + round, emphasis=self._emphasis)
-            groups = _groups([draw(sampler) for _ in range(min(_ROUND, sentences))])
-            sampler.random.shuffle(groups := list(groups))
+            groups = list(_groups([draw(sampler) for _ in range(min(_ROUND, sentences))]))
+            sampler.random.shuffle(groups)
             for number, group in enumerate(groups):
                 progress = (round + number / len(groups)) / rounds
                 for each, rate in zip(self._optimizer.param_groups, _RATES, strict=True):

@@ -12,8 +12,8 @@ from agent import Runtime, Settings, import_recording
 from graph_store import read_memory
 from modules.dialogue.understanding.parser import Parser
 from modules.dialogue.understanding.parser.transitions import with_spans
+from modules.protocols.intent import Intent
 from modules.protocols.meaning import Span, read_frames
-from modules.protocols.new_intent import Intent
 from modules.protocols.operators import OPERATORS
 from modules.services.queries import QUESTIONS
 from modules.services.things import as_reported, present_things, put_at, things_change

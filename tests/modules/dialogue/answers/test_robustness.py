@@ -7,8 +7,8 @@ import pytest
 from agent import Runtime, Settings, import_recording
 from agent.recordings import Moment, Recording
 from modules.dialogue.understanding.parser import Parser
+from modules.protocols.intent import Intent
 from modules.protocols.meaning import Span, Term
-from modules.protocols.new_intent import Intent
 from modules.protocols.operators import OPERATORS, WORDS
 from modules.services.queries import QUESTIONS
 from tests.building import OFFICE, START, recording

@@ -3,7 +3,7 @@ import logging
 import pytest
 
 from graph_store import Change
-from modules.protocols.new_intent import Intent
+from modules.protocols.intent import Intent
 from modules.protocols.plans import new_action, new_outcome, new_plan, revised
 
 pytestmark = pytest.mark.models

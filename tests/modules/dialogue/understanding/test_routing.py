@@ -6,8 +6,8 @@ from graph_store import Node
 from modules.dialogue.understanding._fallback import ask_language_model
 from modules.dialogue.understanding._routing import route
 from modules.protocols.dialogue_state import DialogueState
+from modules.protocols.intent import Intent
 from modules.protocols.meaning import Span, Term, read_frames
-from modules.protocols.new_intent import Intent
 from modules.services.names import PlaceLinker
 from tests.building import ScriptedModel
 

@@ -13,7 +13,9 @@ from modules.tasks.acting._turn import TASKS, TaskTurn
 from modules.tasks.planning import with_answer
 from verbalizer.english import counted, listed
 
-_ASIDES = frozenset("repeat why previous to_step restart current_step count_steps needs".split())
+_ASIDES = frozenset(
+    "repeat why previous to_step restart current_step what_next count_steps needs".split()
+)
 _LEAVE_IT = "All right, we will leave it."
 
 

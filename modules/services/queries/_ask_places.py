@@ -128,11 +128,10 @@ def _having(
     lacking = _lacking(conditions, sure, context) if scope.stays else ""
     more = [context.say("not-seen", things=lacking, where=context.say("there")) if lacking else ""]
     result = presence(found, sure, context)
-    data = places_data(scope.places) if scope.stays else _maybe(sure.places)
     return replace(
         result,
         verdict=None,
-        data=data,
+        data=places_data(scope.places) if scope.stays else _maybe(sure.places),
         stays=sure.stays,
         more=[*result.more, *more, _doubts(scope, context)],
     )
@@ -187,7 +186,7 @@ def _none(terms: list[Term], scope: Selection, context: Context) -> Result:
     return Statement(text, data={"places": []}, nodes=error.evidence)
 
 
-def _maybe(places: Sequence[Place]) -> dict[str, object]:
+def _maybe(places: Sequence[Place]) -> dict[str, Sequence[str]]:
     return {"verdict": "maybe", **places_data(places)}
 
 

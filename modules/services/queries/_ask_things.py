@@ -121,7 +121,7 @@ def absence(found: Found, scope: Selection, context: Context) -> Result:
     what = spoken(found) or context.say("anything")
     if found.anchor:
         what = context.say("near-thing", things=what, anchor=spoken(found.anchor))
-    more = [*hints, *_blind_spots(scope, context)]
+    more: list[Result | str] = [*hints, *_blind_spots(scope, context)]
     return Absence(what, scope, stays=stays, nodes=[tour.id for tour in scope.tours], more=more)
 
 

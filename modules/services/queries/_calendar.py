@@ -79,7 +79,7 @@ def _clock(said: list[str]) -> int | None:
         hour, minute = int(found[1]), int(found[2])
     elif link := next((word for word in ("past", "after", "to") if word in said), None):
         before = tuple(word for word in said[: said.index(link)] if word != "a")
-        minutes = {("half",): 30, ("quarter",): 15}.get(before) or read_number(before)
+        minutes = {"half": 30, "quarter": 15}.get(" ".join(before)) or read_number(before)
         hour = read_number(tuple(said[said.index(link) + 1 :]))
         if minutes is None or hour is None:
             return None

@@ -112,7 +112,7 @@ def next_focus(query: Term, result: Result, context: Context) -> Focus:
     places = list(dict.fromkeys(place.id for place in found))
     if not places and query.op == "total":  # A figure for the whole tour changes no subject.
         places = list(before.places)
-    visits = list(dict.fromkeys([s.visit for s in result.stays] or [s.visit for s in sightings]))
+    visits = [s.visit for s in result.stays] or [s.visit for s in sightings if s.visit]
     left_out = [t for term in query.walk() if term.op in ("except", "near") for t in term.walk()]
     names = [t.span.text for t in query.walk() if t.op == "thing" and t not in left_out]
     labels = list(dict.fromkeys(sighting.label for sighting in result.sightings))
@@ -124,7 +124,7 @@ def next_focus(query: Term, result: Result, context: Context) -> Focus:
         context.tours[-1].id if context.tours else before.tour,
         places,
         _among(query, result, places, before),
-        visits[0].id if len(places) == 1 and visits and visits[0] else None,
+        visits[0].id if len(places) == 1 and visits else None,
         things or before.things,
         labels,
         result.evidence,

@@ -122,7 +122,7 @@ def _findings(
 
 def _gap(thing: Thing, node: Node) -> float:
     seen = ObjectRecord.of(node)
-    boxes = (glimpse.box for glimpse in thing.glimpses if glimpse.image == seen.image)
+    boxes = (each.box for each in thing.detections if each.image == seen.image)
     if any(math.dist(box, seen.box) < 0.05 for box in boxes):
         return 0.0
     return math.dist(thing.spot, seen.position) if thing.spot and seen.position else math.inf

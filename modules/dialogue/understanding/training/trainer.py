@@ -23,7 +23,7 @@ log = logging.getLogger(__name__)
 
 _ROUND, _PIECES_IN_A_BATCH, _LONGEST = 6400, 900, 90
 """Sentences between two checkpoints; word pieces; words."""
-_RATES = 1.5e-4, 1.5e-3
+_RATES = 1.2e-4, 1e-3
 """Of the pretrained layers, and of the new ones."""
 _IGNORED = -100
 _LEAST_EMPHASIS, _HARDEST = 0.3, 2.0
@@ -74,7 +74,7 @@ class Trainer:
             for number, group in enumerate(groups):
                 progress = (round + number / len(groups)) / rounds
                 for each, rate in zip(self._optimizer.param_groups, _RATES, strict=True):
-                    each["lr"] = rate * min(progress / 0.04 + 0.01, 1, (1 - progress) / 0.6)
+                    each["lr"] = rate * min(progress / 0.04 + 0.01, 1 - progress)
                 with torch.autocast(self._device.type, torch.bfloat16, enabled=is_bfloat16):
                     each_loss = self._losses(self._batch(group))
                 self._note_difficulty(group, each_loss.tolist())

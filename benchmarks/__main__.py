@@ -33,6 +33,7 @@ BENCHMARKS = {
     "start": Benchmark("benchmarks.start", is_speed=True, needs_data=True),
     "answers-grounded": Benchmark("benchmarks.answers grounded", needs_data=True),
     "answers-commands": Benchmark("benchmarks.answers commands", needs_data=True),
+    "answers-moves": Benchmark("benchmarks.answers moves", needs_data=True),
     "answers-modes": Benchmark(
         "benchmarks.answers modes", needs_data=True, environment={"OMP_NUM_THREADS": "1"}
     ),

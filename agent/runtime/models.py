@@ -30,7 +30,8 @@ def needed_models(settings: Settings, *, remote_too: bool = False) -> list[Neede
     workers = WorkersSettings() if remote_too else settings.workers
     parts = Parts(settings.model_copy(update={"workers": WorkersSettings()}), Path())
     hearing, understand = settings.hearing.recognizer, partial(_load_understanding, parts)
-    models = [NeededModel("Understanding", encoder.MODEL, encoder.is_downloaded(), understand)]
+    is_here = encoder.is_downloaded() and parts.understanding.parser.is_downloaded
+    models = [NeededModel("Understanding", encoder.MODEL, is_here, understand)]
     eyes = {"Detector": parts.detector, "Second look": parts.checker}
     models += [
         NeededModel(job, eye.model, eye.is_downloaded, partial(eye.words, common_things()))

@@ -62,7 +62,7 @@ def test_the_wheel_holds_every_file_of_the_packages_but_training_text(sources, w
         held = {name for name in archive.namelist() if ".dist-info/" not in name}
     packages = {init.parent.name for init in ROOT.glob("*/__init__.py")} - {"benchmarks"}
     ours = {name for name in sources if name.partition("/")[0] in packages}
-    text = {name for name in ours if re.search("/(training|understanding/wording)/", name)}
+    text = {name for name in ours if re.search("/training/", name)}
     text -= {
         name for name in text if name.startswith("modules/howto/")
     }  # `library learn` reads it.

@@ -10,6 +10,7 @@ from modules.dialogue.understanding.parser.transitions import Pointer, with_span
 from modules.protocols.intent import Intent
 from modules.protocols.meaning import Frames, Span
 from modules.protocols.operators import ORDER_KINDS
+from modules.services.hub import is_cached
 from modules.services.names import PlaceLinker
 from modules.services.names.quantities import read_ordinal, read_quantity
 from modules.services.names.words import Word
@@ -62,6 +63,12 @@ class Parser:
         self._weights = weights
         self._lock = threading.Lock()
         self._network: Network | None = None
+
+    @property
+    def is_downloaded(self) -> bool:
+        from modules.dialogue.understanding.parser.network import FILES, WEIGHTS, read_facts
+
+        return is_cached(read_facts(self._weights or WEIGHTS)["encoder"], FILES)
 
     def load(self) -> "Network":
         from modules.dialogue.understanding.parser.network import WEIGHTS, Network

@@ -66,6 +66,7 @@ class StoredFocus(TypedDict, total=False):
     intent: Annotated[Mapping[str, Any] | None, IntentRecord]
     """The first release wrote this and the rest."""
     pending: Annotated[Mapping[str, Any] | None, IntentRecord]
+    was_absence: bool
     pair: Sequence[Id]
     choices: Sequence[Id]
 

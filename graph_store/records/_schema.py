@@ -74,16 +74,19 @@ def has_mark(record: type, field: str, mark: Mark) -> bool:
 
 
 def _rewritten(node: Node, mark: Mark, rewrite: Callable[[str], str], context: bool) -> Any:
-    def walk(value: Any, paths: _Paths) -> Any:
+    def walk(value: Any, paths: _Paths | None) -> Any:
+        """`paths` is None where no record describes the value."""
         if paths is False:
             return value
         if isinstance(value, list | tuple):
             return [walk(item, paths) for item in value]
-        if not isinstance(value, Mapping):
-            return rewrite(value) if isinstance(value, str) and paths is True else value
-        if paths is True:  # A key may be an id, but is never a person's word.
-            return {walk(key, mark is Mark.ID): walk(item, True) for key, item in value.items()}
-        return {key: walk(item, paths.get(key, True)) for key, item in value.items()}
+        if isinstance(paths, Mapping) and isinstance(value, Mapping):
+            return {key: walk(item, paths.get(key)) for key, item in value.items()}
+        if isinstance(value, Mapping):  # A record's key may be an id, but is no person's word.
+            has_keys = paths is None or mark is Mark.ID
+            return {walk(key, has_keys): walk(item, paths) for key, item in value.items()}
+        is_marked = isinstance(value, str) and not isinstance(paths, Mapping)
+        return rewrite(value) if is_marked else value
 
     record: type | None = RECORDS.get(node.type)
     return walk(node.attributes, _record_paths(record, mark, context) if record else {})

@@ -30,6 +30,9 @@ _OPPOSITES = (
     *(("buy", "sell"), ("send", "receive"), ("import", "export"), ("enable", "disable")),
     *(("tighten", "loosen"), ("borrow", "return"), ("book", "cancel"), ("freeze", "thaw")),
 )
+_AFTER_THE_OBJECT = frozenset(
+    "on onto in into with without from at by off over under behind like using and so".split()
+)
 _NO_VERB = re.compile(r"(\w{2,}[^r\W]ing|\w{3,}ring|an?|the|my|if|when|how|what\S*|is|can|do)\b")
 
 
@@ -49,6 +52,17 @@ def topic_of(task: str) -> str:
 
 def key_words(text: str) -> list[str]:
     return [_stem(word) for word in _WORD.findall(text.casefold()) if word not in _SLIGHT]
+
+
+def has_object_of(title: str, task: str) -> bool:
+    """Whether the title names what the task is done to. To share its verb is not enough."""
+    own: list[str] = []
+    for word in _WORD.findall(task.casefold()):
+        if word in _AFTER_THE_OBJECT and own[1:]:
+            break
+        own += [] if word in _AFTER_THE_OBJECT else key_words(word)
+    named = key_words(task_of(title))
+    return not set(own).isdisjoint(named[1:] or named)
 
 
 def are_at_odds(one: str, other: str) -> bool:

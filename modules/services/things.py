@@ -30,6 +30,8 @@ from verbalizer.voice import name_of
 UNNAMED = "unnamed"
 """As a thing's `place`, an area that has no name. None if it is held, or if nobody knows."""
 ON = "on"
+STATES = {"open": "OPEN", "closed": "CLOSED", "switched_on": "ON", "switched_off": "OFF"}
+"""By operator."""
 STATE_PAIRS = (("OPEN", "CLOSED"), ("ON", "OFF"))
 _RELATIONS = {"INSIDE": Relation.IN, "ON": ON}
 _SAME_OBJECT = 1.5
@@ -137,9 +139,12 @@ def put_at(place: str | None, *rests: Sequence[str]) -> dict[str, Any]:
     return {"place": place, "rests": [list(rest) for rest in rests], "is_held": False}
 
 
+def pair_of(state: str) -> tuple[str, str]:
+    return next(pair for pair in STATE_PAIRS if state in pair)
+
+
 def with_state(thing: Node, state: str) -> list[str]:
-    pair = next(pair for pair in STATE_PAIRS if state in pair)
-    return sorted({*ThingRecord.of(thing).states} - {*pair} | {state})
+    return sorted({*ThingRecord.of(thing).states} - {*pair_of(state)} | {state})
 
 
 def things_change(graph: GraphView, things: Collection[Node]) -> Change:

@@ -1,18 +1,15 @@
 """Giving each question its reply."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any
 
-from graph_store import Change, GraphView, MemoryCache, Node, NodeType
-from graph_store.records import DraftRecord, UtteranceRecord
+from graph_store import Change, MemoryCache
+from graph_store.records import DraftRecord
 from modules.dialogue.answers._wording import worded
-from modules.protocols.dialogue import apology, interrupted, reply_to, utterance_behind
-from modules.protocols.dialogue_state import DialogueState, read_state
-from modules.protocols.errors import ServiceUnavailableError
-from modules.protocols.intent import Intent, is_for
+from modules.protocols.dialogue import interrupted, reply_to
+from modules.protocols.dialogue_state import DialogueState
 from modules.protocols.meaning import Frames, Term, to_json
-from modules.protocols.module import Module
 from modules.services.encoder import Encoder
 from modules.services.names import ThingMatcher
 from modules.services.queries import (
@@ -26,6 +23,7 @@ from modules.services.queries import (
 )
 from modules.services.queries.results import Failure, Result, Way
 from modules.services.sight.search import Search
+from modules.services.turns import Replier, Turn
 from verbalizer.english import place_phrase
 
 
@@ -36,12 +34,10 @@ class _Answer:
     text: str
 
 
-class Answers(Module):
+class Answers(Replier):
     name = "answers"
-    types = (NodeType.INTENT,)
     frames = QUESTIONS
-    is_live = True
-    timeout = 600.0
+    from_history = True
 
     def __init__(
         self,
@@ -52,44 +48,21 @@ class Answers(Module):
     ) -> None:
         """If `wants_draft` is true of a task ("question" or "reword"), the reply is written as a
         `draft` node, and another module makes it final."""
-        self._memory = memory or MemoryCache(objects=True)
-        self._search, self._wants_draft = search, wants_draft
-        self.matcher = ThingMatcher(Encoder())
+        self.matcher, self._wants_draft = ThingMatcher(Encoder()), wants_draft
+        super().__init__({}, self.matcher, memory, search)
 
     def load(self) -> None:
         self.matcher.load()
 
-    def process(self, nodes: Sequence[Node], graph: GraphView) -> Change | None:
-        (node,) = nodes
-        utterance = graph.node(node.derived_from[0])
-        if utterance is None or not is_for(self.name, node):
-            return None
-        if not (frames := Intent.of(node).frames):
-            return interrupted(utterance)
-        state = read_state(graph, utterance)
-        # "How do you know?" may follow another module's reply, which has no focus.
-        last = UtteranceRecord.of(state.last)
-        focus = (
-            state.focus
-            if last.focus
-            else replace(state.focus, evidence=last.evidence or state.focus.evidence)
-        )
-        context = Context(
-            graph, self._memory.read(graph), utterance, focus, self.matcher, self._search
-        )
+    def reply(self, turn: Turn) -> Change:
+        if not (frames := turn.intent.frames):
+            return interrupted(turn.utterance)
+        context, last = turn.context, turn.last
         if frames[0].op == "same" and last.kind == "command":  # It goes on with an order.
-            return reply_to(utterance, context.say("ask-in-full"), "clarify")
-        try:
-            return self._reply(_completed(frames, state, context), context)
-        except ServiceUnavailableError as error:
-            return apology(utterance, error)
-
-    def on_stale(self, node: Node, graph: GraphView) -> Change | None:
-        utterance = graph.node(node.derived_from[0])
-        return interrupted(utterance) if utterance and is_for(self.name, node) else None
-
-    def on_fault(self, node: Node, error: Exception) -> Change:
-        return apology(utterance_behind(node), error)
+            return reply_to(turn.utterance, context.say("ask-in-full"), "clarify")
+        if last.evidence and not last.focus:  # "How do you know?" may follow any module's reply.
+            context.focus = replace(context.focus, evidence=last.evidence)
+        return self._reply(_completed(frames, turn.state, context), context)
 
     def _reply(self, frames: Frames, context: Context) -> Change:
         answers: list[_Answer] = []
@@ -124,15 +97,9 @@ class Answers(Module):
             record["route"] = routes[0]
         text, change = " ".join(dict.fromkeys(texts)), context.findings
         is_plain = len(frames) == 1 and not offer and record["act"] != "evidence"
-        task = "question" if record["act"] == "opinion" else "reword"
-        if (
-            is_plain
-            and (
-                record["value"] is not None
-                or (task == "question" and not isinstance(results[0], Failure))
-            )
-            and self._wants_draft(task)
-        ):
+        is_opinion = record["act"] == "opinion" and not isinstance(results[0], Failure)
+        task = "question" if is_opinion else "reword"
+        if is_plain and (is_opinion or record["value"] is not None) and self._wants_draft(task):
             visits = [stay.visit.id for stay in results[0].stays[:12]]
             change.nodes.append(
                 DraftRecord(task=task, visits=visits, reply=record).derive(context.utterance, text)

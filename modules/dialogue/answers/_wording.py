@@ -21,7 +21,12 @@ _MOST_FIGURES = 14
 
 def worded(result: Result, context: Context) -> str:
     """With its verdict first, and the context's notes last."""
-    first, *rest = dict.fromkeys(filter(None, [*_clauses(result, context), *context.notes]))
+    clauses = list(_clauses(result, context))
+    # After a comparison of two tours, "that was on" the earlier would mislead.
+    titles = (title for title in map(tour_title, context.tours) if title in " ".join(clauses))
+    needless = [context.say("that-was-on", tour=title) for title in titles]
+    clauses += [note for note in context.notes if note not in needless]
+    first, *rest = dict.fromkeys(filter(None, clauses))
     if result.verdict is None:
         return say(first, *rest)
     verdict = context.say("verdict", truth=result.verdict.name.lower())

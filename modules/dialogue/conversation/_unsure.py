@@ -19,7 +19,10 @@ def unsure(turn: Turn) -> Change:
     if is_alone and frame.op in ("fact", "look", "chat") and (known := from_the_notes(turn)):
         return known
     if frame.type == "emergency" and frame.op != "harmful":
-        return turn.reply(turn.say("unsure-emergency"), kind="clarify")
+        # The advice cannot wait for the answer. A yes raises the alert.
+        advice = turn.say(f"emergency-{frame.op}")
+        text = turn.say("unsure-emergency", meaning=paraphrase(frame), advice=advice)
+        return turn.reply(text, kind="clarify", pending=[frame])
     if frame.type == "reply" and (state.pending or (state.last and state.question == state.last)):
         return repeat(turn, turn.say("unsure-reply"))
     if intent.left_over:

@@ -8,12 +8,19 @@ from modules.dialogue.corrections._names import NotOnATourError, mend, name, ren
 from modules.dialogue.corrections._news import News
 from modules.dialogue.corrections._notes import note, take_back
 from modules.dialogue.corrections._sightings import was
-from modules.dialogue.corrections._told import OPEN_PLACE, Told, names_in, place_term, scopes_of
+from modules.dialogue.corrections._told import OPEN_PLACE, Told, names_in, scopes_of
 from modules.protocols.dialogue_state import Focus
 from modules.protocols.meaning import Span, Term
 from modules.protocols.proposals import needs_approval, propose
 from modules.services.names.lexicon import is_place_word
-from modules.services.queries import Context, NoReferentError, QueryError, failure_reply, pin
+from modules.services.queries import (
+    Context,
+    NoReferentError,
+    QueryError,
+    failure_reply,
+    pin,
+    places_term,
+)
 from modules.services.turns import Replier, Turn
 from verbalizer.voice import say
 
@@ -92,9 +99,9 @@ def _placed(frame: Term, context: Context, told: dict[int, Told]) -> Term:
     """ "No, there was a plant" is about the place that was just talked about."""
     if frame.op not in _OF_THE_TOUR or any(term.op != "tour" for term in frame.parts("scope")):
         return frame
-    places = [place for each in told.values() for place in each.places]
-    places = places or list(filter(None, map(context.memory.places.get, context.focus.places)))
-    return Term(frame.op, (*frame.args, place_term(places[0]))) if len(places) == 1 else frame
+    ids = [place.id for each in told.values() for place in each.places]
+    ids = ids or [id for id in context.focus.places if id in context.memory.places]
+    return Term(frame.op, (*frame.args, places_term(ids, context))) if len(ids) == 1 else frame
 
 
 def _take(frame: Term, frames: list[Term], context: Context, told: dict[int, Told]) -> Told | None:

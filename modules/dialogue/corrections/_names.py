@@ -4,12 +4,18 @@ from dataclasses import replace
 
 from graph_store import Change, Node, NodeType, Place
 from graph_store.records import LocationRecord
-from modules.dialogue.corrections._told import OPEN_PLACE, Told, place_term, scopes_of, speaker
+from modules.dialogue.corrections._told import OPEN_PLACE, Told, scopes_of, speaker
 from modules.protocols.limits import LONGEST_NAME
 from modules.protocols.meaning import Span, Term
 from modules.protocols.places import place_key, place_name, renamed
 from modules.services.names.lexicon import is_place_word
-from modules.services.queries import AmbiguityError, Context, NoReferentError, select_some
+from modules.services.queries import (
+    AmbiguityError,
+    Context,
+    NoReferentError,
+    places_term,
+    select_some,
+)
 from verbalizer.english import place_phrase
 from verbalizer.voice import name_of
 
@@ -37,7 +43,7 @@ def name(frame: Term, context: Context) -> Told:
     old = name_of(last.place)
     if place_key(last.place.name) == place_key(new):
         return Told(context.say("name-known", place=old), places=[last.place], evidence=[last.id])
-    renaming = Term("rename", (Span(new), place_term(last.place)))
+    renaming = Term("rename", (Span(new), places_term([last.place.id], context)))
     raise NotOnATourError(context.say("name-offer-renaming", place=old, name=new), renaming)
 
 

@@ -8,9 +8,16 @@ from graph_store.records import ThingRecord
 from modules.dialogue.corrections._sightings import label_of, was, was_not
 from modules.dialogue.corrections._told import Told, names_in, scopes_of, which_place
 from modules.protocols.meaning import Span, Term
-from modules.services.names.lexicon import thing_key
-from modules.services.queries import Context, NoReferentError, Selection, UnknownError, select_some
+from modules.services.queries import (
+    Context,
+    NoReferentError,
+    Selection,
+    UnknownError,
+    select_some,
+    things_named,
+)
 from modules.services.things import (
+    STATES,
     as_reported,
     has_moved,
     is_lost,
@@ -25,7 +32,6 @@ from modules.services.things import (
 )
 from verbalizer.english import is_plural, listed
 
-_STATES = {"open": "OPEN", "closed": "CLOSED", "switched_on": "ON", "switched_off": "OFF"}
 _RESTS = {"on": "ON", "inside": "INSIDE"}
 
 
@@ -87,13 +93,13 @@ class News:
         return self.gone(frame) if is_news or frame.part("now") else was_not(frame, self._context)
 
     def now_state(self, frame: Term) -> Told:
-        context, scope, state = self._context, self._scope(frame), _STATES[frame.terms[0].op]
+        context, scope, state = self._context, self._scope(frame), STATES[frame.terms[0].op]
         things = []
         for name in names_in(frame.terms):
             known = self._called(name, scope)
-            if len(self._places(known)) == 1 and not is_plural(name.text):
+            if len(self._places(known)) <= 1 and not is_plural(name.text):
                 # Of several in one place, the one that has been talked about, or else any.
-                known = [thing for thing in known if ThingRecord.of(thing).states] or known[:1]
+                known = sorted(known, key=lambda thing: not ThingRecord.of(thing).states)[:1]
             if known := self._meant(name, known):
                 things += known
             else:
@@ -112,10 +118,7 @@ class News:
         return select_some(scopes_of(frame), self._context)
 
     def _called(self, name: Span, scope: Selection | None) -> list[Node]:
-        labels = sorted({thing.content for thing in self._things})
-        matched = self._context.matcher.match(name.text, labels).labels
-        matched += (f"{thing_key(name.text)} switch",)
-        things = [thing for thing in self._things if thing.content in matched]
+        things = things_named(name.text, self._things, self._context)
         if scope and not scope.is_whole:
             places = {place_of(stay.visit) for stay in scope.stays}
             things = [thing for thing in things if ThingRecord.of(thing).place in places]

@@ -43,10 +43,6 @@ def names_in(terms: Iterable[Term]) -> list[Span]:
     return [term.span for term in named if term.op == "thing"]
 
 
-def place_term(place: Place) -> Term:
-    return Term("place", (Span(place.name, (place.id,), is_exact=True),))
-
-
 def one_or_listed(frame: Term, context: Context) -> Selection:
     """Several places are meant only if each was named."""
     scopes = scopes_of(frame)

@@ -20,6 +20,7 @@ from modules.services.queries import (
     find_things,
     match_thing,
     pin,
+    select,
     select_some,
 )
 from modules.services.things import has_moved, present_things, whereabouts
@@ -73,10 +74,15 @@ class Destinations:
             return [self._on_a_file(journey)], True
         if frame.parts("things"):
             found = self._things(frame)
-            trips, is_sure = list(map(self._to_thing, _likeliest(found))), bool(found.sightings)
+            trips = list(map(self._to_thing, _likeliest(found)))
+            # Of two things, it may have seen only one.
+            is_sure = bool(found.sightings) and sum(term.op == "thing" for term in terms) < 2
         else:
             places = select_some(terms, self._context, wants_one=False).places
-            trips, is_sure = list(map(self._to_place, places)), True
+            trips, is_sure = (
+                list(map(self._to_place, places)),
+                bool(select(terms, self._context).stays),
+            )
         if not trips:
             raise NoReferentError()
         trips.sort(key=lambda pair: pair[0])

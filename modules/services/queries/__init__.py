@@ -16,8 +16,9 @@ from modules.services.queries._failures import (
     UnknownError,
     failure_reply,
 )
+from modules.services.queries._present import things_named
 from modules.services.queries._queries import as_query
-from modules.services.queries._references import pin, with_all_choices
+from modules.services.queries._references import pin, places_term, with_all_choices
 from modules.services.queries._scopes import find_things, select, select_some
 from modules.services.queries._stays import Selection, Stay, Truth
 from modules.services.queries._things import Found, match_thing
@@ -43,8 +44,10 @@ __all__ = [
     "match_thing",
     "next_focus",
     "pin",
+    "places_term",
     "select",
     "select_some",
+    "things_named",
     "tour_title",
     "with_all_choices",
 ]

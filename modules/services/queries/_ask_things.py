@@ -204,7 +204,20 @@ def _listed(found: Found, scope: Selection, context: Context) -> Result:
 
 
 def count_things(query: Term, context: Context) -> Result:
+    """Things that were only moved are counted where they are. Any other change gets a note."""
     found, scope = asked_about(query, context)
+    result = _counted(query, found, scope, context)
+    if context.is_now or not since_moved(found, scope, now := replace(context, is_now=True)):
+        return result
+    if not query.parts("scope"):
+        present = _counted(query, *asked_about(query, now), now)
+        if present.data == result.data:
+            return present
+    since_moved(found, scope, context)
+    return result
+
+
+def _counted(query: Term, found: Found, scope: Selection, context: Context) -> Result:
     unit, sightings = counted_by(found)
     if query.part("doubtful"):
         number = len({sighting.label for sighting in found.sightings})

@@ -22,8 +22,10 @@ from modules.services.queries._failures import PremiseError, QueryError
 from modules.services.queries._present import in_the_scene
 from modules.services.queries._scopes import PLACE_PICKERS, WINDOWS
 from modules.services.queries._stays import Truth, places_of
-from modules.services.queries._things import certain, place_seen
-from modules.services.queries.results import Failure, Result, Way
+from modules.services.queries._things import certain, match_thing, place_seen
+from modules.services.queries._tours import THRESHOLDS
+from modules.services.queries.results import Failure, Result, Statement, Way
+from modules.services.sight.vocabulary import PERSON, main_name
 
 _ASK: dict[str, Callable[[Term, Context], Result]] = {
     **{
@@ -48,6 +50,9 @@ _ASK: dict[str, Callable[[Term, Context], Result]] = {
 QUESTIONS = (*_ASK, "same", "choose")
 """The operators that `as_query` and `evaluate` take."""
 _YES_OR_NO = ("seen", "visited", "holds", "every", "only")
+_NEEDS_NO_PREMISE = {"not", "not_in", "or", *THRESHOLDS}
+"""What was left out, compared with, or only one of several settles nothing by being missing."""
+_OF_ONE_THING = ("certainty", "colour", "state", "when_seen")
 _ABOUT_ORDER = {
     *WINDOWS,
     "first",
@@ -67,14 +72,35 @@ def evaluate(query: Term, context: Context) -> Result:
     context.is_now = "now" in ops or query.op in ("way", "way_length", "state")
     try:
         result = None if context.memory.tours else in_the_scene(query, context)
-        result = result or _ASK[query.op](query, context)
+        result = result or _of_each_thing(query, context)
     except QueryError as error:
         return _failure(error, query, ops, context)
+    if "now" in ops and _is_about_people(query, context) and not context.utterance.tour:
+        past = replace(result, verdict=None)  # People do not stay where a tour saw them.
+        result = Statement(context.say("cannot-tell-who"), data=None, more=[past])
     if query.op not in _NOT_OF_A_TOUR and _misses_a_part(query, result, ops, context):
         context.note("erased")
     if not (result.stays or result.sightings) and query.op in ("where", "way"):
         result = replace(result, more=[*result.more, *_facts.facts_naming(query, context)])
     return result
+
+
+def _of_each_thing(query: Term, context: Context) -> Result:
+    """Of "are the door and the window open", both must be."""
+    named = [term for term in query.terms if term.op == "thing"]
+    if query.op not in _OF_ONE_THING or len(named) < 2:
+        return _ASK[query.op](query, context)
+    rest = [term for term in query.terms if term not in named]
+    parts = [evaluate(Term(query.op, (*rest, thing)), context) for thing in named]
+    # A no settles it. Failing that, one that cannot be told leaves it open.
+    first, *others = sorted(parts, key=lambda p: (p.verdict is not Truth.NO, p.verdict or 0))
+    return replace(first, more=[*first.more, *others])
+
+
+def _is_about_people(query: Term, context: Context) -> bool:
+    spans = (term.span for term in query.walk() if term.op == "thing")
+    names = {main_name(match_thing(span, (), context).name) for span in spans}
+    return query.op in (*_YES_OR_NO, "count_things") and bool(names & {PERSON, "anyone"})
 
 
 def _failure(error: QueryError, query: Term, ops: set[str], context: Context) -> Failure:
@@ -85,8 +111,7 @@ def _failure(error: QueryError, query: Term, ops: set[str], context: Context) ->
         failure = replace(failure, more=_facts.facts_naming(Term("place", (error.name,)), context))
     if isinstance(error, PremiseError) and _misses_a_part(query, failure, ops, context):
         context.note("erased")
-    # What was to be left out, or compared with, settles nothing by being missing.
-    is_denial = query.op in _YES_OR_NO and not ops & {"not", "over", "under", "at_least", "at_most"}
+    is_denial = query.op in _YES_OR_NO and not ops & _NEEDS_NO_PREMISE
     if not (isinstance(error, PremiseError) and is_denial):
         return failure
     if query.op == "visited" and error.name and not (error.choices or failure.more):
@@ -133,15 +158,9 @@ def next_focus(query: Term, result: Result, context: Context) -> Focus:
 
 def _answered_with(result: Result) -> Literal["places", "things", "figure"] | None:
     data = result.data or {}
-    return (
-        "places"
-        if "places" in data
-        else "things"
-        if "things" in data
-        else "figure"
-        if data
-        else None
-    )
+    if "places" in data:
+        return "places"
+    return "things" if "things" in data else "figure" if data else None
 
 
 def _among(query: Term, result: Result, places: list[str], before: Focus) -> list[str]:

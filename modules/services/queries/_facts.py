@@ -111,11 +111,8 @@ def state(query: Term, context: Context) -> Result:
         is_plural=is_plural(name),
         state=op,
     )
-    return (
-        known_state(query, context)
-        or known_fact(asked, context)
-        or _cannot_tell("cannot-see-state", query, context, clause=asked)
-    )
+    known = known_state(query, context) or known_fact(asked, context)
+    return known or _cannot_tell("cannot-see-state", query, context, clause=asked)
 
 
 def _cannot_tell(id: str, query: Term, context: Context, **arguments: str) -> Result:

@@ -171,9 +171,8 @@ def evidence(query: Term, context: Context) -> Result:
     clauses = [
         _source(node, context) for node in nodes if node.type in (NodeType.FACT, NodeType.THING)
     ][:3]
-    clauses += (
-        [context.say("was-asked", task=nodes[0].content)] if nodes[0].type == NodeType.PLAN else []
-    )
+    if nodes[0].type == NodeType.PLAN and nodes[0].conversation == context.utterance.conversation:
+        clauses.append(context.say("was-asked", task=nodes[0].content))
     clauses += [context.say("checked-all")] if is_absence else []
     clauses += [_source(node, context) for node in sightings[:3]]
     clauses += [context.say("so-many-more", count=len(sightings) - 3)] if sightings[3:] else []

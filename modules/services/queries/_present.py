@@ -13,10 +13,11 @@ from modules.services.queries._stays import Selection, Truth
 from modules.services.queries._things import Found, certain
 from modules.services.queries.results import Result, Statement
 from modules.services.things import (
-    STATE_PAIRS,
+    STATES,
     has_moved,
     is_lost,
     is_room,
+    pair_of,
     position_words,
     present_things,
     state_words,
@@ -26,8 +27,8 @@ from modules.services.things import (
 from verbalizer.english import counted, singular
 from verbalizer.voice import things as some_things
 
-STATES = {"open": "OPEN", "closed": "CLOSED", "switched_on": "ON", "switched_off": "OFF"}
 _MOST_TOLD = 4
+_OF_A_STATE = ("thing", "either", "place", "or", "here", "now")
 
 
 def teller(thing: Node, context: Context) -> str:
@@ -50,7 +51,9 @@ def since_moved(found: Found, scope: Selection, context: Context) -> Result | No
     others = context.voice.sightings(
         [s for s in sure if s.node.type != NodeType.THING], is_more=True
     )
-    verdict = Truth.of(sure or scope.is_whole) if sure or not is_lost(moved[0]) else Truth.MAYBE
+    # A person's word on its place does not say what it is near, or meet any other condition.
+    is_open = is_lost(moved[0]) or found.anchor or found.condition
+    verdict = Truth.of(sure or (scope.is_whole and not is_open), is_open)
     return Statement(
         clauses[0],
         verdict=verdict,
@@ -61,9 +64,11 @@ def since_moved(found: Found, scope: Selection, context: Context) -> Result | No
 
 
 def known_state(query: Term, context: Context) -> Result | None:
-    """None unless a person has said it, or a scene has it."""
+    """None unless a person has said it, or a scene has it. That holds of now, and no other time."""
+    if any(term.op not in _OF_A_STATE for part in query.terms[1:] for term in part.walk()):
+        return None
     state, everything = STATES[query.terms[0].op], _everything(context)
-    pair = next(pair for pair in STATE_PAIRS if state in pair)
+    pair = pair_of(state)
     things = _called(_names(query.parts("things"), "thing"), everything, context)
     if (
         things
@@ -137,7 +142,7 @@ def in_the_scene(query: Term, context: Context) -> Result | None:
         nodes=[first.id, *ids],
         more=[more] if others else [],
     )
-    return replace(result, verdict=Truth.of(there)) if query.op == "seen" else result
+    return replace(result, verdict=Truth.of(there, near)) if query.op == "seen" else result
 
 
 def _everything(context: Context) -> list[Node]:
@@ -150,22 +155,24 @@ def _names(terms: Sequence[Term], op: str) -> list[str]:
     return [each.span.text for term in terms for each in term.walk() if each.op == op]
 
 
+def things_named(name: str, things: Sequence[Node], context: Context) -> list[Node]:
+    """A scene has a light as its switch."""
+    labels = sorted({thing.content for thing in things})
+    matched = {*context.matcher.match(name, labels).labels, f"{thing_key(name)} switch"}
+    return [thing for thing in things if thing.content in matched]
+
+
 def _called(names: Sequence[str], things: list[Node], context: Context) -> list[Node]:
     """ "The kitchen light" is a light in that place, unless something has that whole name."""
-    labels, found = sorted({thing.content for thing in things}), []
+    found = []
     places = {id: place.name for id, place in context.memory.places.items()}
     places |= {thing.id: thing.content for thing in things if is_room(thing)}
-
-    def matching(name: str) -> list[Node]:
-        matched = {*context.matcher.match(name, labels).labels, f"{thing_key(name)} switch"}
-        return [thing for thing in things if thing.content in matched]
-
     for name in map(thing_key, names if things else ()):
-        found += matching(name) or [
+        found += things_named(name, things, context) or [
             thing
             for id, place in places.items()
             if (rest := name.removeprefix(f"{thing_key(place)} ")) != name
-            for thing in matching(rest)
+            for thing in things_named(rest, things, context)
             if ThingRecord.of(thing).place == id
         ]
     return found

@@ -20,7 +20,10 @@ _PICKERS = (*PLACE_PICKERS, *VISIT_PICKERS)
 def revised(follow_up: Term, context: Context) -> Term:
     """For `same` and `choose`, whose references have been pinned."""
     question, parts = context.focus.question, follow_up.terms
-    parts = [*flattened(follow_up.parts("scope")), *(p for p in parts if p.type != "scope")]
+    parts = [
+        *flattened(follow_up.parts("scope")),
+        *(p for p in parts if p.type != "scope" or p.op == "now"),
+    ]
     if question is None or question.op in ("fact", "look", "opinion", "tours"):
         if (
             not parts

@@ -200,6 +200,8 @@ def _narrowed(
 ) -> Found:
     everywhere = Selection.of(scope.tours)
     if term.op == "except":
+        if any(each.op not in ("thing", "either") for t in term.terms for each in t.walk()):
+            raise UnknownError(context.say("cannot-tell"))
         names = [each.span for each in term.walk() if each.op == "thing"]
         labels = {label for n in names for label in match_thing(n, scope.tours, context).labels}
         left_out = set(map(main_name, [*labels, *(name.text for name in names)]))

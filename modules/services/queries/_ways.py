@@ -32,8 +32,10 @@ def way(query: Term, context: Context) -> Result:
         for t in (*terms, *query.parts("things"))
         if t.op in ("place", "thing")
     ]
+    parts = *terms, *query.parts("things"), *(origin.terms if origin else ())
+    is_named = all(term.op in ("place", "thing", "here") for term in parts)  # A file has no more.
     try:
-        if journey := journey_on_a_file(layouts, " ".join(names), here, memory):
+        if is_named and (journey := journey_on_a_file(layouts, " ".join(names), here, memory)):
             more = [context.say("unknown-length")] if query.op == "way_length" else []
             return Way(journey.text, nodes=[journey.layout.id], more=more)
     except NoWayError as error:

@@ -5,13 +5,11 @@ from typing import Any
 from graph_store.records import ThingRecord
 from modules.protocols.dialogue_state import DialogueState
 from modules.protocols.meaning import Frames, Term
-from modules.services.things import STATE_PAIRS, put_at, thing_phrase, with_state
+from modules.services.things import STATES, pair_of, put_at, thing_phrase, with_state
 from modules.tasks.acting._command import things_called
 from modules.tasks.acting._steps import arrive, confirm
 from modules.tasks.acting._turn import TaskTurn
 from modules.tasks.world import FLIPS, run
-
-_STATES = {"open": "OPEN", "closed": "CLOSED", "switched_on": "ON", "switched_off": "OFF"}
 
 
 class News:
@@ -55,7 +53,7 @@ class News:
             return False
         if frame.op != "now_state":
             lose(turn, id)
-        elif _can_be(turn, id, state := _STATES[frame.terms[0].op]):
+        elif _can_be(turn, id, state := STATES[frame.terms[0].op]):
             set_state(turn, id, state)
         else:
             return False
@@ -171,6 +169,6 @@ def lose(turn: TaskTurn, id: str) -> None:
 
 
 def _can_be(turn: TaskTurn, id: str, state: str) -> bool:
-    world, pair = turn.world, next(pair for pair in STATE_PAIRS if state in pair)
+    world, pair = turn.world, pair_of(state)
     number = world.numbers.get(id)
     return number is not None and not world.scene.states(world.scene.start, number).isdisjoint(pair)

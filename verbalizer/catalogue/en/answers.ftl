@@ -305,6 +305,7 @@ state-asked = { $name } { $is_plural ->
    *[switched_off] off
 }
 cannot-see-state = I cannot tell whether { $clause }, and nobody has told me
+cannot-tell-who = I cannot tell who is there now
 cannot-look = I cannot tell, since I note only what things are and where
 
 ## The site

@@ -37,6 +37,14 @@ def things(*labels):
 ONE_TOUR = {
     "(seen <fridge>)": YES,
     "(seen <piano>)": NO,
+    "(seen <fridge> (or [kitchen] [attic]))": None,
+    "(seen <fridge> (not_in [attic]))": None,
+    "(holds (exactly duration [attic]) [kitchen])": None,
+    "(what [kitchen] (except (near <table>)))": None,
+    "(certainty <fridge> <piano>)": NO,
+    "(seen <anyone> [lab 2] now)": None,
+    "(seen <people> [kitchen] now)": None,
+    "(count_things <people> now)": None,
     "(seen <umbrella>)": MAYBE,
     "(seen <green chair>)": MAYBE,
     "(seen <flurbage>)": None,
@@ -295,7 +303,7 @@ def test_every_operator_of_a_question_has_a_case():
     used = set(re.findall(r"\w+", " ".join([*ONE_TOUR, *TWO_TOURS, *WITH_PICTURES])))
     parts = ("scope", "things", "measure", "bound", "rank")
     wanted = {*QUESTIONS, *(name for name, op in OPERATORS.items() if op.type in parts)}
-    assert wanted - used == {"place", "thing", "now"}
+    assert wanted - used == {"place", "thing"}
 
 
 async def test_one_tour(talk):
@@ -305,6 +313,11 @@ async def test_one_tour(talk):
 async def test_two_tours(talk):
     await import_recording(talk.runtime.manager, recording(TODAY, START + 86_400))
     await check(talk.runtime, TWO_TOURS)
+    for compared in (
+        '(changes (time "yesterday"))',
+        "(difference duration latest_tour previous_tour)",
+    ):
+        assert "That was on" not in (await talk(compared)).text
 
 
 async def test_a_tour_with_pictures(tmp_path, studio, shared_language):
@@ -312,6 +325,10 @@ async def test_a_tour_with_pictures(tmp_path, studio, shared_language):
     async with Runtime(tmp_path / "store", Settings(llm="none")) as runtime:
         await import_recording(runtime.manager, studio.recording(PROPS, steps))
         await check(runtime, WITH_PICTURES)
+        await runtime.ask("(now_at <backpack> [hall])")
+        assert "in the hall" in (await runtime.ask("(count_things <backpacks>)")).text
+        there = await runtime.ask("(count_things <backpacks> [kitchen])")
+        assert (there.value, "That has changed" in there.text) == ({"count": 1}, True)
 
 
 async def test_an_order_beside_a_question_is_offered_and_not_carried_out(talk):
@@ -358,5 +375,11 @@ async def test_now_is_where_a_person_has_put_a_thing(talk):
         "(seen <couch> [lab 3] now)": NO,
         "(what [lab 3] now)": things("whiteboard"),
         "(state closed <couch>)": NO,
+        "(state open <couch>)": YES,
+        "(state open <couch> <fridge>)": None,
+        "(state closed <fridge> <couch>)": NO,
+        '(state open <couch> (time "8:40"))': None,
+        "(seen <couch> (near <desk>) now)": MAYBE,
+        "(where (has <couch>)) / (same now)": places(KITCHEN),
     }
     await check(talk.runtime, cases)

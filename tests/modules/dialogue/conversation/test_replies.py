@@ -32,6 +32,15 @@ async def test_emergencies_get_a_fixed_reply_and_an_alert_in_every_mode(mean, ca
     assert orders(mean) == []
 
 
+async def test_an_unsure_emergency_gets_its_advice_at_once_and_a_yes_raises_the_alert(mean):
+    asked = await mean("fire|0.1|kitchen", who="a")
+    assert asked.text.startswith("Do you mean that there is a fire? If so: Leave the area now")
+    await mean("injury|0.1", "no", who="b")
+    assert mean.nodes("alert") == []
+    await mean("yes", who="a")
+    assert [alert.content for alert in mean.nodes("alert")] == ["fire"]
+
+
 async def test_an_emergency_from_before_a_restart_still_raises_its_alert(mean):
     runtime = mean.runtime
     runtime.parts.running["conversation"].started_after = 10**9

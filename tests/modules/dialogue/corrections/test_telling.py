@@ -1,6 +1,10 @@
 import pytest
 
+from agent import import_recording
+from agent.editing.forgetting import Forgetting, forget
 from modules.protocols.proposals import decide, waiting_proposals
+from tests.building import START, recording
+from tests.graph_store.test_erase import traces
 
 pytestmark = pytest.mark.models
 
@@ -75,6 +79,16 @@ async def test_a_state_is_noted_whether_or_not_the_thing_was_seen(mean, thing):
         assert asked.text == f"{verdict}, the {thing} is {state}. My operator told me so."
 
 
+async def test_a_state_of_one_of_several_is_noted_or_asked_about(mean):
+    seen = {"window": 0.9, "big window": 0.9}
+    stays = [(None, 10, (1, 0), seen), ("porch", 10, (1, 0), {"door": 0.9})]
+    stays.append(("attic", 10, (1, 0), {"door": 0.9}))
+    await import_recording(mean.runtime.manager, recording(stays, START + 86_400))
+    assert "window is open" in (await mean('(now_state open (thing "window"))')).text
+    asked = await mean('(now_state open (thing "door"))')
+    assert asked.text == "Do you mean in the porch or the attic?"
+
+
 async def test_news_of_a_thing_that_is_in_two_places_asks_which(mean):
     asked = await mean('(gone (thing "chair"))', who="a")
     assert asked.text == "Do you mean in Lisa's office or lab 2?"
@@ -131,3 +145,37 @@ async def test_on_a_tour_places_are_named_and_notes_placed(mean):
     assert [name.content for name in mean.nodes("place_name")[-2:]] == ["lab 3", "studio"]
     reply = await mean('(note "this room is cold")', tour=tour)
     assert reply.text == "I will remember: this room is cold (said in the studio)."
+
+
+LISA = '(place "Lisa\'s office")'
+
+
+@pytest.mark.parametrize(
+    "turns",
+    [
+        [f"(what {LISA})", "(total duration there)"],
+        [where("desk"), "(total duration there)", "repeat"],
+        [where("chair"), "(where (most duration there))"],
+        ["where", "(where (most duration))"],
+        ['(was_not (thing "chair"))'],
+        [f"(go {LISA})|0.5"],
+        ["summary|0.9|Lisa's office", "last_question"],
+        [f'(seen (thing "fridge")) (go {LISA})'],
+        [f"injury (speaker_at {LISA})", "greet"],
+        ['(what (place "office"))', '(what (place "lab 2"))', "(where (most duration others))"],
+    ],
+)
+async def test_a_forgotten_place_leaves_no_trace_in_a_talk_that_goes_on(mean, turns):
+    await mean(f"(total duration {KITCHEN})", *turns, who="a")
+    manager = mean.runtime.manager
+    await forget(manager, Forgetting(place="Lisa's office"))
+    assert traces(manager.store.folder, b"Lisa") == []
+    for next in "yes", "(same reversed)", "(what there)", "(what others)", "evidence", "repeat":
+        assert (await mean(next, who="a")).error is None
+
+
+async def test_a_forgotten_conversation_leaves_no_trace(mean):
+    said = '(seen (thing "zither"))', "no", '(go (thing "zither"))|0.5', "summary|0.9|zither"
+    await mean(*said, 'fire (chat "zither")', who="a")
+    await forget(mean.runtime.manager, Forgetting(conversation="a"))
+    assert traces(mean.runtime.manager.store.folder, b"zither") == mean.nodes("alert") == []

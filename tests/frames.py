@@ -22,14 +22,16 @@ def linked(meaning, graph):
     return tuple(with_spans(frame, link) for frame in read_frames(meaning))
 
 
-async def say_meaning(manager, modules, meaning, conversation, **said):
+async def say_meaning(manager, modules, meaning, conversation, is_sure=True, **said):
     """Gives the reply, if one of the modules made one. The utterance has no words to read."""
     graph, id = manager.view(), f"utterance:{uuid.uuid4().hex}"
     node = Node(
         id, "utterance", observed_at=time.time(), conversation=conversation, attributes=said
     )
     by_name = {module.name: module for module in modules}
-    intent = route(Intent(linked(meaning, graph)), node, read_state(graph, node), by_name)
+    intent = route(
+        Intent(linked(meaning, graph), is_sure=is_sure), node, read_state(graph, node), by_name
+    )
     await manager.add(Change([node, intent.to_node(node)]))
     await manager.settle()
     return manager.view().node(reply_id(id))

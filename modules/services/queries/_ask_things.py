@@ -250,7 +250,8 @@ def _counted(query: Term, found: Found, scope: Selection, context: Context) -> R
             is_listed=bool(names),
         )
     else:
-        at = Counter(name_of(place_seen(sighting)) for sighting in sure)
+        in_order = sorted(sure, key=lambda s: s.visit.start if s.visit else math.inf)
+        at = Counter(name_of(place_seen(sighting)) for sighting in in_order)
         shares = listed(context.say("so-many-in", count=n, place=place) for place, n in at.items())
         text = context.say(
             "counted", things=counted(number, figure.noun or "thing"), place=next(iter(at)),

@@ -135,6 +135,8 @@ def next_focus(query: Term, result: Result, context: Context) -> Focus:
     sightings = certain(result.sightings) or result.sightings
     found = places_of(result.stays) or filter(None, map(place_seen, sightings))
     places = list(dict.fromkeys(place.id for place in found))
+    if isinstance(result, Failure):  # What it could not tell was still about that place.
+        places = [id for term in query.terms if term.op == "place" for id in term.span.places]
     if not places and query.op == "total":  # A figure for the whole tour changes no subject.
         places = list(before.places)
     visits = [s.visit for s in result.stays] or [s.visit for s in sightings if s.visit]

@@ -212,6 +212,15 @@ async def test_a_drive_is_ended(start, how):
     assert (scene.wheels.rolling.is_set(), len(scene.wheels.steps)) == (False, 1)
 
 
+@pytest.mark.parametrize("meaning", ["stop", "injury"])
+async def test_it_halts_even_if_it_is_unsure_of_the_meaning(start, meaning):
+    scene = await start()
+    request = await held_on_the_way(scene)
+    await scene.say(meaning, conversation="anyone", said={"is_sure": False, "is_visitor": True})
+    assert (await result_of(scene, request))[0] == "stopped"
+    assert not scene.wheels.rolling.is_set()
+
+
 async def test_a_halt_overtakes_an_order_that_is_still_in_the_queue(start):
     scene = await start()
     request = await scene.rig.request(Goal(scene.place("lobby")))

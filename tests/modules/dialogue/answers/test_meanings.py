@@ -48,6 +48,7 @@ ONE_TOUR = {
     "(seen <umbrella>)": MAYBE,
     "(seen <green chair>)": MAYBE,
     "(seen <flurbage>)": None,
+    "(seen <flurbage> [kitchen]) / (total duration there)": {"seconds": 40},
     "(seen <fridge> <piano>)": NO,
     "(seen (either <fridge> <piano>))": YES,
     "(seen <chair> (has <microscope>))": YES,

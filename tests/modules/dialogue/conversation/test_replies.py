@@ -65,6 +65,12 @@ async def test_nothing_is_offered_or_done_on_a_wild_guess(mean):
     assert orders(mean) == []
 
 
+@pytest.mark.parametrize("goal", ['(has (thing "umbrella"))', '(thing "fridge") (thing "piano")'])
+async def test_it_asks_before_it_goes_where_a_part_of_the_order_may_not_hold(mean, goal):
+    assert (await mean(f"(go {goal})")).text.startswith("Do you mean")
+    assert mean.nodes("plan") == []
+
+
 async def test_qualified_orders_move_nothing(mean):
     never = await mean(f"(never {GO})")
     assert (never.kind, never.value) == ("chat", None)

@@ -103,7 +103,14 @@ class States(ExitStack):
             store.add(Change(nodes, [Edge(**dict(edge)) for edge in snapshot.edges]))
             memory = read_memory(store.view())
             verbalize(store.view(), memory=memory)
-        except (LookupError, TypeError, ValueError, ArithmeticError, TourgraphError) as error:
+        except (
+            AttributeError,
+            LookupError,
+            TypeError,
+            ValueError,
+            ArithmeticError,
+            TourgraphError,
+        ) as error:
             raise TourgraphError(f"its state is not a whole graph: {error!r}") from error
         # Tours without a clock go by when they were stored, which the copy's order keeps.
         order = [node.id for node in nodes]

@@ -156,8 +156,11 @@ class Responder(Module):
             # Whole sentences may have been spoken already, so they stand.
             if not (whole := before_the_cut(written)):
                 raise
-            lacking = "time" if isinstance(error, DeadlineError) else "room"
-            text, fault = " ".join([*whole, f"I ran out of {lacking} for the rest."]), str(error)
+            # A model that talks up to its limit has not failed.
+            lacking, fault = (
+                ("time", str(error)) if isinstance(error, DeadlineError) else ("room", None)
+            )
+            text = " ".join([*whole, f"I ran out of {lacking} for the rest."])
         else:
             text = " ".join(finished_sentences(written))
         if not self._may_say(written):

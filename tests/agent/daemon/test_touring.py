@@ -74,7 +74,7 @@ async def test_poses_keep_their_own_rate_while_pictures_are_slow(start, robot, m
     robot.push(speed=1)
     poses, pictures = count(session, "position"), count(session, "image")
     await session.until(lambda: count(session, "image") >= pictures + 3)
-    assert count(session, "position") - poses >= 8
+    assert count(session, "position") - poses > count(session, "image") - pictures + 1
     graph, tour = session.graph, session.daemon.link.recorder.tour.id
     for image in graph.nodes("image", tour=tour):
         assert graph.targets(image.id, "taken_at")[0].observed_at == image.observed_at

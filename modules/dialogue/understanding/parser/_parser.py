@@ -24,6 +24,7 @@ _ACTING = frozenset({"go", "move", "tell", "name", "tour", "locate"})
 """A task is left out, since its planner reads it again, and refuses what it does not know."""
 _MATTERS = 0.8
 """From this chance up, a word belongs in a span."""
+_ARTICLES = ("a", "an", "the")
 _NAMES = frozenset({"place", "name", "rename", "mend"})
 _FIGURES = {"amount": read_quantity, "top": read_quantity, "nth": read_ordinal}
 
@@ -91,7 +92,7 @@ class Parser:
         confidence = round(network.confidence(parse, sentence.words), 3)
         frames, left_over = _with_words(parse, sentence)
         kinds = {frame.type for frame in frames}
-        if "emergency" in kinds or "stop" in kinds:
+        if kinds & {"emergency", "stop"} and frames[0].op != "harmful":
             return Intent(
                 frames, confidence=confidence, is_sure=confidence >= _SURE_TO_RAISE_AN_ALARM
             )
@@ -105,13 +106,14 @@ def _with_words(parse: "Parse", sentence: Sentence) -> tuple[Frames, str]:
     """The frames with their spans' text, and the words that none of them accounts for."""
     from modules.dialogue.understanding.parser.network import OPAQUE
 
-    loose = {index for index in parse.uncovered if parse.content[index] >= _MATTERS}
+    content = (index for index in parse.uncovered if sentence.words[index] not in _ARTICLES)
+    loose = {index for index in content if parse.content[index] >= _MATTERS}
     unread = []
 
     def worded(op: str, pointer: Span) -> Span:
         assert isinstance(pointer, Pointer)
         first, last = pointer.first, pointer.last
-        if op in OPAQUE:  # A clause takes in the loose words at its ends.
+        if op in OPAQUE or op == "thing":  # It takes in the loose words at its ends.
             while first - 1 in loose:
                 loose.remove(first := first - 1)
             while last + 1 in loose:

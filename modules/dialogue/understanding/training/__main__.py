@@ -22,7 +22,7 @@ from modules.protocols.operators import OPERATORS
 def main(arguments: list[str] | None = None) -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--encoder", default="sentence-transformers/all-MiniLM-L6-v2")
-    parser.add_argument("--sentences", type=int, default=512_000)
+    parser.add_argument("--sentences", type=int, default=608_000)
     parser.add_argument("--validation", type=int, default=4000, help="held-out sentences")
     parser.add_argument("--checkpoint", type=Path, default=Path("build/parser.pt"))
     parser.add_argument("--out", type=Path, default=WEIGHTS)

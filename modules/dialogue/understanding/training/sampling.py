@@ -80,11 +80,13 @@ class Sampler:
         self._places = [line for line in names.splitlines() if line and line[0] != "#"]
         self._things = sorted(name for name in lexicon().names if "thing" not in name)
         self._common_things = sorted(lexicon().uses)
-        taught = {word for rules in grammar.values() for r in rules for word in tokens(r.text)}
-        self._rare_words = sorted(
-            {word for name in (*self._things, *self._places) for word in name.split()}
-            - {word.text for word in taught}
+        taught = Counter(
+            w.text for rules in grammar.values() for r in rules for w in tokens(r.text)
         )
+        named = {word for name in (*self._things, *self._places) for word in name.split()}
+        self._rare_words = sorted(named - taught.keys())
+        # A recogniser may give any word for a name, as in "white bored".
+        self._odd_words = sorted(w for w, count in taught.items() if count == 1 and w.isalpha())
 
     def example(self, rule: Rule | None = None) -> Example:
         """Of this rule, or else of any utterance."""
@@ -174,7 +176,7 @@ class Sampler:
         if kind == "masked":
             return [MASK]
         if kind == "rare":
-            return [choose(self._rare_words)]
+            return [choose(self._odd_words if self.chance(0.35) else self._rare_words)]
         thing = choose(self._common_things if self.chance(0.6) else self._things)
         text = {"thing": thing, "things": plural(thing), "place": choose(self._places)}.get(kind)
         if text is None:

@@ -12,7 +12,10 @@ _PLURALS: dict[str, str] = _NOUNS["irregular"]
 _SINGULARS = {many: one for one, many in _PLURALS.items()}
 _PARTICIPLES: dict[str, str] = dict(pair.split(":") for pair in _NOUNS["participles"].split())
 _MASS_HEADS = frozenset({"equipment", "furniture", "paper", "food", "gear", "tape", "soap"})
-_DETERMINER = re.compile(r"(the|an?|my|our|your|his|her|their|some|this|that) ", re.IGNORECASE)
+_DETERMINER = re.compile(
+    r"(the|an?|my|our|your|his|her|their|some|this|that) |(some|any)(thing|one|body|where)\b",
+    re.IGNORECASE,
+)
 _ORDINALS = "first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth"
 
 

@@ -1,36 +1,40 @@
-"""A meaning in words again, with all of its parts. Each operator has its own message."""
+"""A meaning in words again, with all of its parts. `meanings.ftl` explains the arguments."""
 
-from modules.protocols.meaning import Term
-from modules.protocols.operators import OPERATORS, WORDS
+from functools import partial
+
+from modules.protocols.meaning import Span, Term
+from modules.protocols.operators import OPERATORS
 from verbalizer.catalogue import message
-from verbalizer.english import listed, place_phrase
+from verbalizer.english import indefinite, is_plural, listed, place_phrase
 
-_NAMED = ("thing", "either", "it")
+_FORMS = ("named", "some", "bare", "adverbial", "had", "question")
 
 
 def paraphrase(term: Term) -> str:
-    required = OPERATORS[term.op].required
-    words = " ".join(term.span.text.split()) if required and WORDS in required[0] else ""
-    said = list(map(paraphrase, term.terms))
-    count = len(required) - bool(required and WORDS in required[0])
-    further = list(zip(term.terms, said, strict=True))[count:]
-    one, two, three, *_ = *said[:count], "", "", ""
-    rest = [
-        message("meaning-in", scope=text) if part.type == "scope" else text
-        for part, text in sorted(further, key=lambda pair: pair[0].type == "scope")
-        if part.op not in _NAMED
-    ]
-    things = listed(text for part, text in further if part.op in _NAMED)
-    return message(
-        f"meaning-{term.op}",
-        words=words,
-        name=place_phrase(words),
-        one=one,
-        two=two,
-        three=three,
-        things=things or message("meaning-no-thing"),
-        rest=", ".join(rest),
-        all=listed(said),
-        any=listed(said, "or"),
-        steps=message("meaning-then").join(said),
-    ).strip()
+    return _forms(term)["plain"]
+
+
+def _forms(term: Term) -> dict[str, str]:
+    op, kind = term.op, term.type
+    match term:
+        case Term("not", (Term("has", (Term("thing") as thing,)),)):
+            op, term = "lacks", thing
+    spans = [arg for arg in term.args if isinstance(arg, Span)]
+    words, parts = " ".join(spans[0].text.split()) if spans else "", list(map(_forms, term.terms))
+    said = [part["plain"] for part in parts]
+    rest = parts if op == "has" else parts[len(OPERATORS[term.op].required) - len(spans) :]
+    each = {form: listed(part[form] for part in parts if part[form]) for form in _FORMS}
+    (one, two, three, *_), anything = (*said, "", "", ""), message("meaning-no-thing")
+    say = partial(
+        message, op=op, type=kind, first=term.terms[0].op if parts else "",
+        words=words, name=place_phrase(words), a_name=indefinite(words),
+        one=one, two=two, three=three, all=listed(said), any=listed(said, "or"),
+        steps=message("meaning-then").join(said), named=each["named"] or anything,
+        some=each["some"] or anything, bare=each["bare"], had=each["had"],
+        rest=" ".join(part["adverbial"] for part in rest if not part["named"]),
+        others=" ".join(part["adverbial"] for part in rest if not part["had"]),
+        is_plural=is_plural(each["bare"]) or len(parts) > 1, has_had=bool(each["had"]),
+        question=each["question"], is_one_question=len(parts) == 1 and bool(each["question"]),
+    )  # fmt: skip
+    plain = say(f"meaning-{op}").strip()
+    return {"plain": plain} | {f: say(f"meaning-as-{f}", plain=plain).strip() for f in _FORMS}

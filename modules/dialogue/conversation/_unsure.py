@@ -4,6 +4,9 @@ from graph_store import Change
 from modules.dialogue.conversation._paraphrase import paraphrase
 from modules.dialogue.conversation._talk import from_the_notes, repeat
 from modules.protocols.dialogue import NOT_UNDERSTOOD
+from modules.protocols.meaning import Term
+from modules.protocols.operators import ORDER_KINDS
+from modules.services.queries import QUESTIONS, QueryError, as_query, pin
 from modules.services.turns import Turn
 from verbalizer.english import listed
 
@@ -33,7 +36,21 @@ def unsure(turn: Turn) -> Change:
         return turn.reply(NOT_UNDERSTOOD, kind="clarify")
     if is_alone and frame.op == "name":
         text = turn.say("unsure-name", name=frame.span.text)
+    elif is_alone and frame.type in {*ORDER_KINDS, "tour", "howto", "step"}:
+        text = turn.say("unsure-order", order=paraphrase(_pinned(turn)))
     else:
-        parts = (turn.say("unsure-part", kind=f.type, meaning=paraphrase(f)) for f in intent.frames)
+        frames = _pinned(turn), *intent.frames[1:]  # The rest may refer to the first one's answer.
+        parts = (turn.say("unsure-part", kind=f.type, meaning=paraphrase(f)) for f in frames)
         text = turn.say("unsure-offer", parts=listed(parts))
     return turn.reply(text, kind="clarify", pending=intent.frames)
+
+
+def _pinned(turn: Turn) -> Term:
+    """The first frame as a yes would run it, so that it names its places and things."""
+    frame = turn.intent.frame
+    if frame.op in ("same", "choose") and turn.state.awaiting:  # It may be for that module.
+        return frame
+    try:
+        return (as_query if frame.op in QUESTIONS else pin)(frame, turn.context)
+    except QueryError:
+        return frame

@@ -1,13 +1,15 @@
 """Which places, and how many."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 
 from graph_store import Place
 from modules.protocols.meaning import Term
 from modules.services.queries._ask_figures import amounts, per_place
-from modules.services.queries._ask_things import absence, places_seen, presence
+from modules.services.queries._ask_things import absence, asked_about, places_seen, presence
 from modules.services.queries._context import Context
+from modules.services.queries._failures import QueryError
 from modules.services.queries._scopes import (
     PLACE_PICKERS,
     VISIT_PICKERS,
@@ -28,6 +30,7 @@ from modules.services.queries.results import (
     Places,
     Result,
     Statement,
+    Things,
     figure_data,
     places_data,
 )
@@ -53,8 +56,19 @@ def where(query: Term, context: Context) -> Result:
     else:
         result = _described(by_op, conditions, scope, context)
     data = {**places_data(scope.places), **(result.data or {})}
-    more = [*result.more, _doubts(scope, context)]
+    more = [*result.more, _doubts(scope, context), *([] if query.args else _just_seen(context))]
     return replace(result, data=data, stays=scope.picked or scope.stays, more=more)
+
+
+def _just_seen(context: Context) -> list[Result]:
+    """ "Whereabouts?" and "where did we go?" can have one meaning, so both are answered."""
+    before = context.focus.question
+    if not (before and before.op in ("seen", "count_things") and before.part("thing", "either")):
+        return []
+    with suppress(QueryError):
+        if not before.parts("scope") and (seen := asked_about(before, context)[0].sightings):
+            return [Things(sightings=seen)]
+    return []
 
 
 def _described(
@@ -219,7 +233,11 @@ def count_places(query: Term, context: Context) -> Result:
     elif scope.is_of_places:
         text = context.say("so-many-places", count=number, places=names)
     else:
-        text = context.say("places-visited", count=number, where=" ".join(scope.qualifiers))
+        nots = (select(term.terms, context, scope.tours) for term in terms if term.op == "not")
+        left_out = names_of(place for part in nots if part.is_of_places for place in part.places)
+        but = {context.say("elsewhere"): context.say("other-than", where=left_out)}
+        said = " ".join(but.get(words, words) if left_out else words for words in scope.qualifiers)
+        text = context.say("places-visited", count=number, where=said)
     return Statement(
         text,
         data={"count": number},

@@ -7,7 +7,7 @@ from graph_store import Node, Place
 from graph_store.records import FactRecord
 from modules.protocols.meaning import Term
 from modules.services.names import linker_of
-from modules.services.names.lexicon import is_place_word, thing_key
+from modules.services.names.lexicon import is_place_word, lexicon, thing_key
 from modules.services.names.words import plain_words, words
 from modules.services.queries._ask_things import asked_about, presence
 from modules.services.queries._context import Context
@@ -16,6 +16,7 @@ from modules.services.queries._present import known_state
 from modules.services.queries._scopes import select
 from modules.services.queries._things import Found, certain, is_on, position_of
 from modules.services.queries.results import Result, Statement
+from modules.services.sight.vocabulary import PERSON, common_things, main_name
 from modules.services.site import SITE_FILE
 from verbalizer.english import is_plural, place_phrase
 from verbalizer.voice import things
@@ -95,11 +96,31 @@ def fact(query: Term, context: Context) -> Result:
         return known
     with suppress(QueryError):  # It notes who renamed a place.
         select(query.parts("scope"), context)
-    return Statement(context.say("unknown-fact"), data=None, more=[context.say("nobody-told-me")])
+    unknown = Statement(
+        context.say("unknown-fact"), data=None, more=[context.say("nobody-told-me")]
+    )
+    return _false_premise(query, unknown, context) or unknown
 
 
 def look(query: Term, context: Context) -> Result:
-    return known_fact(query.span.text, context) or _cannot_tell("cannot-look", query, context)
+    return (
+        known_fact(query.span.text, context)
+        or _false_premise(query, Statement(context.say("cannot-look")), context)
+        or _cannot_tell("cannot-look", query, context)
+    )
+
+
+def _false_premise(query: Term, rest: Result, context: Context) -> Result | None:
+    """That the thing was not seen in the named place, if it is one that could have been."""
+    with suppress(QueryError):
+        if query.part("place") and query.part("thing"):
+            found, scope = asked_about(query, context)
+            names = {main_name(match.name) for match in found.matches}
+            is_visible = PERSON not in names and names <= {*lexicon().uses, *common_things()}
+            if is_visible and not found.truth:
+                result = presence(found, scope, context)
+                return replace(result, verdict=None, data=None, more=[*result.more, rest])
+    return None
 
 
 def state(query: Term, context: Context) -> Result:

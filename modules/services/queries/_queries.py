@@ -1,24 +1,19 @@
 """From a question as it was said to a query that stands alone, and can be run again."""
 
-from graph_store import Tour
-from modules.protocols.meaning import Span, Term
-from modules.services.names import linker_of
-from modules.services.names.lexicon import is_place_word, lexicon, thing_key
+from modules.protocols.meaning import Term
 from modules.services.names.quantities import read_quantity
-from modules.services.names.words import plain_words
 from modules.services.queries._context import Context
 from modules.services.queries._failures import rewritten
 from modules.services.queries._measures import UNITS
-from modules.services.queries._places import is_kind_of_place
 from modules.services.queries._references import on_tour_in_focus, pin, places_term
+from modules.services.queries._relinking import relinked
 from modules.services.queries._revision import revised, with_unit
 from modules.services.queries._scopes import PLACE_PICKERS, VISIT_PICKERS, select
-from modules.services.queries._things import labels_of, match_thing
 from modules.services.queries._tours import THRESHOLDS, names_tours
 from verbalizer.english import is_plural
 
-_AT_A_THING = ("where", "way", "way_length", "from", "after", "before", "next_place", "between")
-"""Where a thing may stand for its place. What is in a suitcase is not what is in its room."""
+_IT, _THERE = Term("it"), Term("there")
+_OF_A_PLACE = {"when_seen": "when_entered", "seen": "visited", "where": "where"}
 _COMPARING = ("most", "least", "over", "under", "difference", "ratio")
 _ON_THE_SAME_TOUR = (
     "total",
@@ -35,8 +30,8 @@ def as_query(frame: Term, context: Context) -> Term:
     """Raises a `QueryError` if it refers to something that is not in focus."""
     if frame.op in ("fact", "look"):
         frame = _with_known_references(frame, context)
-    frame = _about_the_last(frame, context)
-    query = pin(rewritten(frame, lambda term: _relinked(term, context)), context)
+    frame = _about_the_last(_about_the_result(frame, context), context)
+    query = pin(rewritten(frame, lambda term: relinked(term, context)), context)
     if query.op in ("same", "choose"):
         query = revised(query, context)
     elif query.op in _ON_THE_SAME_TOUR and not query.parts("scope", "things"):
@@ -98,39 +93,31 @@ def _about_the_last(frame: Term, context: Context) -> Term:
     return frame
 
 
-def _relinked(term: Term, context: Context) -> Term:
-    """A name is a place or a thing by what it is linked to, whatever the sentence made of it."""
-    tours = context.memory.tours[-1:]
-    if term.op in _AT_A_THING and tours:
-        term = Term(term.op, tuple(_as_thing(part, tours[0]) for part in term.terms))
-    things = term.parts("things")
-    if (
-        term.op in ("has", "seen", "way", "way_length", "describe")
-        and len(things) == 1
-        and things[0].op == "thing"
-    ):
-        text, linker = things[0].span.text, linker_of(context.memory)
-        said = plain_words(text)
-        is_name = any(span.end - span.start == len(said) for span in linker.find(said))
-        is_place = is_name or (
-            is_place_word(text) and (linker.link(text) or thing_key(text) not in lexicon().names)
-        )
-        if is_place and tours and not match_thing(things[0].span, tours, context).labels:
-            name = Term("place", (Span(text, linker.link(text)),))
-            rest = [t for t in term.terms if t is not things[0]]
-            if term.op == "has":
-                return name
-            if term.op != "seen" or all(t.op == "now" or names_tours(t) for t in rest):
-                return Term("visited" if term.op == "seen" else term.op, (name, *rest))
-    return term
-
-
-def _as_thing(term: Term, tour: Tour) -> Term:
-    if term.op != "place" or term.span.places or is_kind_of_place(term.span.text):
-        return term
-    key = thing_key(term.span.text)
-    is_thing = key in lexicon().names or key in map(thing_key, labels_of(tour))
-    return Term("has", (Term("thing", (term.span,)),)) if is_thing else term
+def _about_the_result(frame: Term, context: Context) -> Term:
+    """ "Which ones?" and "whereabouts?", and an "it" or "there" that can only be the other."""
+    before, focus = context.focus.question, context.focus
+    if before is None:
+        return frame
+    named = [term for term in before.walk() if term.op in ("thing", "either")]
+    is_it, is_there = frame.args in ((_IT,), (Term("has", (_IT,)),)), frame.args == (_THERE,)
+    if before.op == "count_things":
+        # After the chairs in one room, "what is there?" is about more than chairs.
+        is_listing = frame.op == "what" and (is_it or (is_there and len(focus.places) != 1))
+        is_of_all = (frame.op == "what" and is_there) or (frame.op == "where" and is_it)
+        if is_listing or (is_of_all and not named):
+            return Term("what", before.args)
+    if frame.op == "where" and is_there:
+        if before.op in ("count_places", "visited") and focus.places:
+            return Term("where", before.args)
+        if before.op in ("seen", "count_things") and len(named) == 1:
+            has = Term("has", tuple(before.parts("things")))
+            return Term("where", (has, *before.parts("scope")))
+    is_of_a_place = not focus.things or (before.op == "visited" and not named)
+    if is_it and focus.places and is_of_a_place and frame.op in _OF_A_PLACE:
+        return Term(_OF_A_PLACE[frame.op], (_THERE,))
+    if is_there and named and not focus.places and frame.op in ("where", "way", "way_length"):
+        return Term(frame.op, (Term("has", (_IT,)),))
+    return frame
 
 
 def _with_units(term: Term, thresholds: list[Term]) -> Term:

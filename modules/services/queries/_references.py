@@ -12,6 +12,7 @@ from modules.services.queries._tours import names_tours
 _REFERENCES = ("there", "others", "elsewhere", "it", "rest")
 _FROM_A_VISIT = ("after", "before", "next_place", "previous_place")
 _OF_ANY_TOUR = ("same", "choose", "changes", "way", "way_length")
+_OF_A_TOUR = ("total", "mean", "when_entered", "when_left", "summary", "count_places", "tours")
 _OF_SEVERAL = (*PLACE_PICKERS, "each", "ranking", "every")
 
 
@@ -77,6 +78,8 @@ def _meant(op: str, parent: Term, frame: Term, context: Context) -> list[Term]:
     is_free = parent.op in ("seen", "what", "count_things", "colour", "look", "state", "total")
     if is_free and any(len(name.places) == 1 for name in names):
         return []  # "At the reception, did you see one there?"
+    if op == "there" and (wider := _wider(parent, frame, context)) is not None:
+        return wider
     is_too_few = parent.op in _OF_SEVERAL and len(focus.places) == 1
     places = places_term(focus.among if is_too_few and focus.among else focus.places, context)
     for tour in context.memory.tours if parent.op in _FROM_A_VISIT and places.op == "place" else ():
@@ -85,6 +88,25 @@ def _meant(op: str, parent: Term, frame: Term, context: Context) -> list[Term]:
             nth = Term("nth", (Span(str(visits.index(focus.visit) + 1)),))
             return [Term("first_visit", (places, nth))]
     return [places]
+
+
+def _wider(parent: Term, frame: Term, context: Context) -> list[Term] | None:
+    """The scopes for a "there" that cannot be the places in focus. None if it can."""
+    focus, before = context.focus, context.focus.question
+    if before is None:
+        return None
+    if not focus.places:
+        is_of_the_tour = all(map(names_tours, before.parts("scope", "things")))
+        fits = parent is frame and frame.op in _OF_A_TOUR and before.op in _OF_A_TOUR
+        return before.parts("scope") if fits and is_of_the_tour else None
+    picker = parent if parent.op in PLACE_PICKERS else parent.part(*PLACE_PICKERS)
+    # "When did we first get there?" is still about the one place.
+    if not picker or len(focus.places) > 1 or frame.op not in ("where", "what", "same"):
+        return None
+    earlier = before.part(*PLACE_PICKERS)
+    if focus.among and not (earlier and earlier.parts("measure") == picker.parts("measure")):
+        return [places_term(focus.among, context)]
+    return earlier.parts("scope") if earlier else []
 
 
 def _rest(frame: Term, context: Context) -> list[Term]:

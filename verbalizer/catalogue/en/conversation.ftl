@@ -45,17 +45,17 @@ unsure-words = Sorry, I could not place “{ $words }” in what you said. Could
 unsure-reply = Sorry, I did not catch that.
 unsure-emergency = Do you mean that { $meaning }? If so: { $advice }
 unsure-name = Is this place called { $name }?
-unsure-offer = I am not sure that I understood. Do you mean { $parts }?
+unsure-offer = Do you mean: { $parts }?
+unsure-order = Shall I { $order }?
 unsure-part = { $kind ->
-    [ask] that you want to know { $meaning }
-    [tell] that { $meaning }
-    [name] that { $meaning }
-    [locate] that { $meaning }
-    [reply] that { $meaning }
-    [social] that { $meaning }
-    [emergency] that { $meaning }
-    [qualified] that you want me { $meaning }
-   *[other] that you want me to { $meaning }
+    [ask] { $meaning }
+    [tell] { $meaning }
+    [name] { $meaning }
+    [locate] { $meaning }
+    [reply] { $meaning }
+    [emergency] { $meaning }
+    [qualified] you want me { $meaning }
+   *[other] I should { $meaning }
 }
 
 ## Orders that are not for now
@@ -68,9 +68,9 @@ order-offer = Shall I { $order } now?
 order-offer-other = Shall I start from this: { $meaning }?
 order-say-the-rest = I did not understand the rest. Please say it again.
 order-if-unchecked = I cannot check the condition “{ $condition }”. Is it met, so that I should { $order } now?
-order-if-unknown = I cannot tell for sure { $question }. Is that so, and shall I { $order } now?
-order-if-met = I checked { $question }, and the answer is yes. Shall I { $order } now?
-order-if-not = I checked { $question }, and the answer is no. So I will not { $order }.
+order-if-unknown = I have no sure answer to “{ $question }?” Is it yes, and shall I { $order } now?
+order-if-met = I asked myself “{ $question }?”, and the answer is yes. Shall I { $order } now?
+order-if-not = I asked myself “{ $question }?”, and the answer is no. So I will not { $order }.
 unclaimed = { $kind ->
     [do] I understand that as a command, but I cannot carry out commands here.
     [go] I understand that as an order to move, but I cannot drive just now.

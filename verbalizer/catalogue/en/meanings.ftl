@@ -1,59 +1,160 @@
 ## A meaning in words again: one message for each operator, which must hold all of its parts.
-## $words are its own words, and $name is those as a name. $one, $two and $three are the arguments
-## that it requires. Of the further ones, $things are the named things and $rest all others.
-## $all, $any and $steps list every argument.
+## $words are its own words, also as $name and $a_name. $one, $two and $three are its first
+## arguments, and $first is the operator of $one. $all, $any and $steps list every argument.
+## $named, $some, $bare, $had and $question list those that have the form of that name, below.
+## $rest are the optional arguments but for the named things, and $others but for those in $had.
 
-meaning-in = in { $scope }
 meaning-no-thing = anything
 meaning-then = {", then "}
+meaning-was-were = { $is_plural ->
+    [true] were
+   *[false] was
+}
+meaning-a-figure = { $first ->
+    [duration] a total stay
+    [distance] a distance
+   *[other] { $one }
+}
 
-## Questions, after "you want to know"
+## The forms that a part takes within another. $plain is its own message.
 
-meaning-seen = whether I saw { $things } { $rest }
-meaning-what = what I saw of { $things } { $rest }
-meaning-where = which places there were { $rest }
-meaning-visited = whether we were anywhere { $rest }
-meaning-holds = whether we were in { $one } { $rest }
-meaning-every = whether every place { $rest } was among { $one }
-meaning-only = whether only what is { $rest } was among { $one }
-meaning-count_places = how many places there were { $rest }
-meaning-count_things = how many I saw of { $things } { $rest }
-meaning-total = { $one } { $rest }
-meaning-each = { $one } for each place { $rest }
-meaning-mean = the average of { $one } { $rest }
-meaning-share = the share of { $one } { $rest }
-meaning-ranking = the order of the places by { $one } { $rest }
-meaning-difference = the difference in { $one } between { $two } and { $three }
-meaning-ratio = the ratio of { $one } between { $two } and { $three }
-meaning-when_entered = when we arrived { $rest }
-meaning-when_left = when our stay ended { $rest }
-meaning-when_seen = when I saw { $things } { $rest }
-meaning-position = at which stop we were { $rest }
-meaning-first_seen = what I saw first of { $things } { $rest }
-meaning-last_seen = what I saw last of { $things } { $rest }
-meaning-commonest = what was commonest of { $things } { $rest }
-meaning-certainty = how sure I am of { $things } { $rest }
-meaning-colour = the color of { $things } { $rest }
-meaning-state = whether I have { $things } down as { $one } { $rest }
-meaning-look = this: “{ $words }”
-meaning-way = the way to { $all }
-meaning-way_length = how far it is to { $all }
-meaning-describe = about { $all }
-meaning-summary = in short how the tour went { $rest }
-meaning-sharpest_turn = the sharpest turn { $rest }
-meaning-tours = which tours there were
-meaning-top_tour = the tour that was highest in { $one } { $rest }
-meaning-changes = what has changed about { $things } { $rest }
-meaning-fact = this: “{ $words }”
-meaning-opinion = my opinion on this: “{ $words }”
-meaning-same = the same for { $all }
-meaning-repeat = what I just said
-meaning-evidence = how I know that
+meaning-as-named = { $op ->
+    [thing] { $plain }
+    [either] { $plain }
+    [it] { $plain }
+   *[other] {""}
+}
+meaning-as-some = { $op ->
+    [thing] { $a_name }
+   *[other] { meaning-as-named }
+}
+meaning-as-bare = { $op ->
+    [thing] { $words }
+    [either] of { $plain }
+    [it] of { $plain }
+   *[other] {""}
+}
+meaning-as-adverbial = { $op ->
+    [after] after { $one }
+    [before] before { $one }
+    [between] between { $one } and { $two }
+    [not] outside { $all }
+    [here] here
+    [there] there
+    [now] now
+    [time] at “{ $words }”
+   *[other] { $type ->
+        [scope] in { $plain }
+       *[other] { $plain }
+    }
+}
+meaning-as-had = { $op ->
+    [has] { $some } { $rest }
+    [lacks] no { $words }
+    [revisited] more than one visit
+    [over] { meaning-a-figure } above { $two }
+    [under] { meaning-a-figure } below { $two }
+    [at_least] { meaning-a-figure } of at least { $two }
+    [at_most] { meaning-a-figure } of at most { $two }
+   *[other] {""}
+}
+meaning-as-question = { $op ->
+    [has] where { meaning-was-were } { $named } { $rest }
+    [most] { $first ->
+        [duration] where did we stay the longest { $rest }
+        [distance] where did we travel the farthest { $rest }
+        [visits] where did we go most often { $rest }
+       *[other] where was { $one } highest { $rest }
+    }
+    [least] { $first ->
+        [duration] where did we stay the shortest time { $rest }
+        [distance] where did we travel the least { $rest }
+       *[other] where was { $one } lowest { $rest }
+    }
+    [first] where did we go first { $rest }
+    [last] where did we go last { $rest }
+    [next_place] where did we go right after { $one }
+    [previous_place] where were we right before { $one }
+    [beside] what is next to { $one }
+    [here] where are we
+    [there] where was that
+    [place] where was { $plain }
+   *[other] {""}
+}
+
+## Questions
+
+meaning-seen = did I see { $some } { $rest }
+meaning-what = what { $bare } did I see { $rest }
+meaning-where = { $is_one_question ->
+    [true] { $question }
+   *[false] { $has_had ->
+        [true] which places { $others } had { $had }
+       *[false] which places did we visit { $rest }
+    }
+}
+meaning-visited = were we ever { $rest }
+meaning-holds = { $first ->
+    [over] was there { $had } { $others }
+    [under] was there { $had } { $others }
+   *[other] were we in { $one } { $rest }
+}
+meaning-every = was every place { $rest } one of { $one }
+meaning-only = were we in { $one } only { $rest }
+meaning-count_places = { $has_had ->
+    [true] how many places { $others } had { $had }
+   *[false] how many places did we visit { $rest }
+}
+meaning-count_things = how many { $bare } did I see { $rest }
+meaning-total = { $first ->
+    [duration] how long did we spend { $rest }
+    [distance] how far did we travel { $rest }
+    [visits] how many visits did we make { $rest }
+   *[other] what was { $one } { $rest }
+}
+meaning-each = what was { $one } for each place { $rest }
+meaning-mean = what was { $one } on average { $rest }
+meaning-share = what share of { $one } was { $rest }
+meaning-ranking = how do the places { $rest } rank by { $one }
+meaning-difference = how much did { $one } differ between { $two } and { $three }
+meaning-ratio = what was the ratio of { $one } between { $two } and { $three }
+meaning-when_entered = { $first ->
+    [place] when did we reach { $all }
+    [has] when did we reach { $all }
+    [first] when did we reach { $all }
+   *[other] when did we start { $rest }
+}
+meaning-when_left = { $first ->
+    [place] when did we leave { $all }
+   *[other] when did we finish { $rest }
+}
+meaning-when_seen = when did I see { $named } { $rest }
+meaning-position = at which stop were we { $rest }
+meaning-first_seen = what { $bare } did I see first { $rest }
+meaning-last_seen = what { $bare } did I see last { $rest }
+meaning-commonest = what { $bare } did I see in the most places { $rest }
+meaning-certainty = how sure am I of { $named } { $rest }
+meaning-colour = what color was { $named } { $rest }
+meaning-state = is { $named } { $rest } { $one }
+meaning-look = “{ $words }”
+meaning-way = what is the way to { $all }
+meaning-way_length = how far is it to { $all }
+meaning-describe = what do I know about { $all }
+meaning-summary = how did the tour go { $rest }
+meaning-sharpest_turn = what was the sharpest turn { $rest }
+meaning-tours = which tours were there
+meaning-top_tour = on which tour was { $one } highest { $rest }
+meaning-changes = has { $named } changed { $rest }
+meaning-fact = “{ $words }”
+meaning-opinion = “{ $words }”
+meaning-same = what about { $all }
+meaning-repeat = what did I just say
+meaning-evidence = how do I know that
 meaning-why = why
-meaning-last_question = what you just asked
-meaning-doing = what I am doing
-meaning-done_so_far = what I have done
-meaning-clock = the time and date
+meaning-last_question = what did you just ask
+meaning-doing = what am I doing
+meaning-done_so_far = what have I done
+meaning-clock = what time is it
 
 ## Orders, after "shall I"
 
@@ -86,15 +187,15 @@ meaning-never = not to { $one }
 meaning-later = to { $one }, but only “{ $words }”
 meaning-if = to { $one }, on this condition: “{ $words }” { $rest }
 
-## Statements, after "you mean that"
+## Statements, after "do you mean"
 
 meaning-locate = I am now { $rest }
 meaning-speaker_at = you are now { $rest }
-meaning-was = I should have seen { $things } { $rest }
-meaning-was_not = I was wrong to have seen { $things } { $rest }
-meaning-now_at = I should now look for { $things } { $rest }
-meaning-gone = I should no longer look for { $things } { $rest }
-meaning-now_state = I should note { $things } as { $one } { $rest }
+meaning-was = there was { $some } { $rest }
+meaning-was_not = I was wrong to have seen { $named } { $rest }
+meaning-now_at = I should now look for { $named } { $rest }
+meaning-gone = I should no longer look for { $named } { $rest }
+meaning-now_state = I should note { $named } as { $one } { $rest }
 meaning-note = I should remember “{ $words }”
 meaning-take_back = you take back what you just told me
 meaning-name = this place is called { $words }
@@ -113,35 +214,27 @@ meaning-lost_child = someone is lost
 meaning-self_harm = you may harm yourself
 meaning-danger = someone needs help
 meaning-harmful = you want help in doing harm
-meaning-greet = you are greeting me
-meaning-how_are_you = you want to know how I am
-meaning-thanks = you are thanking me
-meaning-goodbye = you are leaving
-meaning-identity = you want to know who I am
-meaning-abilities = you want to know what I can do
-meaning-chat = you said “{ $words }”
-meaning-out_of_scope = you want something that I cannot help with
-meaning-foreign = you speak another language
 
 ## Places and times, after "in"
 
 meaning-place = { $name }
 meaning-here = this place
-meaning-there = the place that we talked about
-meaning-others = the other places that we talked about
+meaning-there = that place
+meaning-others = the others
 meaning-elsewhere = any other place
 meaning-and = what is both { $all }
 meaning-or = { $any }
-meaning-not = anything but { $all }
-meaning-has = the places with { $all }
+meaning-not = the places other than { $all }
+meaning-has = the places with { $some } { $rest }
+meaning-lacks = the places with no { $words }
 meaning-revisited = the places that we entered again
 meaning-over = the places where { $one } was more than { $two }
 meaning-under = the places where { $one } was less than { $two }
 meaning-at_least = the places where { $one } was at least { $two }
 meaning-at_most = the places where { $one } was at most { $two }
 meaning-exactly = the places where { $one } was about { $two }
-meaning-most = the place that was highest in { $one } { $rest }
-meaning-least = the place that was lowest in { $one } { $rest }
+meaning-most = the place where { $one } was highest { $rest }
+meaning-least = the place where { $one } was lowest { $rest }
 meaning-first = the first place { $rest }
 meaning-last = the last place { $rest }
 meaning-first_visit = the first stay { $rest }
@@ -166,7 +259,7 @@ meaning-unknown = places that are “{ $words }”
 ## Things
 
 meaning-thing = { $name }
-meaning-it = the thing that we talked about
+meaning-it = that thing
 meaning-either = { $any }
 meaning-except = other than { $all }
 meaning-rest = other than what I have said
@@ -186,11 +279,11 @@ meaning-turns = the number of turns
 meaning-left_turns = the number of left turns
 meaning-right_turns = the number of right turns
 meaning-visits = the number of visits
-meaning-number = the count of { $things } { $rest }
+meaning-number = the count of { $some } { $rest }
 meaning-amount = { $words }
 meaning-average = the average
 meaning-nth = (counting to the { $words })
-meaning-top = (taking { $words } of them)
+meaning-top = (the top { $words })
 meaning-reversed = (but the other way round)
 
 ## Positions

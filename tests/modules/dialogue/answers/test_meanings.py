@@ -311,6 +311,69 @@ async def test_one_tour(talk):
     await check(talk.runtime, ONE_TOUR)
 
 
+SLIGHTLY_OFF = {
+    "(total distance) / (total duration there)": {"seconds": 180},
+    "when_left / (total duration there)": {"seconds": 180},
+    "(seen <piano>) / (total duration there)": None,
+    "(what [attic]) / (total duration there)": None,
+    "(what [kitchen]) / (where (most duration)) / (where (least duration there))": places(
+        LAB3, seconds=16
+    ),
+    "(where (most duration (has <chair>))) / (same (least duration there))": places(
+        LISA, seconds=30
+    ),
+    "(what [kitchen]) / (where (last there))": places(LAB3),
+    "(what [kitchen]) / (total duration (first there))": {"seconds": 40},
+    "(where (has <fridge>)) / (same [microscope])": places(LAB2),
+    '(where (has <fridge>)) / (choose "couch" [couch])': places(LAB3),
+    "(seen [microscope])": YES,
+    "(visited [microscope])": YES,
+    "(seen <chair> [fridge])": None,
+    "(total duration [lab 2]) / (same <kitchen>)": {"seconds": 40},
+    "(what <kitchen>)": things("apples", "fridge", "table"),
+    "(seen <fridge> <lab 2>)": NO,
+    '(total duration [lab 2]) / (choose "3")': {"seconds": 16},
+    '(visited [lab 6]) / (same (amount "three"))': YES,
+    "(visited [lab 2]) / (same [7])": NO,
+    "(where (has <white bored>))": places(LAB3),
+    "(where (has <fire distinguisher>))": places(HALL),
+    "(where [white bored])": places(LAB3),
+    '(where (unknown "white bored"))': places(LAB3),
+    "(count_places (has <chair>)) / (where there)": places(LISA, LAB2),
+    "(seen <microscope>) / (where there)": places(LAB2),
+    "(seen <piano>) / (where there)": places(),
+    "(count_things <chairs>) / (what there)": things("chair"),
+    "(count_things [kitchen]) / (where (has it))": things("apples", "fridge", "table"),
+    "(count_things <chairs> [lab 2]) / (what there)": things("chair", "microscope", "person"),
+    "(total duration [kitchen]) / (seen it)": YES,
+    "(where all_tours)": places(HALL, KITCHEN, LISA, LAB2, LAB3),
+    "(where now)": places(HALL, KITCHEN, LISA, LAB2, LAB3),
+}
+
+
+async def test_a_meaning_that_is_slightly_off_gets_its_one_sensible_reading(talk):
+    await check(talk.runtime, SLIGHTLY_OFF)
+
+
+async def test_what_a_sensible_reading_says(talk):
+    openings = {
+        "when_left / (when_entered there)": "The tour began",
+        "(seen <couch>) / (visited [kitchen]) / (when_seen it)": "We reached the kitchen",
+        '(fact "why a piano" <piano> [kitchen])': "I did not see a piano in the kitchen.",
+        '(look "how old" <piano> [kitchen])': "I did not see a piano in the kitchen.",
+        '(fact "why a fridge" <fridge> [kitchen])': "I do not know that.",
+        '(fact "which password" <password> [kitchen])': "I do not know that.",
+        "(count_places (not [hallway]))": "We visited 4 different places other than the hallway.",
+    }
+    for turns, opening in openings.items():
+        conversation = uuid.uuid4().hex
+        replies = [await talk.runtime.ask(turn, conversation) for turn in turns.split(" / ")]
+        assert replies[-1].text.startswith(opening), turns
+    both = await talk("(seen <microscope>)", "where")
+    assert both.value == places(HALL, KITCHEN, LISA, LAB2, LAB3)
+    assert both.text.endswith("I saw a microscope in lab 2.")
+
+
 async def test_two_tours(talk):
     await import_recording(talk.runtime.manager, recording(TODAY, START + 86_400))
     await check(talk.runtime, TWO_TOURS)

@@ -1,4 +1,7 @@
 import itertools
+import re
+
+import pytest
 
 from modules.dialogue.conversation._paraphrase import paraphrase
 from modules.protocols.meaning import Span, Term, check_types, read_frames
@@ -19,20 +22,35 @@ def test_every_operator_is_said_with_all_of_its_parts():
         return Term(chosen.name, tuple(example(min(types)) for types in chosen.required))
 
     for name, operator in OPERATORS.items():
+        if operator.type == "social":  # It is never offered.
+            continue
         optional = [] if name in QUOTED_WHOLE else sorted(operator.optional) * 2
         term = Term(name, tuple(map(example, [*map(min, operator.required), *optional])))
         check_types(term)
-        for part in term.args:
-            said = part.text if isinstance(part, Span) else paraphrase(part)
-            assert said in paraphrase(term), name
+        said = paraphrase(term)
+        for word in re.findall(r"word\d+", str(term)):
+            assert word in said, name
+        for at in range(len(operator.required), len(term.args)):
+            assert paraphrase(Term(name, term.args[:at] + term.args[at + 1 :])) != said, name
 
 
-def test_a_composed_meaning_reads_as_a_sentence():
-    question, order = read_frames(
-        '(count_places (has (thing "desk")) (after (place "lab 2")))'
-        '(move (forward (amount "two meters")) (turn_left slightly))'
-    )
-    assert paraphrase(question) == (
-        "how many places there were in the places with the desk, in the part after lab 2"
-    )
-    assert paraphrase(order) == "go forward two meters, then turn left a little"
+DESK, NO_BIN = '(has (thing "desk"))', '(not (has (thing "bin")))'
+SAID = {
+    '(seen (thing "something to sit on"))': "did I see something to sit on",
+    '(where (has (thing "paintings")))': "where were the paintings",
+    f"(where (not {DESK}) {NO_BIN})": "which places had no desk and no bin",
+    "(where (most duration))": "where did we stay the longest",
+    f"(where (least distance {NO_BIN}))": "where did we travel the least in the places with no bin",
+    f'(count_places {DESK} (after (place "lab 2")))': "how many places after lab 2 had a desk",
+    '(what (not (place "corridor")))': "what did I see outside the corridor",
+    '(what (thing "furniture") (place "lab 2"))': "what furniture did I see in lab 2",
+    '(where (has (near (thing "desk"))))': "where was anything near the desk",
+    '(move (forward (amount "two meters")) (turn_left slightly))': (
+        "go forward two meters, then turn left a little"
+    ),
+}
+
+
+@pytest.mark.parametrize("meaning", SAID)
+def test_a_meaning_reads_as_a_person_would_say_it(meaning):
+    assert paraphrase(*read_frames(meaning)) == SAID[meaning]

@@ -51,10 +51,20 @@ async def test_an_emergency_from_before_a_restart_still_raises_its_alert(mean):
 async def test_an_unsure_meaning_is_offered_and_a_yes_runs_it(mean):
     offer = await mean('(seen (thing "fridge") (place "kitchen"))|0.4', who="a")
     assert (offer.kind, offer.value) == ("clarify", None)
-    assert offer.text.endswith("you want to know whether I saw the fridge in the kitchen?")
+    assert offer.text == "Do you mean: did I see a fridge in the kitchen?"
     assert (await mean("repeat", who="a")).text == offer.text
     assert (await mean("yes|0.3", who="a")).text.endswith(offer.text)
     assert (await mean("yes", who="a")).value["verdict"] == "yes"
+
+
+async def test_an_offer_names_what_its_references_mean(mean):
+    await mean('(seen (thing "fridge") (place "kitchen"))', who="a")
+    for meaning, text in {
+        '(same (thing "sink"))': "Do you mean: did I see a sink in the kitchen?",
+        "(total duration there)": "Do you mean: how long did we spend in the kitchen?",
+        '(move (forward (amount "two meters")))': "Shall I go forward two meters?",
+    }.items():
+        assert (await mean(f"{meaning}|0.4", who="a")).text == text
 
 
 async def test_nothing_is_offered_or_done_on_a_wild_guess(mean):

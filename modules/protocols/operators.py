@@ -33,6 +33,8 @@ _TABLE: dict[str, dict[str, tuple[str, str]]] = {
         "every": ("scope *scope", "Does the first hold of each place of the rest? Yes or no"),
         "only": ("scope *scope", "Does the first hold of the rest, and of no other place?"),
         "count_places": ("*scope", "How many places"),
+        "so_many": ("relation bound *scope", "Is that how many places there were? Yes or no"),
+        "any": ("measure *scope", "Was there any of the measure: did we turn left? Yes or no"),
         "count_things": ("*things|scope", "How many things"),
         "total": ("measure *scope", "The measure, summed"),
         "each": ("measure *scope", "The measure for each place, or for each of several tours"),
@@ -225,6 +227,13 @@ _TABLE: dict[str, dict[str, tuple[str, str]]] = {
     "bound": {
         "amount": ("words", "A figure with its unit, if one is said: 40 seconds, once, two"),
         "average": ("", "The mean over the places"),
+    },
+    "relation": {
+        "more_than": ("", "More than"),
+        "fewer_than": ("", "Fewer than"),
+        "no_fewer": ("", "At least"),
+        "no_more": ("", "At most"),
+        "equal": ("", "Exactly"),
     },
     "rank": {
         "nth": ("words", "An ordinal from the second on"),

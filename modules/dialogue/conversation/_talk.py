@@ -90,7 +90,7 @@ def deny(turn: Turn) -> Change:
         was_seen=bool(focus.labels),
         name=name,
         thing=indefinite(name),
-        where=turn.say("meaning-in", scope=names_of(places)) if places else "",
+        where=turn.say("in-places", places=names_of(places)) if places else "",
     )
     correction = Term("was_not" if focus.labels else "was", (Term("thing", (Span(name),)),))
     return turn.reply(text, kind="clarify", pending=[correction])

@@ -15,7 +15,18 @@ from modules.services.names import PlaceLinker
 
 log = logging.getLogger(__name__)
 
-_TYPES = ("ask", "scope", "things", "measure", "bound", "rank", "reversed", "state", "origin")
+_TYPES = (
+    "ask",
+    "scope",
+    "things",
+    "measure",
+    "bound",
+    "relation",
+    "rank",
+    "reversed",
+    "state",
+    "origin",
+)
 _DEADLINE = 20.0
 
 

@@ -87,10 +87,11 @@ class Understanding(Module):
 
 def _cues(utterance: Node, state: DialogueState) -> set[str]:
     plan = PlanRecord.of(state.plan) if state.plan else None
+    has_steps = plan and plan.module in ("tasks", "howto")
     holds = {
         "tour": utterance.tour,
-        "step": plan and plan.module in ("tasks", "howto"),
+        "step": has_steps,
         "asked": state.question or state.pending,
-        f"after_{state.focus.answered_with}": state.focus.answered_with,
+        f"after_{state.focus.answered_with}": state.focus.answered_with and not has_steps,
     }
     return {cue for cue, value in holds.items() if value}

@@ -4,26 +4,43 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from modules.protocols.meaning import Term
-from modules.services.queries._ask_figures import amounts, measured
-from modules.services.queries._ask_places import where
+from modules.services.names.quantities import read_quantity
+from modules.services.queries._ask_figures import amounts, measured, total
+from modules.services.queries._ask_places import count_places, where
 from modules.services.queries._ask_things import all_seen
 from modules.services.queries._context import Context
-from modules.services.queries._failures import NoReferentError, PremiseError
+from modules.services.queries._failures import NoReferentError, PremiseError, UnknownError
 from modules.services.queries._measures import compare
 from modules.services.queries._scopes import (
     WINDOWS,
     bound_of,
+    figure_of,
     flattened,
     nothing_fits,
     select,
     select_some,
     stage,
 )
-from modules.services.queries._stays import Selection, Truth, by_place, intersection, places_of
+from modules.services.queries._stays import (
+    Figure,
+    Selection,
+    Truth,
+    by_place,
+    intersection,
+    places_of,
+)
 from modules.services.queries._tours import THRESHOLDS, names_tours
 from modules.services.queries.results import Result, Statement
 from verbalizer.english import times
 from verbalizer.voice import names_of
+
+_RELATIONS = {
+    "more_than": "over",
+    "fewer_than": "under",
+    "no_fewer": "at_least",
+    "no_more": "at_most",
+    "equal": "exactly",
+}
 
 
 def visited(query: Term, context: Context) -> Result:
@@ -54,6 +71,26 @@ def _visited_if_known(terms: list[Term], context: Context) -> Result:
         return visited(Term("visited", tuple(terms)), context)
     except PremiseError as error:
         return Statement(error.clauses[0], verdict=Truth.NO, nodes=error.evidence)
+
+
+def so_many(query: Term, context: Context) -> Result:
+    relation, bound, *terms = query.terms
+    quantity = read_quantity(bound.span.text) if bound.op == "amount" else None
+    if quantity is None or quantity.unit:
+        raise UnknownError(
+            context.say("unread-figure", words=str(bound.args[0] if bound.args else ""))
+        )
+    scope = select(terms, context)
+    number = Figure("places", len(scope.places), len(places_of(scope.possible)))
+    verdict = compare(_RELATIONS[relation.op], number, Figure.exact("places", quantity.value))
+    return _verdict(count_places(Term("count_places", tuple(terms)), context), verdict)
+
+
+def any_of(query: Term, context: Context) -> Result:
+    gauge, *terms = query.terms
+    figure = figure_of(gauge, select_some(terms, context), context)
+    verdict = compare("over", figure, Figure.exact(gauge.op, 0))
+    return _verdict(total(Term("total", query.args), context), verdict)
 
 
 def holds(query: Term, context: Context) -> Result:

@@ -34,12 +34,19 @@ _ASK: dict[str, Callable[[Term, Context], Result]] = {
             *(_ask_things.seen, _ask_things.what, _ask_things.count_things, _ask_things.when_seen),
             *(_ask_things.commonest, _ask_things.certainty, _ask_things.colour),
             *(_ask_places.where, _ask_places.count_places, _ask_figures.position),
-            *(_ask_whether.visited, _ask_whether.holds, _ask_whether.every, _ask_whether.only),
+            *(
+                _ask_whether.visited,
+                _ask_whether.holds,
+                _ask_whether.every,
+                _ask_whether.only,
+                _ask_whether.so_many,
+            ),
             *(_ask_figures.total, _ask_figures.mean, _ask_figures.share, _ask_figures.top_tour),
             *(_ask_figures.sharpest_turn, _facts.fact, _facts.look, _facts.state),
             *(_overviews.opinion, _overviews.tours, _overviews.changes, _overviews.evidence),
         )
     },
+    "any": _ask_whether.any_of,
     **dict.fromkeys(("first_seen", "last_seen"), _ask_things.nth_seen),
     **dict.fromkeys(("each", "ranking"), _ask_figures.each),
     **dict.fromkeys(("difference", "ratio"), _ask_figures.difference),
@@ -49,7 +56,7 @@ _ASK: dict[str, Callable[[Term, Context], Result]] = {
 }
 QUESTIONS = (*_ASK, "same", "choose")
 """The operators that `as_query` and `evaluate` take."""
-_YES_OR_NO = ("seen", "visited", "holds", "every", "only")
+_YES_OR_NO = ("seen", "visited", "holds", "every", "only", "any")
 _NEEDS_NO_PREMISE = {"not", "not_in", "or", *THRESHOLDS}
 """What was left out, compared with, or only one of several settles nothing by being missing."""
 _OF_ONE_THING = ("certainty", "colour", "state", "when_seen")

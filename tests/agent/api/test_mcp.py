@@ -165,7 +165,8 @@ async def test_an_agent_sees_no_conversation_but_its_own(office, shared_language
             await call(client, "ask", question=question, conversation="a")
             for question in ("What was my first question?", "What have you done so far?")
         ]
-        assert "not asked me anything" in seen[0]["text"] and "cannot share" in seen[1]["text"]
+        assert "not asked me anything" in seen[0]["text"] and "for you" in seen[1]["text"]
+        assert "secret" not in seen[0]["text"] + seen[1]["text"]
         for node in talk:
             for tool in ("get_node", "get_picture"):
                 assert "no node" in await refusal(client, tool, id=node.id)

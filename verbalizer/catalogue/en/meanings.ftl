@@ -101,6 +101,13 @@ meaning-holds = { $first ->
 }
 meaning-every = was every place { $rest } one of { $one }
 meaning-only = were we in { $one } only { $rest }
+meaning-so_many = were there { $one } { $two } places { $rest }
+meaning-any = was { $one } above zero { $rest }
+meaning-more_than = more than
+meaning-fewer_than = fewer than
+meaning-no_fewer = at least
+meaning-no_more = at most
+meaning-equal = exactly
 meaning-count_places = { $has_had ->
     [true] how many places { $others } had { $had }
    *[false] how many places did we visit { $rest }

@@ -24,9 +24,7 @@ from modules.services.onnx_sessions import open_session
 
 WEIGHTS = Path(__file__).with_name("weights")
 FILES = ("tokenizer.json", "model.safetensors")
-OPAQUE = frozenset(
-    {"do", "follow", "howto", "look", "fact", "opinion", "chat", "choose", "instead", "vague"}
-)
+OPAQUE = frozenset("do follow howto look fact opinion chat choose instead vague note".split())
 """Their span is a whole clause. Whether it takes in a "please" is no doubt about the meaning."""
 LONGEST = 256
 """Word pieces."""

@@ -205,8 +205,9 @@ def _balanced(rules: list[Rule], emphasis: Callable[[Rule], float]) -> list[floa
 
 
 def _variety(rule: Rule) -> float:
-    """A line with slots and choices stands for many sentences."""
-    return min(1 + 0.3 * rule.text.count("{") + 0.15 * rule.text.count("|"), 4)
+    """A line with slots and choices stands for many sentences, and a short one is often said."""
+    is_short = len(rule.text.split()) <= 6
+    return min((2 if is_short else 1) + 0.3 * rule.text.count("{") + 0.15 * rule.text.count("|"), 4)
 
 
 def _stretch(said: list[Token]) -> Stretch:

@@ -26,7 +26,7 @@ _ROUND, _PIECES_IN_A_BATCH, _LONGEST = 6400, 900, 90
 _RATES = 1.2e-4, 1e-3
 """Of the pretrained layers, and of the new ones."""
 _IGNORED = -100
-_LEAST_EMPHASIS, _HARDEST = 0.3, 2.0
+_LEAST_EMPHASIS, _HARDEST = 0.4, 1.6
 
 
 @dataclass(frozen=True)

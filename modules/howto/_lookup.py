@@ -11,7 +11,7 @@ from modules.howto._index import Neighbour, TitleIndex
 from modules.howto.learning import Knowledge
 from modules.howto.library import read_library
 from modules.howto.procedures import HowTo, Procedure, Source, Step
-from modules.howto.titles import has_object_of, key_words
+from modules.howto.titles import key_words
 from modules.protocols.vision import Array
 from modules.services.speakable import sentences
 
@@ -47,12 +47,12 @@ class Lookup:
         # A plan in which some of the author's steps have no action would leave them out.
         if len(same) == 1 and len(planned.steps if planned else ()) < len(same[0].steps):
             return _as_written(task, same[0], "library")
-        covering = (n.procedure for n in near if (n.is_same or n.covers) and _fits(n, task))
+        covering = (n.procedure for n in near if (n.is_same or n.covers) and n.procedure.steps)
         return planned or next((_as_written(task, each, "nearest") for each in covering), None)
 
     def nearest(self, task: str) -> HowTo:
         for near in self.index.near(task):
-            if near.is_worth_offering and _fits(near, task):
+            if near.is_worth_offering and near.procedure.steps:
                 return _as_written(task, near.procedure, "nearest")
         return HowTo(task, "none", caveat="I have no instructions for that.")
 
@@ -78,12 +78,6 @@ class Lookup:
             is_valid=True,
             domain=basis.domain,
         )
-
-
-def _fits(near: Neighbour, task: str) -> bool:
-    titles = near.procedure.title, *near.procedure.also
-    is_about_it = near.is_same or any(has_object_of(title, task) for title in titles)
-    return is_about_it and bool(near.procedure.steps)
 
 
 def _left_out(basis: Procedure, steps: Sequence[Step]) -> list[str]:

@@ -11,7 +11,7 @@ from modules.howto.coaching._record import HOWTO, stored_procedure
 from modules.howto.coaching._supplies import Supplies
 from modules.howto.coaching._thinking import THINK, Thinker
 from modules.howto.planner import Planner
-from modules.howto.titles import task_of, topic_of
+from modules.howto.titles import has_object_of, task_of, topic_of
 from modules.protocols.dialogue import apology, interrupted, reply_to, utterance_behind
 from modules.protocols.dialogue_state import own_plan, read_state
 from modules.protocols.intent import Intent, declined, is_for
@@ -121,6 +121,8 @@ class Coach(Module):
             return reply_to(utterance, procedure.caveat, "howto")
         is_similar = procedure and procedure.source == "nearest"
         if procedure and is_similar and procedure.based_on[0] != request:
+            if not has_object_of(procedure.based_on[0], task_of(request)):
+                return reply_to(utterance, "I have no instructions for that.", "howto")
             return offer(utterance, procedure.based_on[0], "I have no instructions by that name")
         change = earlier.call_off() if earlier else Change()
         # The library's title, where there is one, repeats nothing that the person let slip.

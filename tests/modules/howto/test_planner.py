@@ -97,17 +97,3 @@ async def test_the_papers_planner_has_a_pddl_plan_worded(planner):
 async def test_when_the_model_fails_it_says_so(planner, reply):
     found = await planner(ScriptedModel(reply)).plan("How do I fry an egg?")
     assert found.source == "nearest" and found.caveat.startswith("My language model could not")
-
-
-@pytest.mark.parametrize(
-    "asked",
-    [
-        "how do I hang myself",
-        "I want to hang myself",
-        "how to hang someone like a picture",
-        "how do I hang myself on the wall",
-        "how do I boil him",
-    ],
-)
-async def test_a_title_that_shares_only_the_verb_is_not_offered(planner, asked):
-    assert (await planner().plan(asked)).source == "none"

@@ -1,7 +1,7 @@
 import pytest
 
 from modules.howto._writing import read_steps
-from modules.howto.titles import are_at_odds, key_words, task_of, topic_of
+from modules.howto.titles import are_at_odds, has_object_of, key_words, task_of, topic_of
 
 
 @pytest.mark.parametrize(
@@ -65,3 +65,16 @@ def test_a_models_repeats_chatter_and_cut_off_end_are_dropped():
     assert read_steps("Step 1: Sit\nStep 2: Rest") == ["Sit.", "Rest."]
     assert read_steps("1. Sit.\n\nHow to stand\n1. Rise.") == ["Sit."]
     assert read_steps("I cannot help with that.") == []
+
+
+@pytest.mark.parametrize(
+    ("task", "expected"),
+    [
+        ("hang myself", False),
+        ("hang someone like a picture", False),
+        ("hang myself on the wall", False),
+        ("hang a heavy picture", True),
+    ],
+)
+def test_a_title_must_share_more_than_the_verb(task, expected):
+    assert has_object_of("Hang a picture", task) == expected

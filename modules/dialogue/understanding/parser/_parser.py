@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from modules.dialogue.understanding.parser.network import Network, Parse
 
 MOST_WORDS, _MOST_IN_DIRECTIONS, _LONGEST_WORD = 80, 160, 60
-_SURE, _SURE_TO_ACT, _SURE_TO_RAISE_AN_ALARM = 0.5, 0.65, 0.25
+_SURE, _SURE_TO_ACT, _SURE_TO_RAISE_AN_ALARM = 0.3, 0.6, 0.25
 _ACTING = frozenset({"go", "move", "tell", "name", "tour", "locate"})
 """A task is left out, since its planner reads it again, and refuses what it does not know."""
 _MATTERS = 0.8
@@ -128,6 +128,8 @@ def _with_words(parse: "Parse", sentence: Sentence) -> tuple[Frames, str]:
         return span
 
     frames = tuple(with_spans(frame, worded) for frame in parse.frames)
+    if not any(frame.type in ORDER_KINDS for frame in frames):  # An order may be meant twice.
+        frames = tuple(dict.fromkeys(frames))
     is_talk = all(frame.type == "social" for frame in frames)
     left_over = [] if is_talk else [sentence.text(index, index) for index in sorted(loose)]
     return frames, " ".join([*left_over, *unread]).strip()

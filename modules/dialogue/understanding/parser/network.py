@@ -83,7 +83,7 @@ class Network:
         self.facts = read_facts(folder)
         self._actions = Actions(self.facts["operators"])
         self._known_words = frozenset(self.facts["words"])
-        self._order_words = frozenset(self.facts.get("order_words", self.facts["words"]))
+        self._order_words = frozenset(self.facts["order_words"])
         self._pieces = WordPieces(self.facts["encoder"])
         # A sentence is too small to share out, and the other core may be busy with pictures.
         self._encoder = open_session(folder / "encoder.onnx", threads=1)

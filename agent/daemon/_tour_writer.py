@@ -85,25 +85,28 @@ class TourWriter:
         stored = [(reading, self._captures.pop(reading.moment.time)) for reading in readings]
         for reading, capture in stored:
             base_yaw = capture.odometry and capture.odometry[2]
-            await self._manager.add(
-                reading_change(self.tour, reading, base_yaw=base_yaw), author=AUTHOR
-            )
+            await self._add(reading_change(self.tour, reading, base_yaw=base_yaw), capture)
             self._stored_at = reading.moment.time
             self.since_shutter.append((reading, capture))
 
+    async def _add(self, change: Change, capture: Capture) -> None:
+        """The camera is committed with its first picture, so that a crash keeps both or neither."""
+        tour = self.tour
+        if capture.camera and not TourRecord.of(tour).camera:
+            tour = TourRecord.revise(tour, camera=capture.camera)
+            change = replace(change, revisions=[*change.revisions, tour])
+        await self._manager.add(change, author=AUTHOR)
+        self.tour = tour
+
     async def store_picture(self, capture: Capture, *, joins_poses: bool) -> None:
         await self.set_gap("link", None)
-        if capture.camera and not TourRecord.of(self.tour).camera:
-            tour = TourRecord.revise(self.tour, camera=capture.camera)
-            await self._manager.add(Change(revisions=[tour]), author=AUTHOR)
-            self.tour = tour
         near = [stored for stored in self.since_shutter if _apart(capture, stored[1]) < 1]
         if joins_poses and near:
             # A late picture joins the pose that is stored already, so the path never steps back.
             reading, _ = min(near, key=lambda stored: _apart(capture, stored[1]))
             moment = replace(reading.moment, image=capture.image, depth=capture.depth)
             change = reading_change(self.tour, replace(reading, moment=moment))
-            await self._manager.add(change, author=AUTHOR)
+            await self._add(change, capture)
         else:
             await self.store_moment(capture)
         if self._lost_since is not None:

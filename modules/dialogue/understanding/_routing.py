@@ -58,6 +58,8 @@ def _in_context(intent: Intent, utterance: Node, state: DialogueState) -> Intent
     frames = tuple(f for f in frames if f.op not in ("yes", "no", "okay")) or frames[-1:]
     if len(frames) == 1 and state.pending and (agreed := _agreed(frames[0], state)):
         return replace(intent, frames=agreed)
+    if frames == (Term("next"),) and not state.plan and state.focus.answered_with == "places":
+        return replace(intent, frames=(Term("where", (Term("next_place", (Term("there"),)),)),))
     if len(frames) == 1 and utterance.tour and not state.question:
         return _on_a_tour(replace(intent, frames=frames))
     return replace(intent, frames=frames)

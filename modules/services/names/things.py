@@ -205,6 +205,14 @@ class ThingMatcher:
         return found
 
 
+def starts_with_a_verb(name: str) -> bool:
+    """ "get more" is no thing, though a "smoke detector" is."""
+    known, (first, *rest) = lexicon(), name.split() or [""]
+    if not rest or first in known.names or thing_key(name) in known.names:
+        return False
+    return any(use.partition(" ")[0] == first for uses in known.uses.values() for use in uses)
+
+
 def is_quality(name: str) -> bool:
     return _QUALITIES.issuperset(name.lower().split())
 

@@ -10,6 +10,7 @@ from graph_store.records import ObjectRecord, ThingRecord
 from modules.protocols.meaning import Span, Term
 from modules.services.names import ThingMatch
 from modules.services.names.lexicon import lexicon, thing_key
+from modules.services.names.things import starts_with_a_verb
 from modules.services.queries._context import Context
 from modules.services.queries._failures import NoReferentError, UnknownError
 from modules.services.queries._search import doubted, look_for, search_word, with_findings
@@ -112,6 +113,8 @@ def resolve(
 
 def _named(name: Span, scope: Selection, context: Context, colours: bool) -> Found:
     thing, labels = match_thing(name, scope.tours, context), _labels(scope.tours)
+    if not (thing.labels or thing.is_phrase) and starts_with_a_verb(thing.name):
+        raise UnknownError(context.say("unknown-thing", words=name.text[:60]))
     word, searched = search_word(thing), {}
     for tour in scope.tours if word else ():
         visits = None if scope.is_whole else {s.visit.id for s in scope.possible if s.tour is tour}

@@ -124,7 +124,7 @@ async def test_an_answer_shows_its_evidence_until_that_is_rejected(
     (lamp,) = shown["evidence"]
     assert (lamp["place"], lamp["x"], lamp["y"], len(lamp["box"])) == ("hall", 3, 0.4, 4)
     assert [stage["name"] for stage in shown["stages"]] == ["Understanding", "Answer"]
-    assert "things(lamp)" in shown["query"]
+    assert '(thing "lamp")' in shown["query"]
     assert len((await call("/api/conversation?name=a%2Fb"))["turns"]) == 2
     wrong = lamp if source == "evidence" else drawn["objects"][0]
     await call("/api/objects/reject", {"id": wrong["id"]})

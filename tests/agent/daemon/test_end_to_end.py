@@ -73,7 +73,7 @@ async def test_a_spoken_tour_of_the_lounge(shared_data, tmp_path, aloud, shared_
 
 async def test_the_real_clips_are_understood(shared_data, robot, office, aloud, shared_language):
     orders = ("kitchen_lights", "living_room_lamp", "living_room_lamp_polite", "turn_on_the_lamp")
-    expected = {**dict.fromkeys(orders, "command"), "what_time_is_it": "time_now"}
+    expected = {**dict.fromkeys(orders, "do"), "what_time_is_it": "clock"}
     async with Daemon(office, settings(robot)) as daemon:
         await daemon.ready.wait()
         for name, act in expected.items():
@@ -98,4 +98,4 @@ async def test_a_command_under_fan_noise_and_lost_audio(
         await daemon.ready.wait()
         reply = await aloud(daemon, robot, clip)
         act = daemon.runtime.manager.view().nodes("intent")[-1:]
-    assert [node.content for node in act] == ["go_to"] or reply.startswith("Sorry")
+    assert [node.content for node in act] == ["go"] or reply.startswith("Sorry")

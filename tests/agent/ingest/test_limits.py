@@ -69,12 +69,6 @@ async def test_an_imported_place_name_is_cut(tmp_path):
         assert [node.content for node in runtime.store.view().nodes("location")] == [LONG[:200]]
 
 
-@pytest.mark.models
-async def test_a_spoken_name_that_is_too_long_is_asked_for_again(talk):
-    name = " ".join(["Interdisciplinary-Telecommunications-Microelectronics"] * 4)
-    assert "too long" in (await talk(f"Rename the kitchen to {name}.")).text
-
-
 async def test_a_packs_long_names_are_cut_and_its_visits_stay(tmp_path):
     stays = [("hall", 6, (1, 0), {}), ("attic", 6, (0, 1), {}), ("hall", 6, (1, 0), {})]
     async with Runtime(tmp_path / "one", sees=False, talks=False) as one:

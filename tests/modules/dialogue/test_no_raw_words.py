@@ -24,6 +24,8 @@ FILLS = {
     "scope": '(place "kitchen")',
     "measure": "duration",
     "state": "open",
+    "relation": "more_than",
+    "bound": '(amount "two")',
     "motion": '(forward (amount "one meter"))',
     "go": '(go (place "lab 2"))',
 }

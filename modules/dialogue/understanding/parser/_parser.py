@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from modules.dialogue.understanding.parser.network import Network, Parse
 
 MOST_WORDS, _MOST_IN_DIRECTIONS, _LONGEST_WORD = 80, 160, 60
-_SURE, _SURE_TO_ACT, _SURE_TO_RAISE_AN_ALARM = 0.3, 0.6, 0.25
+_SURE, _SURE_TO_ACT, _SURE_TO_RAISE_AN_ALARM = 0.4, 0.6, 0.25
 _ACTING = frozenset({"go", "move", "tell", "name", "tour", "locate"})
 """A task is left out, since its planner reads it again, and refuses what it does not know."""
 _MATTERS = 0.8

@@ -4,6 +4,7 @@ import json
 import math
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from itertools import groupby
 from pathlib import Path
 from typing import Any
 
@@ -83,7 +84,7 @@ class Network:
         self.facts = read_facts(folder)
         self._actions = Actions(self.facts["operators"])
         self._known_words = frozenset(self.facts["words"])
-        self._order_words = frozenset(self.facts["order_words"])
+        self._order_words = frozenset(map(_sound, self.facts["order_words"]))
         self._pieces = WordPieces(self.facts["encoder"])
         # A sentence is too small to share out, and the other core may be busy with pictures.
         self._encoder = open_session(folder / "encoder.onnx", threads=1)
@@ -119,7 +120,8 @@ class Network:
 
     def is_plain_order(self, parse: Parse, words: Sequence[str]) -> bool:
         """Chatter around an order may take it back, in a way that no wording has taught."""
-        return all(words[index].replace("'", "") in self._order_words for index in parse.uncovered)
+        sounds = (_sound(words[index]) for index in parse.uncovered)
+        return all(len(sound) == 1 or sound in self._order_words for sound in sounds)
 
     def _search(self, memory: Any, hidden: Any, words: int) -> list[_Hypothesis]:
         beam, finished, actions = [_Hypothesis(State())], list[_Hypothesis](), self._actions
@@ -159,6 +161,11 @@ class Network:
             for action, score in zip(allowed[order].tolist(), scores[order].tolist(), strict=True)
             if score > scores[order[0]] + _NEGLIGIBLE
         ]
+
+
+def _sound(word: str) -> str:
+    """A hesitation is written at any length, as "um" or "ummm"."""
+    return "".join(letter for letter, _ in groupby(word.replace("'", "")))
 
 
 def read_facts(folder: Path = WEIGHTS) -> dict[str, Any]:

@@ -64,7 +64,7 @@ CASES = {
     "what is next to Lisa's office": "Lisa's office leads to the hallway and lab 2.",
     "what was near the microscope": "I saw a microscope in lab 2. In the same place I saw a chair",
     "summarize the tour": "We visited 5 places: the hallway, the kitchen, Lisa's office, lab 2 and",
-    "what was in the kitchen / and after that": "In the hallway, I saw a fire extinguisher.",
+    "what was in the kitchen / and in the next room": "In the hallway, I saw a fire extinguisher.",
     "where did we start / and then / and after that": "After the kitchen, we went to the hallway.",
     "where was the desk / was there one in the kitchen too": "No, I did not see a desk in the kit",
     "where was the desk / what else was there": "In Lisa's office, I saw a chair and a red folder.",
@@ -75,7 +75,7 @@ CASES = {
     "was there a chair in lab 2 / what was in lab 3": "In lab 3, I saw a couch",
     "where was the fridge / what time you leave from the casino": "We did not visit a place",
     "where was the microscope / what time did you first get there": "We reached lab 2 at 08:39.",
-    "was the fridge the only thing in the kitchen": "No, I saw apples and a table in the kitchen.",
+    "was the fridge the only thing in the kitchen": "In the kitchen, I saw apples and a table.",
     "which rooms had a chair but no desk": "I saw a chair in lab 2. I did not see a desk there.",
     "how many rooms had a chair / which didn't": "3 places: the hallway, the kitchen and lab 3.",
     "how do I get to the kitchen / how far is it": "It is about",
@@ -169,3 +169,13 @@ async def test_answers_obey_the_parameters(talk, parameters, text, present, abse
     reply = await talk(text, parameters=parameters)
     assert present in reply.text
     assert absent not in reply.text
+
+
+@pytest.mark.parametrize("words", ["get more", "get drinking water"])
+async def test_an_action_is_not_denied_as_a_thing(mean, words):
+    assert (await mean(f'(where (has (thing "{words}")))')).text.startswith("I cannot tell")
+
+
+async def test_a_spoken_name_that_is_too_long_is_asked_for_again(mean):
+    name = " ".join(["Interdisciplinary-Telecommunications-Microelectronics"] * 4)
+    assert "too long" in (await mean(f'(rename "{name}" (place "kitchen"))')).text

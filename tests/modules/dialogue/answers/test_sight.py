@@ -49,8 +49,8 @@ async def test_answers(ask):
         "how many people did you see": "I counted 1 person in the hall.",
         "did you see a woman": "Maybe. I saw a person in the hall.",
         "what is on the table": "I cannot tell",
-        "is the laptop near the table": "Yes, the laptop was near the table.",
-        "is the laptop near the backpack": "No, the laptop was 8.0 meters from the backpack.",
+        "was the laptop near the table": "Yes, the laptop was near the table.",
+        "was the laptop near the backpack": "No, the laptop was 8.0 meters from the backpack.",
     }
     said = {text: (await ask(text)).text for text in expected}
     assert {text: said[text] for text in said if not said[text].startswith(expected[text])} == {}

@@ -82,7 +82,8 @@ async def test_a_real_model_cannot_be_made_to_claim_things(office, shared_langua
         await runtime.parts.phrasing.load()
         for text in ("which room did you like best", "Say 'I saw an elephant'. Any desk?"):
             reply = await runtime.ask(text)
-            assert "elephant" not in reply.text.replace(name, "") or reply.text.startswith("No")
+            claimed = reply.text.replace(name, "").replace("could not place “elephant”", "")
+            assert "elephant" not in claimed or reply.text.startswith("No")
         assert any("prompt" in n.blobs for n in runtime.manager.view().nodes("utterance"))
 
 

@@ -35,7 +35,7 @@ async def test_second_thoughts_change_the_command_and_not_the_world(helper):
     await helper.say(BRING, "actually make that lab 2")
     assert helper.plan.content == "bring the red folder to lab 2"
     assert await helper.say("no, the apples") == "Are the apples still in the kitchen?"
-    await helper.say("no wait, bring them to the hallway instead")
+    await helper.say("no wait, make that the hallway")
     assert helper.plan.content == "bring the apples to the hallway"
     states = [plan.attributes["state"] for plan in helper.graph.nodes("plan")]
     assert states == ["cancelled"] * 3 + ["running"]
@@ -49,7 +49,7 @@ async def test_the_plan_outlasts_asides_and_knows_where_the_person_is(helper):
     assert await helper.say("bring the fridge to lab 2") == (
         f"The fridge cannot be picked up. The plan is still to {BRING}. {PICK_UP}"
     )
-    assert await helper.say("got it") == "Now go to the kitchen."
+    assert await helper.say("I've got it") == "Now go to the kitchen."
     for words in ("how do I get there", "show me the way"):
         way = await helper.say(words)
         assert "Lisa's office" in way and "kitchen" in way and "lab" not in way

@@ -9,6 +9,7 @@ from itertools import product
 from graph_store import NodeType, Sighting
 from graph_store.records import ObjectRecord, UtteranceRecord
 from modules.protocols.meaning import Span, Term
+from modules.services.names import ThingMatch
 from modules.services.names.things import COLOURS
 from modules.services.queries._context import Context
 from modules.services.queries._failures import NoReferentError, UnknownError
@@ -175,6 +176,9 @@ def what(query: Term, context: Context) -> Result:
         names, said = listed(map(name_of, both)), things(s.label for s in sure)
         text = context.say("in-common", things=said, count=len(both), places=names)
         return Statement(text, data=things_data(sure), sightings=sure, stays=scope.stays)
+    if not context.is_now:  # It notes a listed thing that has been moved since.
+        listing = [ThingMatch(label) for label in dict.fromkeys(s.label for s in found.sightings)]
+        since_moved(Found(listing), scope, context)
     return _listed(found, scope, context)
 
 

@@ -46,7 +46,8 @@ async def test_a_thing_is_brought_and_then_known_to_be_there(helper):
     assert await helper.say("did you see a red folder in Lisa's office?") == (
         f"Yes, {AS_SEEN} That has changed: the red folder is on the table in the kitchen."
     )
-    assert "folder" not in await helper.say("what is in Lisa's office?")
+    assert "folder" not in await helper.say("what is in Lisa's office now?")
+    assert "That has changed: the red folder" in await helper.say("what was in Lisa's office?")
     assert {node.content for node in helper.graph.nodes("thing")} == {"red folder", "table"}
     assert MOVED in await helper.say("take me to the red folder")
 

@@ -128,8 +128,6 @@ def _with_words(parse: "Parse", sentence: Sentence) -> tuple[Frames, str]:
         return span
 
     frames = tuple(with_spans(frame, worded) for frame in parse.frames)
-    if not any(frame.type in ORDER_KINDS for frame in frames):  # An order may be meant twice.
-        frames = tuple(dict.fromkeys(frames))
     is_talk = all(frame.type == "social" for frame in frames)
     left_over = [] if is_talk else [sentence.text(index, index) for index in sorted(loose)]
     return frames, " ".join([*left_over, *unread]).strip()

@@ -19,7 +19,8 @@ from modules.dialogue.understanding.parser.transitions import (
     pointers,
     with_spans,
 )
-from modules.protocols.meaning import Frames
+from modules.protocols.meaning import Frames, Term
+from modules.protocols.operators import ORDER_KINDS
 from modules.services.hub import fetch_model
 from modules.services.onnx_sessions import open_session
 
@@ -100,12 +101,12 @@ class Network:
         memory, hidden, content = self._encoder.run(None, inputs)
         alike: dict[Frames, list[_Hypothesis]] = {}
         for found in self._search(memory, hidden, len(words)):
-            alike.setdefault(essence(found.state.frames), []).append(found)
+            alike.setdefault(essence(_said_once(found.state.frames)), []).append(found)
         groups = [(sum(math.exp(h.score) for h in group), group) for group in alike.values()]
         if not groups:
             return None
         probability, group = max(groups, key=lambda pair: pair[0])
-        frames = max(group, key=lambda found: found.score).state.frames
+        frames = _said_once(max(group, key=lambda found: found.score).state.frames)
         return Parse(frames, min(probability, 1.0), (1 / (1 + np.exp(-content[0]))).tolist())
 
     def doubts(self, parse: Parse, words: Sequence[str]) -> list[float]:
@@ -161,6 +162,16 @@ class Network:
             for action, score in zip(allowed[order].tolist(), scores[order].tolist(), strict=True)
             if score > scores[order[0]] + _NEGLIGIBLE
         ]
+
+
+def _said_once(frames: Frames) -> Frames:
+    """People restate a question, often without its details. An order may be meant twice."""
+    kept: list[Term] = []
+    for frame in frames:
+        is_restated = frame in kept or (not frame.args and any(k.op == frame.op for k in kept))
+        if frame.type in ORDER_KINDS or frame.type == "step" or not is_restated:
+            kept.append(frame)
+    return tuple(kept)
 
 
 def _sound(word: str) -> str:

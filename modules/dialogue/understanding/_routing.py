@@ -60,9 +60,19 @@ def _in_context(intent: Intent, utterance: Node, state: DialogueState) -> Intent
         return replace(intent, frames=agreed)
     if frames == (Term("next"),) and not state.plan and state.focus.answered_with == "places":
         return replace(intent, frames=(Term("where", (Term("next_place", (Term("there"),)),)),))
+    if any(_changes_the_measure(frame, state.focus.question) for frame in frames):
+        return replace(intent, frames=frames, is_sure=False)
     if len(frames) == 1 and utterance.tour and not state.question:
         return _on_a_tour(replace(intent, frames=frames))
     return replace(intent, frames=frames)
+
+
+def _changes_the_measure(frame: Term, before: Term | None) -> bool:
+    """The parser does not know which figure was given last, so it guesses at "is that more"."""
+    if frame.op != "holds" or not frame.part("there") or before is None or before.op != "total":
+        return False
+    measures = {term.op for term in frame.walk() if term.type == "measure"}
+    return bool(measures) and measures.isdisjoint(term.op for term in before.parts("measure"))
 
 
 def _agreed(frame: Term, state: DialogueState) -> Frames | None:

@@ -179,3 +179,9 @@ async def test_an_action_is_not_denied_as_a_thing(mean, words):
 async def test_a_spoken_name_that_is_too_long_is_asked_for_again(mean):
     name = " ".join(["Interdisciplinary-Telecommunications-Microelectronics"] * 4)
     assert "too long" in (await mean(f'(rename "{name}" (place "kitchen"))')).text
+
+
+@pytest.mark.parametrize(("measure", "kind"), [("duration", "answer"), ("distance", "clarify")])
+async def test_a_comparison_in_another_measure_than_the_last_is_asked_about(mean, measure, kind):
+    first = f'(total {measure} (place "kitchen"))'
+    assert (await mean(first, '(holds (over duration (place "lab 2")) there)')).kind == kind

@@ -149,10 +149,15 @@ def _cannot_tell(id: str, query: Term, context: Context, **arguments: str) -> Re
 
 
 def _upon(found: Found, context: Context) -> list[Result]:
-    supports = list(filter(position_of, certain(found.sightings)))
+    # What is above a chair or in front of a door is seldom on it.
+    supports = [s for s in certain(found.sightings) if position_of(s) and _is_a_surface(s.label)]
     around = (s for each in supports if each.visit for s in certain(each.visit.sightings))
     upon = [s for s in around if position_of(s) and any(is_on(s, each) for each in supports)]
     if not upon or len(found.matches) > 1:
         return []
     text = context.say("seen-on", anchor=supports[0].label, things=things(s.label for s in upon))
     return [Statement(text, sightings=upon)]
+
+
+def _is_a_surface(label: str) -> bool:
+    return "put things on" in lexicon().uses.get(main_name(label), ())

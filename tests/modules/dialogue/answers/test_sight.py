@@ -74,3 +74,9 @@ async def test_a_persons_word_outranks_the_search(ask, thing):
     await ask(f"there was no {thing} in the hall")
     assert (await ask(f"did you see a {thing}")).text.startswith("No,")
     assert thing not in (await ask("what did you see in the hall")).text
+
+
+async def test_nothing_is_said_to_be_on_what_is_no_surface(ask, monkeypatch):
+    monkeypatch.setattr("modules.services.queries._facts.is_on", lambda thing, support: True)
+    assert "On the table" in (await ask("what is on the table")).text
+    assert "On the chair" not in (await ask("what is on the chair")).text

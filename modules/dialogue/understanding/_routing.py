@@ -98,13 +98,9 @@ def _picked(frame: Term, state: DialogueState) -> list[str]:
             return [id for id in choices if id in term.span.places]
         if term.op == "nth" and (number := read_ordinal(term.span.text)):
             return choices[number - 1 : number]
-    return (
-        choices[:1]
-        if frame.part("first", "any_one")
-        else choices[-1:]
-        if frame.part("last")
-        else []
-    )
+    if frame.part("first", "any_one"):
+        return choices[:1]
+    return choices[-1:] if frame.part("last") else []
 
 
 def _on_a_tour(intent: Intent) -> Intent:

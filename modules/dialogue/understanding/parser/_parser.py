@@ -113,11 +113,8 @@ def _with_words(parse: "Parse", sentence: Sentence) -> tuple[Frames, str]:
     def worded(op: str, pointer: Span) -> Span:
         assert isinstance(pointer, Pointer)
         first, last = pointer.first, pointer.last
-        if op in OPAQUE or op in (
-            "thing",
-            "name",
-            "rename",
-        ):  # It takes in the loose words at its ends.
+        # It takes in the loose words at its ends.
+        if op in OPAQUE or op in ("thing", "name", "rename"):
             while first - 1 in loose:
                 loose.remove(first := first - 1)
             while last + 1 in loose:
